@@ -1,0 +1,3 @@
+//! Forms a radar image.
+
+fn main() {}

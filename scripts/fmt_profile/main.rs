@@ -1,0 +1,3 @@
+//! Prints reports from profiles.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Profiled vector and matrix operations.

@@ -1,0 +1,1 @@
+//! The nested table that `Display for Profile` and `fmt-profile` both print.

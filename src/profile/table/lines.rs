@@ -1,0 +1,115 @@
+//! Decides which lines the table has, in what order, and how they hang together.
+
+use std::cmp::Reverse;
+
+use super::outline::Outline;
+
+/// Deeper lines state their depth instead of indenting further, so output stays linear.
+const MAX_INDENT: usize = 24;
+
+pub(super) struct Line {
+    pub subject: Subject,
+    pub ticks: u64,
+    pub branch: Branch,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Node(usize),
+    /// The parent's time that its children don't explain.
+    Unexplained,
+    /// The run's time that the top level doesn't explain.
+    OutsideScopes,
+    /// This many siblings that the caller left out.
+    NotShown(u64),
+}
+
+/// A line's place in the drawing of the tree.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Branch {
+    depth: usize,
+    /// Bit `n` is set if the line's ancestor at depth `n` (or the line itself) has a later sibling.
+    continues: u32,
+}
+
+impl Branch {
+    pub fn guides(self) -> String {
+        let indent = self.depth.min(MAX_INDENT);
+        let mut guides: String = (1..=indent)
+            .map(
+                |level| match (level == self.depth, self.continues >> level & 1 == 1) {
+                    (true, true) => "├─ ",
+                    (true, false) => "└─ ",
+                    (false, true) => "│  ",
+                    (false, false) => "   ",
+                },
+            )
+            .collect();
+        if self.depth > MAX_INDENT {
+            guides += &format!("[level {}] ", self.depth + 1);
+        }
+        guides
+    }
+}
+
+/// The table's lines from top to bottom.
+pub(super) fn arrange(outline: &Outline<'_>, shown: Option<&[bool]>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut pending = siblings(outline, shown, None, Branch::default());
+    while let Some(line) = pending.pop() {
+        if let Subject::Node(node) = line.subject {
+            let mut branch = line.branch;
+            branch.depth += 1;
+            pending.extend(siblings(outline, shown, Some(node), branch));
+        }
+        lines.push(line);
+    }
+    lines
+}
+
+/// The lines directly under `parent`, last first.
+fn siblings(
+    outline: &Outline<'_>,
+    shown: Option<&[bool]>,
+    parent: Option<usize>,
+    branch: Branch,
+) -> Vec<Line> {
+    let tree = outline.tree();
+    let ticks = |node: usize| tree.nodes[node].totals.ticks;
+    let sum = |nodes: &[usize]| (nodes.iter()).fold(0, |sum, &n| ticks(n).saturating_add(sum));
+    let (listed, left_out): (Vec<_>, Vec<_>) =
+        (outline.children(parent).into_iter()).partition(|&node| shown.is_none_or(|s| s[node]));
+    if listed.is_empty() && parent.is_some() {
+        return Vec::new();
+    }
+    let remainder = match parent {
+        Some(parent) => (Subject::Unexplained, tree.nodes[parent].totals.self_ticks),
+        None => {
+            // Flat rows overlap, so their sum says nothing about what is left.
+            let run = tree.header.run_ticks.filter(|_| tree.header.nested);
+            let explained = sum(&listed).saturating_add(sum(&left_out));
+            let outside = run.unwrap_or(0).saturating_sub(explained);
+            (Subject::OutsideScopes, outside)
+        }
+    };
+    let mut subjects: Vec<_> = (listed.iter())
+        .map(|&node| (Subject::Node(node), ticks(node)))
+        .chain((remainder.1 > 0).then_some(remainder))
+        .collect();
+    subjects.sort_by_key(|&(_, ticks)| Reverse(ticks));
+    if !left_out.is_empty() {
+        subjects.push((Subject::NotShown(left_out.len() as u64), sum(&left_out)));
+    }
+    let line = |(later_siblings, (subject, ticks))| {
+        let mut branch = branch;
+        if later_siblings > 0 && branch.depth <= MAX_INDENT {
+            branch.continues |= 1 << branch.depth;
+        }
+        Line {
+            subject,
+            ticks,
+            branch,
+        }
+    };
+    subjects.into_iter().rev().enumerate().map(line).collect()
+}

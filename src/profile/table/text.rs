@@ -1,0 +1,56 @@
+//! Turns figures and users' text into what a person reads in a terminal.
+
+use std::borrow::Cow;
+
+/// Three significant digits and a unit, such as `41.2 µs`.
+pub fn duration(seconds: f64) -> String {
+    if seconds == 0.0 {
+        return "0".into();
+    }
+    // Just under 1, so that 999.7 ms becomes 1.00 s and not 1,000 ms.
+    let (scale, unit) = [(1.0, "s"), (1e3, "ms"), (1e6, "µs")]
+        .into_iter()
+        .find(|(scale, _)| seconds * scale >= 0.9995)
+        .unwrap_or((1e9, "ns"));
+    format!("{} {unit}", figure(seconds * scale))
+}
+
+/// Three significant digits, or all the whole ones, such as `0.25`, `12.6` or `6,861`.
+pub fn figure(value: f64) -> String {
+    match value {
+        ..9.995 => format!("{value:.2}"),
+        ..99.95 => format!("{value:.1}"),
+        _ => count(value.round() as u64),
+    }
+}
+
+/// Such as `1,072`.
+pub fn count(value: u64) -> String {
+    match value {
+        ..1000 => value.to_string(),
+        _ => format!("{},{:03}", count(value / 1000), value % 1000),
+    }
+}
+
+/// A fraction as a percentage, such as `12.5%`.
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", fraction * 100.0)
+}
+
+/// Spells out the characters that would move a terminal's cursor, restyle it or reorder a line.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_active =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for c in text.chars() {
+        if is_active(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown.into()
+}

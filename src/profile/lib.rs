@@ -1,13 +1,63 @@
-//! The recorder of sigprof.
+//! The recorder of sigprof: nested scopes with operation counts, at little more than the cost of
+//! two clock reads each, and under a nanosecond when switched off.
+//!
+//! ```
+//! # use sigprof_core as sigprof;
+//! fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     let session = sigprof::Config::from_env()?.start()?; // off unless SIGPROF_MODE is set
+//!     work(1024);
+//!     let profile = session.finish()?; // writes SIGPROF_OUTPUT
+//!     eprintln!("{profile}");
+//!     Ok(())
+//! }
+//!
+//! fn work(n: u64) {
+//!     sigprof::scope!("work", ops = 6 * n); // open to the end of the block
+//! }
+//! ```
+//!
+//! The `sigprof` package re-exports all of this, and adds profiled vector operations and the
+//! `fmt-profile` program.
 
+mod category;
+mod clock;
+mod collect;
+mod config;
+mod context;
+mod error;
 mod format;
+#[cfg(feature = "tracing")]
+mod layer;
+mod macros;
+mod output;
+mod profile;
+mod record;
+mod section;
+mod session;
 mod table;
 mod tree;
+
+pub use category::Category;
+pub use config::{Config, Mode};
+pub use context::Context;
+pub use error::Error;
+#[cfg(feature = "tracing")]
+pub use layer::Layer;
+pub use profile::{Profile, Row};
+pub use section::Section;
+pub use session::Session;
 
 /// What the macros and `fmt-profile` need. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::clock::{FakeClock, cpu_name};
     pub use crate::format::*;
+    pub use crate::record::call::{Call, Count, IntoCount, ShapeArg, Site, function_name};
+    pub use crate::record::gate::is_on;
+    pub use crate::record::scope::{DescribedScope, Scope, instant};
     pub use crate::table::*;
     pub use crate::tree::*;
+
+    /// The compiler, target and optimisation level of this build.
+    pub const BUILD: &str = env!("SIGPROF_BUILD");
 }

@@ -133,6 +133,11 @@ impl Header {
     pub fn seconds(&self, ticks: u64) -> f64 {
         ticks as f64 / self.ticks_per_second.max(1) as f64
     }
+
+    /// Converts this run's ticks to whole nanoseconds.
+    pub fn nanoseconds(&self, ticks: u64) -> u64 {
+        (ticks as f64 * (1e9 / self.ticks_per_second.max(1) as f64)).round() as u64
+    }
 }
 
 impl Dropped {

@@ -34,7 +34,8 @@ pub(crate) fn check_replaceable(path: &Path) -> io::Result<()> {
     }
 }
 
-fn is_special(path: &Path) -> bool {
+/// Whether `path` is there, but is no regular file.
+pub(crate) fn is_special(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 

@@ -1,0 +1,70 @@
+//! The union of all lanes' rows: one for each parent, name and shape.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::record::rows::Row;
+use crate::tree::{Label, Node};
+
+/// A parent's number is lower than its children's.
+pub type MergedId = u32;
+
+pub const ROOT: MergedId = 0;
+
+pub struct MergedRows {
+    /// Each with its parent. The first lane's row stands for all, to save a copy of its label.
+    rows: Vec<(MergedId, Arc<Row>)>,
+    index: HashTable<MergedId>,
+    hasher: DefaultHashBuilder,
+}
+
+impl MergedRows {
+    pub fn new() -> Self {
+        Self {
+            rows: vec![(ROOT, Row::root())],
+            index: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+
+    pub fn add(&mut self, parent: MergedId, row: &Arc<Row>) -> MergedId {
+        let key_of = |id: &MergedId| -> (MergedId, &Label) {
+            let (parent, row) = &self.rows[*id as usize];
+            (*parent, &row.label)
+        };
+        let key = (parent, &row.label);
+        let next = self.rows.len() as MergedId;
+        let hash = |key| self.hasher.hash_one(key);
+        let entry = self
+            .index
+            .entry(hash(key), |id| key_of(id) == key, |id| hash(key_of(id)));
+        let id = *entry.or_insert(next).get();
+        if id == next {
+            self.rows.push((parent, row.clone()));
+        }
+        id
+    }
+
+    /// Empty nodes in depth-first order, siblings as first called, and each row's place among them.
+    pub fn depth_first(&self) -> (Vec<Node>, Vec<u32>) {
+        let below_root = || self.rows.iter().enumerate().skip(1);
+        let mut subtree_sizes = vec![1; self.rows.len()];
+        for (id, (parent, _)) in below_root().rev() {
+            subtree_sizes[*parent as usize] += subtree_sizes[id];
+        }
+        let mut nodes = vec![Node::default(); self.rows.len() - 1];
+        let mut positions = vec![0; self.rows.len()];
+        let mut next_child_position = vec![0; self.rows.len()];
+        for (id, (parent, row)) in below_root() {
+            let position = next_child_position[*parent as usize];
+            next_child_position[*parent as usize] += subtree_sizes[id];
+            next_child_position[id] = position + 1;
+            positions[id] = position;
+            let node = &mut nodes[position as usize];
+            (node.depth, node.label) = (row.depth as usize - 1, row.label.clone());
+        }
+        (nodes, positions)
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads settings from the environment and from a command line.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::time::Duration;
+
+use super::{Config, Mode};
+use crate::{Category, Error};
+
+struct Setting {
+    variable: &'static str,
+    flags: &'static [&'static str],
+    expected: &'static str,
+    /// `None` if the value is not as expected.
+    apply: fn(Config, &OsStr) -> Option<Config>,
+}
+
+const SETTINGS: [Setting; 8] = [
+    Setting {
+        variable: "SIGPROF_MODE",
+        flags: &["--profile-mode", "--vsip-profile-mode"],
+        expected: "accum, trace, log or off",
+        apply: |config, value| Some(config.mode(mode(value.to_str()?)?)),
+    },
+    Setting {
+        variable: "SIGPROF_OUTPUT",
+        flags: &["--profile-output", "--vsip-profile-output"],
+        expected: "a file name, or - for standard output",
+        apply: |config, value| (!value.is_empty()).then(|| config.output(value)),
+    },
+    Setting {
+        variable: "SIGPROF_FLUSH",
+        flags: &[],
+        expected: "a positive number of seconds, such as 10 or 0.5",
+        apply: |config, value| {
+            let text = value.to_str()?;
+            let interval = duration(text).or_else(|| duration(&format!("{text}s")))?;
+            (!interval.is_zero()).then(|| config.flush_every(interval))
+        },
+    },
+    Setting {
+        variable: "SIGPROF_GRANULARITY",
+        flags: &[],
+        expected: "a time with its unit (ns, us, ms or s), such as 500us",
+        apply: |config, value| Some(config.granularity(duration(value.to_str()?)?)),
+    },
+    Setting {
+        variable: "SIGPROF_CATEGORIES",
+        flags: &[],
+        expected: "some of signal, matvec, elementwise and user, with commas between",
+        apply: |config, value| {
+            let categories: Option<Vec<_>> = value.to_str()?.split(',').map(category).collect();
+            Some(config.categories(categories?))
+        },
+    },
+    Setting {
+        variable: "SIGPROF_MAX_DEPTH",
+        flags: &[],
+        expected: "a positive whole number",
+        apply: |config, value| Some(config.max_depth(positive(value)?)),
+    },
+    Setting {
+        variable: "SIGPROF_MAX_ROWS",
+        flags: &[],
+        expected: "a positive whole number",
+        apply: |config, value| Some(config.max_rows(positive(value)?)),
+    },
+    Setting {
+        variable: "SIGPROF_TRACE_MEMORY",
+        flags: &[],
+        expected: "a positive whole number of MiB",
+        apply: |config, value| Some(config.trace_memory(positive(value)?.checked_mul(1 << 20)?)),
+    },
+];
+
+impl Config {
+    /// The settings of the `SIGPROF_*` variables. The mode is off unless `SIGPROF_MODE` is set.
+    ///
+    /// # Errors
+    ///
+    /// If a variable has a value that makes no sense.
+    pub fn from_env() -> Result<Self, Error> {
+        Self::new().mode(Mode::Off).with_env()
+    }
+
+    /// Overrides these settings with the `SIGPROF_*` variables that are set and not empty.
+    ///
+    /// # Errors
+    ///
+    /// If a variable has a value that makes no sense.
+    pub fn with_env(self) -> Result<Self, Error> {
+        SETTINGS.iter().try_fold(self, |config, setting| {
+            match env::var_os(setting.variable) {
+                Some(value) if !value.is_empty() => setting.read(config, setting.variable, &value),
+                _ => Ok(config),
+            }
+        })
+    }
+
+    /// Overrides these settings with `--profile-mode MODE` and `--profile-output FILE`, and takes
+    /// those out of `args` so that the program's own parser never sees them.
+    ///
+    /// VSIPL++'s `--vsip-profile-mode` and `--vsip-profile-output` are aliases. A value may follow
+    /// an `=`. Nothing after `--` is touched.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let mut args = ["radar", "--vsip-profile-mode=accum", "scene.dat"].map(Into::into).to_vec();
+    /// let config = sigprof::Config::from_env()?.with_args(&mut args)?;
+    /// assert!(config.is_on());
+    /// assert_eq!(args, ["radar", "scene.dat"]);
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a value is missing or makes no sense.
+    pub fn with_args(mut self, args: &mut Vec<OsString>) -> Result<Self, Error> {
+        let mut at = 0;
+        while let Some(arg) = args.get(at).filter(|arg| *arg != "--") {
+            let text = arg.to_str().unwrap_or_default();
+            let (flag, attached) = text
+                .split_once('=')
+                .map_or((text, None), |(flag, value)| (flag, Some(value)));
+            let Some(setting) = SETTINGS
+                .iter()
+                .find(|setting| setting.flags.contains(&flag))
+            else {
+                at += 1;
+                continue;
+            };
+            let following = args
+                .get(at + 1)
+                .filter(|next| !next.as_encoded_bytes().starts_with(b"--"));
+            let value = attached
+                .map(OsStr::new)
+                .or(following.map(OsString::as_os_str));
+            self = setting.read(self, flag, value.unwrap_or_default())?;
+            let taken = if attached.is_some() { 1 } else { 2 };
+            args.drain(at..at + taken);
+        }
+        Ok(self)
+    }
+}
+
+impl Setting {
+    fn read(&self, config: Config, source: &str, value: &OsStr) -> Result<Config, Error> {
+        (self.apply)(config, value)
+            .ok_or_else(|| Error::setting(source, &value.to_string_lossy(), self.expected))
+    }
+}
+
+fn mode(name: &str) -> Option<Mode> {
+    match name {
+        "accum" | "accumulate" => Some(Mode::Accumulate),
+        "trace" => Some(Mode::Trace),
+        "log" => Some(Mode::Log),
+        "off" => Some(Mode::Off),
+        _ => None,
+    }
+}
+
+fn category(name: &str) -> Option<Category> {
+    Category::NAMED
+        .iter()
+        .find(|(known, _)| *known == name.trim())
+        .map(|&(_, category)| category)
+}
+
+fn positive(value: &OsStr) -> Option<usize> {
+    value.to_str()?.parse().ok().filter(|&number| number > 0)
+}
+
+fn duration(text: &str) -> Option<Duration> {
+    if text == "0" {
+        return Some(Duration::ZERO);
+    }
+    let units = [
+        ("ns", 1e-9),
+        ("us", 1e-6),
+        ("µs", 1e-6),
+        ("ms", 1e-3),
+        ("s", 1.0),
+    ];
+    let (number, seconds) = units
+        .iter()
+        .find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))?;
+    Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds).ok()
+}

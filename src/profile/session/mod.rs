@@ -1,0 +1,131 @@
+//! A recording from its start to its stored profile.
+
+mod at_exit;
+mod run;
+mod scope_cost;
+
+use std::fmt;
+use std::sync::Arc;
+
+use self::run::{Reach, Run};
+use crate::output::warn;
+use crate::record::thread::Pinned;
+use crate::{Category, Config, Error, Profile};
+
+/// Recording on all threads, until it is finished or dropped.
+///
+/// Dropping it writes the output too, and so does a panic or, on Unix, `std::process::exit`. If
+/// there is no output, the report is then printed to standard error.
+///
+/// ```
+/// # use sigprof_core as sigprof;
+/// let session = sigprof::Config::new().start()?;
+/// {
+///     sigprof::scope!("warm up");
+/// }
+/// assert!(session.snapshot().row("warm up").is_some());
+/// session.reset();
+/// session.set_category(sigprof::Category::Elementwise, false);
+/// assert_eq!(session.finish()?.rows().count(), 0);
+/// # Ok::<(), sigprof::Error>(())
+/// ```
+#[must_use = "recording stops when the session is dropped"]
+pub struct Session {
+    /// `None` if profiling is off.
+    run: Option<Arc<Run>>,
+}
+
+impl Session {
+    #[inline]
+    pub(crate) fn process_wide(config: &Config) -> Result<Self, Error> {
+        Self::start(config, Reach::AllThreads)
+    }
+
+    pub(crate) fn on_this_thread(config: &Config) -> Result<(Self, Option<Pinned>), Error> {
+        let session = Self::start(config, Reach::PinnedThreads)?;
+        let pinned = session
+            .run
+            .as_ref()
+            .and_then(|run| Pinned::to(Some(run.recording())));
+        Ok((session, pinned))
+    }
+
+    #[inline]
+    fn start(config: &Config, reach: Reach) -> Result<Self, Error> {
+        let run = config
+            .is_on()
+            .then(|| Run::start(config, reach))
+            .transpose()?;
+        Ok(Self {
+            run: run.inspect(at_exit::register),
+        })
+    }
+
+    /// The totals so far, with open scopes timed up to now. No thread waits for this.
+    #[must_use]
+    pub fn snapshot(&self) -> Profile {
+        self.run
+            .as_ref()
+            .map_or_else(Profile::default, |run| Profile::new(run.snapshot()))
+    }
+
+    /// Starts the totals afresh, as after a warm-up. Open scopes go on, timed from now. The events
+    /// of a trace are kept.
+    pub fn reset(&self) {
+        if let Some(run) = &self.run {
+            run.reset();
+        }
+    }
+
+    /// Switches a category on or off from now on.
+    pub fn set_category(&self, category: Category, on: bool) {
+        if let Some(run) = &self.run {
+            run.recording().switch(category.bit(), on);
+        }
+    }
+
+    /// Stops recording, writes the output if there is one, and returns the totals.
+    ///
+    /// # Errors
+    ///
+    /// If the output could not be written, now or while the program ran.
+    pub fn finish(mut self) -> Result<Profile, Error> {
+        match self.run.take().and_then(|run| at_exit::unregister(&run)) {
+            Some(run) => {
+                let (tree, written) = run.finish();
+                written.map(|()| Profile::new(tree))
+            }
+            None => Ok(Profile::default()),
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Some(run) = self.run.take().and_then(|run| at_exit::unregister(&run)) {
+            finish_unattended(&run);
+        }
+    }
+}
+
+/// With nobody to return the profile to, it is printed unless it was stored.
+fn finish_unattended(run: &Run) {
+    let (tree, written) = run.finish();
+    if let Err(error) = &written {
+        warn(error);
+    }
+    if written.is_err() || run.is_only_record() {
+        warn(format_args!(
+            "this profile was not stored\n{}",
+            Profile::new(tree)
+        ));
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("on", &self.run.is_some())
+            .finish()
+    }
+}

@@ -1,0 +1,165 @@
+//! Functions of one array.
+
+use ndarray::{ArrayRef, Dimension};
+use num_complex::{Complex, ComplexFloat};
+use num_traits::Float;
+
+use super::walk;
+use crate::ops::error::Basis;
+use crate::ops::event::record;
+use crate::ops::kernel::Unary;
+use crate::ops::scalar::sealed::Element;
+use crate::ops::scalar::{conjugate, to_complex};
+use crate::ops::{Error, Real, Scalar};
+
+/// What an elementary function costs in time, whatever is counted for it.
+const SLOW: usize = 200;
+
+/// Defines a public function from its types, its counts for a real and for a complex element, an
+/// example, and its work.
+macro_rules! function {
+    (
+        $(#[$doc:meta])*
+        $name:ident($event:literal)<T: $bound:ident $(+ $extra:ident)?>: $from:ty => $to:ty,
+        ops = [$real_ops:literal, $complex_ops:literal],
+        example = $value:literal => $result:literal,
+        |$input:ident, $out:ident| $work:expr
+    ) => {
+        $(#[$doc])*
+        ///
+        /// # Errors
+        /// If the shapes differ.
+        ///
+        /// ```
+        /// use sigprof::{ndarray::{Array1, array}, num_complex::c64, ops};
+        ///
+        /// let mut out = Array1::zeros(1);
+        #[doc = concat!("ops::", $event, "(&array![", $value, "], &mut out)?;")]
+        #[doc = concat!("assert_eq!(out, array![", $result, "]);")]
+        /// # Ok::<(), ops::Error>(())
+        /// ```
+        pub fn $name<T: $bound $(+ $extra)?, D: Dimension>(
+            $input: &ArrayRef<$from, D>,
+            $out: &mut ArrayRef<$to, D>,
+        ) -> Result<(), Error> {
+            Basis::new($event, "`input`", $input.shape()).matches("out", $out.shape())?;
+            record!(
+                $event, Elementwise, [$from], $input.raw_dim(),
+                ops = $input.len() * [$real_ops, $complex_ops][usize::from(<$from>::IS_COMPLEX)],
+                bytes = $input.len() * (size_of::<$from>() + size_of::<$to>()),
+                $work,
+            );
+            Ok(())
+        }
+    };
+}
+
+function! {
+    /// The magnitude of each element.
+    ///
+    /// A complex magnitude is the root of [`magsq`], so it is exact only where the square fits the
+    /// type: from about 1e-19 to 1e19 for `f32`.
+    #[doc(alias = "abs")]
+    mag("mag")<T: Scalar>: T => T::Real, ops = [0, 13], example = "c64(3.0, 4.0)" => "5.0",
+    |input, out| if T::IS_COMPLEX {
+        walk::unary(Unary::Magnitude, Some(input), out);
+    } else {
+        walk::map(input, out, 1, |x| Float::abs(to_complex::<T, T::Real>(x).re));
+    }
+}
+
+function! {
+    /// The squared magnitude of each element.
+    magsq("magsq")<T: Scalar>: T => T::Real, ops = [1, 3], example = "c64(3.0, 4.0)" => "25.0",
+    |input, out| if T::IS_COMPLEX {
+        walk::unary(Unary::MagnitudeSquared, Some(input), out);
+    } else {
+        walk::map(input, out, 1, |x| to_complex(x * x).re);
+    }
+}
+
+function! {
+    /// The phase of each element, from -π to π.
+    arg("arg")<T: Real>: Complex<T> => T, ops = [0, 0],
+    example = "c64(-1.0, 0.0)" => "std::f64::consts::PI",
+    |input, out| walk::map(input, out, SLOW, Complex::arg)
+}
+
+function! {
+    /// The real part of each element.
+    real("real")<T: Real>: Complex<T> => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "3.0",
+    |input, out| walk::map(input, out, 0, |x| x.re)
+}
+
+function! {
+    /// The imaginary part of each element.
+    imag("imag")<T: Real>: Complex<T> => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "4.0",
+    |input, out| walk::map(input, out, 0, |x| x.im)
+}
+
+function! {
+    /// `cos(x) + i sin(x)` for each element `x`.
+    euler("euler")<T: Real>: T => Complex<T>, ops = [0, 0], example = "0.0" => "c64(1.0, 0.0)",
+    |input, out| walk::map(input, out, SLOW, Complex::cis)
+}
+
+function! {
+    /// The complex conjugate of each element.
+    conj("conj")<T: Scalar>: T => T, ops = [0, 1], example = "c64(3.0, 4.0)" => "c64(3.0, -4.0)",
+    |input, out| walk::map(input, out, 1, conjugate)
+}
+
+function! {
+    /// The negative of each element.
+    neg("neg")<T: Scalar>: T => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "c64(-3.0, -4.0)",
+    |input, out| walk::map(input, out, 1, |x| -x)
+}
+
+function! {
+    /// The square of each element.
+    sq("sq")<T: Scalar>: T => T, ops = [1, 5], example = "c64(0.0, 2.0)" => "c64(-4.0, 0.0)",
+    |input, out| walk::map(input, out, T::MUL_OPS, |x| x * x)
+}
+
+function! {
+    /// The principal square root of each element.
+    sqrt("sqrt")<T: Scalar + ComplexFloat>: T => T, ops = [1, 10],
+    example = "c64(-4.0, 0.0)" => "c64(0.0, 2.0)",
+    |input, out| walk::map(input, out, if T::IS_COMPLEX { SLOW } else { 4 }, ComplexFloat::sqrt)
+}
+
+function! {
+    /// The exponential of each element.
+    exp("exp")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
+    example = "c64(0.0, 0.0)" => "c64(1.0, 0.0)",
+    |input, out| walk::map(input, out, SLOW, ComplexFloat::exp)
+}
+
+function! {
+    /// The natural logarithm of each element.
+    #[doc(alias = "ln")]
+    log("log")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
+    example = "c64(-1.0, 0.0)" => "c64(0.0, std::f64::consts::PI)",
+    |input, out| walk::map(input, out, SLOW, ComplexFloat::ln)
+}
+
+function! {
+    /// The base-10 logarithm of each element.
+    log10("log10")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
+    example = "c64(10.0, 0.0)" => "c64(1.0, 0.0)",
+    |input, out| walk::map(input, out, SLOW, ComplexFloat::log10)
+}
+
+function! {
+    /// The sine of each element.
+    sin("sin")<T: Scalar + ComplexFloat>: T => T, ops = [1, 12],
+    example = "c64(std::f64::consts::FRAC_PI_2, 0.0)" => "c64(1.0, 0.0)",
+    |input, out| walk::map(input, out, SLOW, ComplexFloat::sin)
+}
+
+function! {
+    /// The cosine of each element.
+    cos("cos")<T: Scalar + ComplexFloat>: T => T, ops = [1, 12],
+    example = "c64(0.0, 0.0)" => "c64(1.0, 0.0)",
+    |input, out| walk::map(input, out, SLOW, ComplexFloat::cos)
+}

@@ -1,0 +1,14 @@
+//! Operations that treat every element alike.
+
+mod arithmetic;
+mod functions;
+mod multiply;
+mod reduce;
+pub(super) mod walk;
+
+pub use self::arithmetic::{add, add_in_place, div, jmul, ma, sub};
+pub use self::functions::{
+    arg, conj, cos, euler, exp, imag, log, log10, mag, magsq, neg, real, sin, sq, sqrt,
+};
+pub use self::multiply::{svmul, svmul_in_place, vmmul, vmmul_in_place, vmul, vmul_in_place};
+pub use self::reduce::{maxmgsqval, maxval, meanmagsqval, meanval, minval, sumsqval, sumval};

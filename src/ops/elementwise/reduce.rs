@@ -1,0 +1,187 @@
+//! Reductions of an array to one value.
+
+use std::ops::Add;
+
+use bytemuck::cast_slice;
+use ndarray::{ArrayRef, ArrayView1, Axis, Dimension, Zip};
+use num_complex::Complex;
+use num_traits::Zero;
+
+use super::walk::{STAGE, contiguous};
+use crate::ops::event::record;
+use crate::ops::matvec::slice_dot;
+use crate::ops::scalar::sealed::Precision;
+use crate::ops::scalar::{divide_by_count, to_complex};
+use crate::ops::{Real, Scalar, parallel};
+
+/// Records `$work`, which does `$ops` operations on each element of `$input`.
+macro_rules! reduction {
+    ($name:literal, $input:ident, ops = $ops:expr, $work:expr) => {
+        record!(
+            $name,
+            Elementwise,
+            [T],
+            $input.raw_dim(),
+            ops = $input.len() * $ops,
+            bytes = $input.len() * size_of::<T>(),
+            $work,
+        )
+    };
+}
+
+/// The sum of the elements.
+///
+/// ```
+/// use sigprof::{ndarray::array, ops};
+///
+/// assert_eq!(ops::sumval(&array![[1.0, 2.0], [3.0, 4.0]]), 10.0);
+/// ```
+pub fn sumval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
+    reduction!(
+        "sumval",
+        input,
+        ops = T::ADD_OPS,
+        sum(input, |slice| ArrayView1::from(slice).sum())
+    )
+}
+
+/// The sum of the squares of the elements. A complex element is not conjugated.
+///
+/// ```
+/// use sigprof::{ndarray::array, ops};
+///
+/// assert_eq!(ops::sumsqval(&array![3.0, 4.0]), 25.0);
+/// ```
+pub fn sumsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
+    let ops = T::MUL_OPS + T::ADD_OPS;
+    reduction!(
+        "sumsqval",
+        input,
+        ops = ops,
+        sum(input, |slice| slice_dot(slice, slice, false))
+    )
+}
+
+/// The mean of the elements, or `None` if there are none.
+///
+/// ```
+/// use sigprof::{ndarray::array, ops};
+///
+/// assert_eq!(ops::meanval(&array![3.0, 4.0]), Some(3.5));
+/// ```
+pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
+    reduction!(
+        "meanval",
+        input,
+        ops = T::ADD_OPS,
+        mean(sumval(input), input.len())
+    )
+}
+
+/// The mean power: the mean of the squared magnitudes, or `None` if there are no elements.
+///
+/// ```
+/// use sigprof::{ndarray::array, num_complex::c32, ops};
+///
+/// assert_eq!(ops::meanmagsqval(&array![c32(3.0, 4.0), c32(0.0, 1.0)]), Some(13.0));
+/// ```
+pub fn meanmagsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T::Real> {
+    let energy = |slice: &[T]| T::Real::kernels().dot(cast_slice(slice), cast_slice(slice));
+    reduction!(
+        "meanmagsqval",
+        input,
+        ops = 2 * T::ADD_OPS,
+        mean(sum(input, energy), input.len())
+    )
+}
+
+/// The greatest element and its first index. NaNs are passed over, and `None` means that there is
+/// nothing else.
+///
+/// ```
+/// use sigprof::{ndarray::array, ops};
+///
+/// assert_eq!(ops::maxval(&array![[1.0, 7.0], [7.0, f32::NAN]]), Some((7.0, (0, 1))));
+/// ```
+pub fn maxval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pattern)> {
+    reduction!("maxval", input, ops = 1, greatest(input, |x| x))
+}
+
+/// The least element and its first index. NaNs are passed over, and `None` means that there is
+/// nothing else.
+///
+/// ```
+/// use sigprof::{ndarray::array, ops};
+///
+/// assert_eq!(ops::minval(&array![4.0, -2.0, 3.0]), Some((-2.0, 1)));
+/// ```
+pub fn minval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pattern)> {
+    reduction!(
+        "minval",
+        input,
+        ops = 1,
+        greatest(input, |x| -x).map(|(x, index)| (-x, index))
+    )
+}
+
+/// The greatest squared magnitude and its first index. NaNs are passed over, and `None` means that
+/// there is nothing else.
+///
+/// ```
+/// use sigprof::{ndarray::array, num_complex::c32, ops};
+///
+/// assert_eq!(ops::maxmgsqval(&array![c32(1.0, 0.0), c32(3.0, -4.0)]), Some((25.0, 1)));
+/// ```
+pub fn maxmgsqval<T: Scalar, D: Dimension>(
+    input: &ArrayRef<T, D>,
+) -> Option<(T::Real, D::Pattern)> {
+    let power = |x| Complex::norm_sqr(&to_complex(x));
+    reduction!(
+        "maxmgsqval",
+        input,
+        ops = 2 * T::ADD_OPS,
+        greatest(input, power)
+    )
+}
+
+fn mean<T: Scalar>(sum: T, count: usize) -> Option<T> {
+    (count > 0).then(|| divide_by_count(sum, count))
+}
+
+/// Adds up `kernel` over slices that together hold every element.
+fn sum<T: Scalar, O: Zero + Add + Send, D: Dimension>(
+    input: &ArrayRef<T, D>,
+    kernel: impl Fn(&[T]) -> O + Sync,
+) -> O {
+    let cost = 2 * input.len() * size_of::<T>();
+    if let Some(slice) = input.as_slice_memory_order() {
+        return parallel::sum_parts(slice, cost, kernel);
+    }
+    parallel::sum_parts(input.view(), cost, |part| {
+        let mut stage = [T::zero(); STAGE];
+        Zip::from(part.rows()).fold(O::zero(), |total, row| {
+            let pieces = row.axis_chunks_iter(Axis(0), STAGE);
+            total
+                + pieces.fold(O::zero(), |total, piece| {
+                    total + kernel(contiguous(piece, &mut stage))
+                })
+        })
+    })
+}
+
+fn greatest<T: Scalar, R: Real, D: Dimension>(
+    input: &ArrayRef<T, D>,
+    key: impl Fn(T) -> R,
+) -> Option<(R, D::Pattern)> {
+    // Finding the value first leaves both loops without an index to carry.
+    let greatest = input.fold(
+        R::neg_infinity(),
+        |best, &x| if key(x) > best { key(x) } else { best },
+    );
+    let mut position = input.iter().position(|&x| key(x) == greatest)?;
+    let mut index = input.raw_dim();
+    for axis in (0..input.ndim()).rev() {
+        (position, index[axis]) = (position / index[axis], position % index[axis]);
+    }
+    Some((greatest, index.into_pattern()))
+}

@@ -1,0 +1,91 @@
+//! Why an operation refused its arguments.
+
+/// Why an operation refused its arguments. Its output is then untouched.
+///
+/// ```
+/// use sigprof::{ndarray::array, ops};
+///
+/// let error = ops::dot(&array![1.0, 2.0], &array![1.0, 2.0, 3.0]).unwrap_err();
+/// assert_eq!(error.to_string(), "dot: `b` has shape [3], but `a` of shape [2] needs [2]");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An array's shape does not suit another array, or the plan.
+    #[error("{operation}: {reason}")]
+    #[non_exhaustive]
+    Shape {
+        /// The name of the operation's event.
+        operation: &'static str,
+        /// Both shapes, and the one that would do.
+        reason: String,
+    },
+    /// A parameter is outside its range.
+    #[error("{operation}: {reason}")]
+    #[non_exhaustive]
+    Parameter {
+        /// The name of the operation's event.
+        operation: &'static str,
+        /// The parameter and its range.
+        reason: String,
+    },
+}
+
+impl Error {
+    pub(super) fn parameter(operation: &'static str, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::Parameter { operation, reason }
+    }
+}
+
+/// The array or plan from which the shapes of an operation's other arguments follow.
+#[derive(Clone, Copy)]
+pub(super) struct Basis<'a> {
+    operation: &'static str,
+    name: &'static str,
+    shape: &'a [usize],
+}
+
+impl<'a> Basis<'a> {
+    #[inline]
+    pub fn new(operation: &'static str, name: &'static str, shape: &'a [usize]) -> Self {
+        Self {
+            operation,
+            name,
+            shape,
+        }
+    }
+
+    #[inline]
+    pub fn plan(operation: &'static str, shape: &'a [usize]) -> Self {
+        Self::new(operation, "a plan", shape)
+    }
+
+    /// Checks that an argument has the same shape as the basis.
+    #[inline]
+    pub fn matches(self, argument: &str, found: &[usize]) -> Result<Self, Error> {
+        self.needs(argument, found, self.shape)
+    }
+
+    #[inline]
+    pub fn needs(self, argument: &str, found: &[usize], needed: &[usize]) -> Result<Self, Error> {
+        if found == needed {
+            Ok(self)
+        } else {
+            Err(self.mismatch(argument, found, needed))
+        }
+    }
+
+    #[cold]
+    fn mismatch(self, argument: &str, found: &[usize], needed: &[usize]) -> Error {
+        let Self {
+            operation,
+            name,
+            shape,
+        } = self;
+        let reason = format!(
+            "`{argument}` has shape {found:?}, but {name} of shape {shape:?} needs {needed:?}"
+        );
+        Error::Shape { operation, reason }
+    }
+}

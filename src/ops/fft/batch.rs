@@ -1,0 +1,126 @@
+//! Transforms every row of a complex matrix, by whichever method suits its shape and layout.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::cast_slice_mut;
+use ndarray::{Axis, Slice};
+use num_complex::Complex;
+use rustfft::FftDirection;
+
+use super::{Direction, nominal_ops};
+use crate::ops::kernel::{self, LaneFft, Rows, RowsMut, Unary};
+use crate::ops::{Real, parallel, scratch};
+
+/// Strided rows are copied for rustfft this many at a time, which is whole cache lines of columns.
+pub const STAGED_ROWS: usize = 16;
+
+/// A panel of longer rows than this no longer fits the second-level cache.
+const MAX_LANE_LEN: usize = 8192;
+
+#[derive(Clone)]
+pub struct Batch<T> {
+    len: usize,
+    /// The operations counted for one row.
+    pub ops: usize,
+    pub direction: Direction,
+    pub scale: T,
+    one_by_one: Arc<dyn rustfft::Fft<T>>,
+    in_lanes: Option<Arc<LaneFft<T>>>,
+}
+
+impl<T: Real> Batch<T> {
+    pub fn new([rows, len]: [usize; 2], direction: Direction) -> Self {
+        let one_by_one = T::plan_fft(
+            len,
+            match direction {
+                Direction::Forward => FftDirection::Forward,
+                Direction::Inverse => FftDirection::Inverse,
+            },
+        );
+        let suits_lanes = rows >= T::kernels().lanes() && (2..=MAX_LANE_LEN).contains(&len);
+        let in_lanes = suits_lanes.then(|| Arc::new(LaneFft::new(len, direction)));
+        Self {
+            len,
+            ops: nominal_ops(len),
+            direction,
+            scale: T::one(),
+            one_by_one,
+            in_lanes,
+        }
+    }
+
+    /// Transforms `input`, or `out` itself if there is none.
+    pub fn run(&self, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>) {
+        if out.is_empty() {
+            return;
+        }
+        let kernels = T::kernels();
+        let granule = if self.in_lanes.is_some() {
+            kernels.lanes()
+        } else {
+            1
+        };
+        let cost = out.nrows() * self.ops;
+        parallel::for_each_part((input, out), granule, cost, |(input, out)| {
+            match &self.in_lanes {
+                Some(plan) => kernels.fft(plan, self.scale, input, out),
+                None => self.run_one_by_one(input, out),
+            }
+        });
+    }
+
+    fn run_one_by_one(&self, input: Option<Rows<'_, T>>, mut out: RowsMut<'_, T>) {
+        let plan = &self.one_by_one;
+        let spare_len = plan
+            .get_inplace_scratch_len()
+            .max(plan.get_immutable_scratch_len());
+        scratch::with(spare_len, |spare| {
+            let is_direct = |strides: &[isize]| strides[1] == 1;
+            if is_direct(out.strides()) && input.is_none_or(|input| is_direct(input.strides())) {
+                return self.run_contiguous(input, out, spare);
+            }
+            scratch::with_matrix([STAGED_ROWS.min(out.nrows()), self.len], |mut stage| {
+                for (index, out) in out.axis_chunks_iter_mut(Axis(0), STAGED_ROWS).enumerate() {
+                    let rows = Slice::from(index * STAGED_ROWS..index * STAGED_ROWS + out.nrows());
+                    let input = input
+                        .as_ref()
+                        .map_or(out.view(), |input| input.slice_axis(Axis(0), rows));
+                    let mut stage = stage.slice_axis_mut(Axis(0), Slice::from(..out.nrows()));
+                    kernel::copy(input, stage.view_mut());
+                    self.run_contiguous(None, stage.view_mut(), spare);
+                    kernel::copy(stage.view(), out);
+                }
+            });
+        });
+    }
+
+    fn run_contiguous(
+        &self,
+        input: Option<Rows<'_, T>>,
+        mut out: RowsMut<'_, T>,
+        spare: &mut [Complex<T>],
+    ) {
+        for (index, out) in out.outer_iter_mut().enumerate() {
+            let out = out.into_slice().expect("the rows are contiguous");
+            match input.as_ref().and_then(|input| input.row(index).to_slice()) {
+                Some(input) => self
+                    .one_by_one
+                    .process_immutable_with_scratch(input, out, spare),
+                None => self.one_by_one.process_with_scratch(out, spare),
+            }
+            if self.scale != T::one() {
+                T::kernels().unary(Unary::Scale(self.scale), None, cast_slice_mut(out));
+            }
+        }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Batch<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut f = f.debug_struct("Batch");
+        f.field("direction", &self.direction)
+            .field("scale", &self.scale)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,276 @@
+//! Transforms of complex data.
+
+use ndarray::{ArrayRef1, ArrayRef2};
+use num_complex::Complex;
+use sigprof_core::scope;
+
+use super::batch::Batch;
+use super::{Direction, nominal_ops};
+use crate::ops::error::Basis;
+use crate::ops::lines::as_matrix;
+use crate::ops::{Each, Error, Real};
+
+/// The Fourier transform of a complex vector of any length.
+///
+/// ```
+/// use sigprof::ndarray::{Array1, array};
+/// use sigprof::num_complex::c32;
+/// use sigprof::ops::{Direction, Fft};
+///
+/// let signal = array![c32(3.0, 0.0), c32(1.0, 0.0)];
+/// let mut bins = Array1::zeros(2);
+/// Fft::new(2, Direction::Forward).apply(&signal, &mut bins)?;
+/// assert_eq!(bins, array![c32(4.0, 0.0), c32(2.0, 0.0)]);
+///
+/// Fft::new(2, Direction::Inverse).with_scale(0.5).apply_in_place(&mut bins)?;
+/// assert_eq!(bins, signal);
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fft<T> {
+    len: usize,
+    batch: Batch<T>,
+}
+
+impl<T: Real> Fft<T> {
+    /// Plans a transform of `len` points.
+    pub fn new(len: usize, direction: Direction) -> Self {
+        Self {
+            len,
+            batch: Batch::new([1, len], direction),
+        }
+    }
+
+    /// Multiplies the result by `scale`, in place of 1.
+    #[must_use]
+    pub fn with_scale(mut self, scale: T) -> Self {
+        self.batch.scale = scale;
+        self
+    }
+
+    /// Transforms `input` into `out`.
+    ///
+    /// # Errors
+    /// If a length is not the planned one.
+    pub fn apply(
+        &self,
+        input: &ArrayRef1<Complex<T>>,
+        out: &mut ArrayRef1<Complex<T>>,
+    ) -> Result<(), Error> {
+        Basis::plan("Fft", &[self.len])
+            .matches("input", input.shape())?
+            .matches("out", out.shape())?;
+        self.run(Some(input), out);
+        Ok(())
+    }
+
+    /// Replaces `data` with its transform.
+    ///
+    /// # Errors
+    /// If its length is not the planned one.
+    pub fn apply_in_place(&self, data: &mut ArrayRef1<Complex<T>>) -> Result<(), Error> {
+        Basis::plan("Fft", &[self.len]).matches("data", data.shape())?;
+        self.run(None, data);
+        Ok(())
+    }
+
+    fn run(&self, input: Option<&ArrayRef1<Complex<T>>>, out: &mut ArrayRef1<Complex<T>>) {
+        let letter = T::COMPLEX_LETTER;
+        scope!(
+            "Fft",
+            category = Signal,
+            shape = (
+                "{} {}-{} {}",
+                self.batch.direction.label(),
+                letter,
+                letter,
+                self.len
+            ),
+            ops = self.batch.ops,
+            bytes = 2 * self.len * size_of::<Complex<T>>()
+        );
+        self.batch.run(
+            input.map(|input| as_matrix(input.view())),
+            as_matrix(out.view_mut()),
+        );
+    }
+}
+
+/// The Fourier transform of each row, or each column, of a complex matrix.
+///
+/// It transforms several lines at once, one in each SIMD lane, so columns need no corner turn. The
+/// input and the output may differ in layout, which turns the corner on the way.
+///
+/// ```
+/// use sigprof::ndarray::Array2;
+/// use sigprof::num_complex::c32;
+/// use sigprof::ops::{Direction, Each, Fftm};
+///
+/// let mut pulses = Array2::from_elem((8, 100), c32(1.0, 0.0));
+/// Fftm::new(pulses.dim(), Each::Column, Direction::Forward).apply_in_place(&mut pulses)?;
+/// assert!(pulses.row(0).iter().all(|&bin| bin == c32(8.0, 0.0)));
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fftm<T> {
+    shape: [usize; 2],
+    each: Each,
+    batch: Batch<T>,
+}
+
+impl<T: Real> Fftm<T> {
+    /// Plans for matrices of this many rows and columns.
+    pub fn new((rows, columns): (usize, usize), each: Each, direction: Direction) -> Self {
+        let shape = [rows, columns];
+        Self {
+            shape,
+            each,
+            batch: Batch::new(each.orient(shape), direction),
+        }
+    }
+
+    /// Multiplies the result by `scale`, in place of 1.
+    #[must_use]
+    pub fn with_scale(mut self, scale: T) -> Self {
+        self.batch.scale = scale;
+        self
+    }
+
+    /// Transforms `input` into `out`.
+    ///
+    /// # Errors
+    /// If a shape is not the planned one.
+    pub fn apply(
+        &self,
+        input: &ArrayRef2<Complex<T>>,
+        out: &mut ArrayRef2<Complex<T>>,
+    ) -> Result<(), Error> {
+        Basis::plan("Fftm", &self.shape)
+            .matches("input", input.shape())?
+            .matches("out", out.shape())?;
+        self.run(Some(input), out);
+        Ok(())
+    }
+
+    /// Replaces each line of `data` with its transform.
+    ///
+    /// # Errors
+    /// If its shape is not the planned one.
+    pub fn apply_in_place(&self, data: &mut ArrayRef2<Complex<T>>) -> Result<(), Error> {
+        Basis::plan("Fftm", &self.shape).matches("data", data.shape())?;
+        self.run(None, data);
+        Ok(())
+    }
+
+    fn run(&self, input: Option<&ArrayRef2<Complex<T>>>, out: &mut ArrayRef2<Complex<T>>) {
+        let Self {
+            shape: [rows, columns],
+            each,
+            ref batch,
+        } = *self;
+        let letter = T::COMPLEX_LETTER;
+        scope!(
+            "Fftm",
+            category = Signal,
+            shape = (
+                "{} {} {}-{} {}x{}",
+                each.label(),
+                batch.direction.label(),
+                letter,
+                letter,
+                rows,
+                columns
+            ),
+            ops = each.orient(self.shape)[0] * batch.ops,
+            bytes = 2 * out.len() * size_of::<Complex<T>>()
+        );
+        batch.run(
+            input.map(|input| each.as_rows(input.view())),
+            each.as_rows(out.view_mut()),
+        );
+    }
+}
+
+/// The two-dimensional Fourier transform of a complex matrix: an [`Fftm`] along each axis.
+///
+/// ```
+/// use sigprof::ndarray::Array2;
+/// use sigprof::num_complex::c32;
+/// use sigprof::ops::{Direction, Fft2d};
+///
+/// let mut image = Array2::from_elem((4, 8), c32(1.0, 0.0));
+/// Fft2d::new(image.dim(), Direction::Forward).apply_in_place(&mut image)?;
+/// assert_eq!(image[[0, 0]], c32(32.0, 0.0));
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fft2d<T> {
+    rows: Fftm<T>,
+    columns: Fftm<T>,
+}
+
+impl<T: Real> Fft2d<T> {
+    /// Plans for matrices of this many rows and columns.
+    pub fn new(shape: (usize, usize), direction: Direction) -> Self {
+        Self {
+            rows: Fftm::new(shape, Each::Row, direction),
+            columns: Fftm::new(shape, Each::Column, direction),
+        }
+    }
+
+    /// Multiplies the result by `scale`, in place of 1.
+    #[must_use]
+    pub fn with_scale(self, scale: T) -> Self {
+        Self {
+            columns: self.columns.with_scale(scale),
+            ..self
+        }
+    }
+
+    /// Transforms `input` into `out`.
+    ///
+    /// # Errors
+    /// If a shape is not the planned one.
+    pub fn apply(
+        &self,
+        input: &ArrayRef2<Complex<T>>,
+        out: &mut ArrayRef2<Complex<T>>,
+    ) -> Result<(), Error> {
+        let basis = Basis::plan("Fft2d", &self.rows.shape);
+        basis
+            .matches("input", input.shape())?
+            .matches("out", out.shape())?;
+        self.run(Some(input), out);
+        Ok(())
+    }
+
+    /// Replaces `data` with its transform.
+    ///
+    /// # Errors
+    /// If its shape is not the planned one.
+    pub fn apply_in_place(&self, data: &mut ArrayRef2<Complex<T>>) -> Result<(), Error> {
+        Basis::plan("Fft2d", &self.rows.shape).matches("data", data.shape())?;
+        self.run(None, data);
+        Ok(())
+    }
+
+    fn run(&self, input: Option<&ArrayRef2<Complex<T>>>, out: &mut ArrayRef2<Complex<T>>) {
+        let ([rows, columns], letter) = (self.rows.shape, T::COMPLEX_LETTER);
+        scope!(
+            "Fft2d",
+            category = Signal,
+            shape = (
+                "{} {}-{} {}x{}",
+                self.rows.batch.direction.label(),
+                letter,
+                letter,
+                rows,
+                columns
+            ),
+            ops = nominal_ops(out.len()),
+            bytes = 2 * out.len() * size_of::<Complex<T>>()
+        );
+        self.rows.run(input, out);
+        self.columns.run(None, out);
+    }
+}

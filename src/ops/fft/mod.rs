@@ -1,0 +1,39 @@
+//! Planned Fourier transforms: of a vector, of each line of a matrix, and of a whole matrix.
+
+mod batch;
+mod complex;
+mod real;
+mod real_batch;
+
+pub use self::complex::{Fft, Fft2d, Fftm};
+pub use self::real::{RealFft, RealFft2d, RealFftm};
+
+/// The sign of a transform's exponent. Neither direction divides by the length.
+///
+/// ```
+/// use sigprof::ops::{Direction, Fft};
+///
+/// let undo = Fft::<f32>::new(64, Direction::Inverse).with_scale(1.0 / 64.0);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Direction {
+    /// `y[k] = Σ x[n] exp(-2πi nk / N)`
+    Forward,
+    /// `y[k] = Σ x[n] exp(+2πi nk / N)`
+    Inverse,
+}
+
+impl Direction {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Forward => "Fwd",
+            Self::Inverse => "Inv",
+        }
+    }
+}
+
+/// The customary count for a complex transform, 5 N log₂ N, whatever the algorithm really does.
+fn nominal_ops(len: usize) -> usize {
+    (5.0 * len as f64 * (len.max(1) as f64).log2()) as usize
+}

@@ -1,0 +1,333 @@
+//! Transforms between real data and the lower half of its spectrum.
+
+use ndarray::{ArrayRef1, ArrayRef2};
+use num_complex::Complex;
+use sigprof_core::scope;
+
+use super::real_batch::RealBatch;
+use super::{Direction, Fftm, nominal_ops};
+use crate::ops::error::Basis;
+use crate::ops::lines::as_matrix;
+use crate::ops::{Each, Error, Real, scratch};
+
+/// The letters of the input and the output.
+fn letters<T: Real>(direction: Direction) -> (char, char) {
+    match direction {
+        Direction::Forward => (T::LETTER, T::COMPLEX_LETTER),
+        Direction::Inverse => (T::COMPLEX_LETTER, T::LETTER),
+    }
+}
+
+fn bytes<T>(samples: usize, bins: usize) -> usize {
+    (samples + 2 * bins) * size_of::<T>()
+}
+
+/// The Fourier transform between `N` real samples and bins 0 to `N / 2`, in both directions.
+///
+/// Neither direction divides by `N`. The inverse ignores the imaginary part of bin 0 and, for an
+/// even `N`, of the last bin.
+///
+/// ```
+/// use sigprof::ndarray::{Array1, array};
+/// use sigprof::ops::RealFft;
+///
+/// let fft = RealFft::new(4).with_scale(0.5);
+/// let (mut bins, mut again) = (Array1::zeros(fft.spectrum_len()), Array1::zeros(4));
+/// fft.forward(&array![1.0, 2.0, 3.0, 4.0], &mut bins)?;
+/// fft.inverse(&bins, &mut again)?;
+/// assert_eq!(again, array![1.0, 2.0, 3.0, 4.0]);
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RealFft<T> {
+    batch: RealBatch<T>,
+}
+
+impl<T: Real> RealFft<T> {
+    /// Plans transforms of `len` samples.
+    pub fn new(len: usize) -> Self {
+        Self {
+            batch: RealBatch::new(len),
+        }
+    }
+
+    /// Multiplies the result of either direction by `scale`, in place of 1.
+    #[must_use]
+    pub fn with_scale(mut self, scale: T) -> Self {
+        self.batch.scale = scale;
+        self
+    }
+
+    /// The number of bins: `N / 2 + 1`, or none for no samples.
+    pub fn spectrum_len(&self) -> usize {
+        self.batch.bins()
+    }
+
+    /// Transforms `samples` into `spectrum`.
+    ///
+    /// # Errors
+    /// If a length is not the planned one.
+    pub fn forward(
+        &self,
+        samples: &ArrayRef1<T>,
+        spectrum: &mut ArrayRef1<Complex<T>>,
+    ) -> Result<(), Error> {
+        self.record(Direction::Forward, samples.dim(), spectrum.dim(), || {
+            self.batch
+                .forward(as_matrix(samples.view()), as_matrix(spectrum.view_mut()));
+        })
+    }
+
+    /// Transforms `spectrum` into `samples`.
+    ///
+    /// # Errors
+    /// If a length is not the planned one.
+    pub fn inverse(
+        &self,
+        spectrum: &ArrayRef1<Complex<T>>,
+        samples: &mut ArrayRef1<T>,
+    ) -> Result<(), Error> {
+        self.record(Direction::Inverse, samples.dim(), spectrum.dim(), || {
+            self.batch
+                .inverse(as_matrix(spectrum.view()), as_matrix(samples.view_mut()));
+        })
+    }
+
+    fn record(
+        &self,
+        direction: Direction,
+        samples: usize,
+        bins: usize,
+        work: impl FnOnce(),
+    ) -> Result<(), Error> {
+        Basis::plan("Fft", &[self.batch.len])
+            .matches("samples", &[samples])?
+            .needs("spectrum", &[bins], &[self.spectrum_len()])?;
+        let (from, to) = letters::<T>(direction);
+        scope!(
+            "Fft",
+            category = Signal,
+            shape = ("{} {}-{} {}", direction.label(), from, to, samples),
+            ops = self.batch.ops,
+            bytes = bytes::<T>(samples, bins)
+        );
+        work();
+        Ok(())
+    }
+}
+
+/// A [`RealFft`] of each row, or each column, of a matrix.
+///
+/// ```
+/// use sigprof::ndarray::Array2;
+/// use sigprof::ops::{Each, RealFftm};
+///
+/// let fft = RealFftm::<f32>::new((3, 8), Each::Row);
+/// let mut spectra = Array2::zeros(fft.spectrum_shape());
+/// fft.forward(&Array2::ones((3, 8)), &mut spectra)?;
+/// assert_eq!((spectra.dim(), spectra[[2, 0]].re), ((3, 5), 8.0));
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RealFftm<T> {
+    shape: [usize; 2],
+    each: Each,
+    batch: RealBatch<T>,
+}
+
+impl<T: Real> RealFftm<T> {
+    /// Plans for real matrices of this many rows and columns.
+    pub fn new((rows, columns): (usize, usize), each: Each) -> Self {
+        let shape = [rows, columns];
+        Self {
+            shape,
+            each,
+            batch: RealBatch::new(each.orient(shape)[1]),
+        }
+    }
+
+    /// Multiplies the result of either direction by `scale`, in place of 1.
+    #[must_use]
+    pub fn with_scale(mut self, scale: T) -> Self {
+        self.batch.scale = scale;
+        self
+    }
+
+    /// The rows and columns of the spectrum, whose lines have `N / 2 + 1` bins.
+    pub fn spectrum_shape(&self) -> (usize, usize) {
+        let [lines, _] = self.each.orient(self.shape);
+        self.each.orient([lines, self.batch.bins()]).into()
+    }
+
+    /// Transforms `samples` into `spectrum`.
+    ///
+    /// # Errors
+    /// If a shape is not the planned one.
+    pub fn forward(
+        &self,
+        samples: &ArrayRef2<T>,
+        spectrum: &mut ArrayRef2<Complex<T>>,
+    ) -> Result<(), Error> {
+        self.check("Fftm", samples.shape(), spectrum.shape())?;
+        let (samples, spectrum) = (
+            self.each.as_rows(samples.view()),
+            self.each.as_rows(spectrum.view_mut()),
+        );
+        self.record(Direction::Forward, || self.batch.forward(samples, spectrum));
+        Ok(())
+    }
+
+    /// Transforms `spectrum` into `samples`.
+    ///
+    /// # Errors
+    /// If a shape is not the planned one.
+    pub fn inverse(
+        &self,
+        spectrum: &ArrayRef2<Complex<T>>,
+        samples: &mut ArrayRef2<T>,
+    ) -> Result<(), Error> {
+        self.check("Fftm", samples.shape(), spectrum.shape())?;
+        let (spectrum, samples) = (
+            self.each.as_rows(spectrum.view()),
+            self.each.as_rows(samples.view_mut()),
+        );
+        self.record(Direction::Inverse, || self.batch.inverse(spectrum, samples));
+        Ok(())
+    }
+
+    fn check(
+        &self,
+        operation: &'static str,
+        samples: &[usize],
+        spectrum: &[usize],
+    ) -> Result<(), Error> {
+        let basis = Basis::plan(operation, &self.shape).matches("samples", samples)?;
+        basis
+            .needs(
+                "spectrum",
+                spectrum,
+                &<[usize; 2]>::from(self.spectrum_shape()),
+            )
+            .map(drop)
+    }
+
+    fn bytes(&self) -> usize {
+        self.each.orient(self.shape)[0] * bytes::<T>(self.batch.len, self.batch.bins())
+    }
+
+    fn record(&self, direction: Direction, work: impl FnOnce()) {
+        let ([rows, columns], (from, to)) = (self.shape, letters::<T>(direction));
+        scope!(
+            "Fftm",
+            category = Signal,
+            shape = (
+                "{} {} {}-{} {}x{}",
+                self.each.label(),
+                direction.label(),
+                from,
+                to,
+                rows,
+                columns
+            ),
+            ops = self.each.orient(self.shape)[0] * self.batch.ops,
+            bytes = self.bytes()
+        );
+        work();
+    }
+}
+
+/// The two-dimensional Fourier transform of a real matrix: a [`RealFftm`] along one axis, which it
+/// halves, and an [`Fftm`] along the other.
+///
+/// ```
+/// use sigprof::ndarray::Array2;
+/// use sigprof::ops::{Each, RealFft2d};
+///
+/// let fft = RealFft2d::<f32>::new((4, 8), Each::Row);
+/// let mut spectrum = Array2::zeros(fft.spectrum_shape());
+/// fft.forward(&Array2::ones((4, 8)), &mut spectrum)?;
+/// assert_eq!((spectrum.dim(), spectrum[[0, 0]].re), ((4, 5), 32.0));
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RealFft2d<T> {
+    halving: RealFftm<T>,
+    forward: Fftm<T>,
+    inverse: Fftm<T>,
+}
+
+impl<T: Real> RealFft2d<T> {
+    /// Plans for real matrices of this many rows and columns. The `halved` lines have `N / 2 + 1`
+    /// bins in the spectrum.
+    pub fn new(shape: (usize, usize), halved: Each) -> Self {
+        let halving = RealFftm::new(shape, halved);
+        let across = |direction| Fftm::new(halving.spectrum_shape(), halved.other(), direction);
+        Self {
+            forward: across(Direction::Forward),
+            inverse: across(Direction::Inverse),
+            halving,
+        }
+    }
+
+    /// Multiplies the result of either direction by `scale`, in place of 1.
+    #[must_use]
+    pub fn with_scale(self, scale: T) -> Self {
+        Self {
+            halving: self.halving.with_scale(scale),
+            ..self
+        }
+    }
+
+    /// The rows and columns of the spectrum.
+    pub fn spectrum_shape(&self) -> (usize, usize) {
+        self.halving.spectrum_shape()
+    }
+
+    /// Transforms `samples` into `spectrum`.
+    ///
+    /// # Errors
+    /// If a shape is not the planned one.
+    pub fn forward(
+        &self,
+        samples: &ArrayRef2<T>,
+        spectrum: &mut ArrayRef2<Complex<T>>,
+    ) -> Result<(), Error> {
+        self.halving
+            .check("Fft2d", samples.shape(), spectrum.shape())?;
+        self.record(Direction::Forward, || {
+            self.halving.forward(samples, spectrum)?;
+            self.forward.apply_in_place(spectrum)
+        })
+    }
+
+    /// Transforms `spectrum` into `samples`.
+    ///
+    /// # Errors
+    /// If a shape is not the planned one.
+    pub fn inverse(
+        &self,
+        spectrum: &ArrayRef2<Complex<T>>,
+        samples: &mut ArrayRef2<T>,
+    ) -> Result<(), Error> {
+        self.halving
+            .check("Fft2d", samples.shape(), spectrum.shape())?;
+        self.record(Direction::Inverse, || {
+            scratch::with_matrix(spectrum.dim().into(), |mut halfway| {
+                self.inverse.apply(spectrum, &mut halfway)?;
+                self.halving.inverse(&halfway, samples)
+            })
+        })
+    }
+
+    fn record<R>(&self, direction: Direction, work: impl FnOnce() -> R) -> R {
+        let ([rows, columns], (from, to)) = (self.halving.shape, letters::<T>(direction));
+        scope!(
+            "Fft2d",
+            category = Signal,
+            shape = ("{} {}-{} {}x{}", direction.label(), from, to, rows, columns),
+            ops = nominal_ops(rows * columns) / 2,
+            bytes = self.halving.bytes()
+        );
+        work()
+    }
+}

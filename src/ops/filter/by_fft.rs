@@ -1,0 +1,206 @@
+//! Convolution by overlap-save: tiles of the input are multiplied by the kernel's spectrum, and the
+//! outputs that wrapped around are dropped.
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use num_complex::Complex;
+use rustfft::FftDirection;
+
+use super::engine::inside;
+use crate::ops::scalar::{from_complex, to_complex};
+use crate::ops::{Direction, Fft, Fft2d, Real, Scalar, parallel, scratch, vmul_in_place};
+
+/// The time for one point of a tile, in multiply-adds of the direct method: for each doubling of
+/// the tile's size, and for copying and multiplying.
+const COST_PER_LEVEL: f64 = 12.0;
+const COST_PER_POINT: f64 = 50.0;
+
+#[derive(Clone, Debug)]
+pub struct ByFft<T> {
+    tiling: Tiling,
+    spectrum: Array2<Complex<T>>,
+    transforms: Transforms<T>,
+}
+
+/// Forward, then inverse.
+#[derive(Clone, Debug)]
+enum Transforms<T> {
+    Vector([Fft<T>; 2]),
+    Matrix(Box<[Fft2d<T>; 2]>),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Tiling {
+    tile: [usize; 2],
+    kernel: [usize; 2],
+    decimation: usize,
+}
+
+impl Tiling {
+    fn new(kernel: [usize; 2], decimation: usize, largest: [usize; 2]) -> Self {
+        let side = |axis: usize| {
+            let whole = largest[axis]
+                .saturating_sub(1)
+                .saturating_mul(decimation)
+                .saturating_add(kernel[axis]);
+            // Long enough that little of a tile overlaps the next, and no longer than the job.
+            let ample = if kernel[axis] == 1 {
+                1
+            } else {
+                (4 * kernel[axis]).max(if kernel[0] == 1 { 1024 } else { 64 })
+            };
+            whole.min(ample).next_power_of_two()
+        };
+        Self {
+            tile: [side(0), side(1)],
+            kernel,
+            decimation,
+        }
+    }
+
+    /// The outputs that one tile gives along each axis.
+    fn outputs(&self) -> [usize; 2] {
+        [0, 1].map(|axis| (self.tile[axis] - self.kernel[axis]) / self.decimation + 1)
+    }
+
+    fn cost(&self, [rows, columns]: [usize; 2]) -> f64 {
+        let [height, width] = self.outputs();
+        let tiles = rows.div_ceil(height) as f64 * columns.div_ceil(width) as f64;
+        let points = self.tile[0] as f64 * self.tile[1] as f64;
+        tiles * points * (COST_PER_LEVEL * points.log2() + COST_PER_POINT)
+    }
+}
+
+impl<T: Real> ByFft<T> {
+    /// A plan, if it would make an output of the `largest` shape for less than `direct_cost`.
+    pub fn if_cheaper<K: Scalar>(
+        kernel: ArrayView2<'_, K>,
+        decimation: usize,
+        largest: [usize; 2],
+        direct_cost: f64,
+    ) -> Option<Self> {
+        let tiling = Tiling::new(kernel.dim().into(), decimation, largest);
+        if tiling.cost(largest) >= direct_cost {
+            return None;
+        }
+        let directions = [Direction::Forward, Direction::Inverse];
+        let transforms = match tiling.tile {
+            [1, len] => Transforms::Vector(directions.map(|direction| Fft::new(len, direction))),
+            tile => Transforms::Matrix(Box::new(
+                directions.map(|direction| Fft2d::new(tile.into(), direction)),
+            )),
+        };
+        Some(Self {
+            tiling,
+            spectrum: spectrum(kernel, tiling.tile),
+            transforms,
+        })
+    }
+
+    /// The time for an output of this shape, in multiply-adds of the direct method.
+    pub fn cost(&self, shape: [usize; 2]) -> f64 {
+        self.tiling.cost(shape)
+    }
+
+    pub fn run<E: Scalar<Real = T>>(
+        &self,
+        input: ArrayView2<'_, E>,
+        origin: [isize; 2],
+        out: ArrayViewMut2<'_, E>,
+    ) {
+        let start =
+            |axis: usize, output: usize| origin[axis] + (output * self.tiling.decimation) as isize;
+        let ([height, width], (rows, columns)) = (self.tiling.outputs(), out.dim());
+        let (cost, strip_cost) = (
+            self.cost([rows, columns]) as usize,
+            self.cost([1, columns]) as usize,
+        );
+        parallel::for_each_part((0..rows, out), height, cost, |(rows, mut out)| {
+            for (row, strip) in rows
+                .step_by(height)
+                .zip(out.axis_chunks_iter_mut(Axis(0), height))
+            {
+                // A strip is turned, because arrays divide along their first axis.
+                parallel::for_each_part(
+                    (0..columns, strip.reversed_axes()),
+                    width,
+                    strip_cost,
+                    |(columns, mut strip)| {
+                        for (column, out) in columns
+                            .step_by(width)
+                            .zip(strip.axis_chunks_iter_mut(Axis(0), width))
+                        {
+                            self.run_tile(
+                                input,
+                                [start(0, row), start(1, column)],
+                                out.reversed_axes(),
+                            );
+                        }
+                    },
+                );
+            }
+        });
+    }
+
+    fn run_tile<E: Scalar<Real = T>>(
+        &self,
+        input: ArrayView2<'_, E>,
+        origin: [isize; 2],
+        out: ArrayViewMut2<'_, E>,
+    ) {
+        let Tiling {
+            tile: shape,
+            kernel,
+            decimation,
+        } = self.tiling;
+        scratch::with_matrix(shape, |mut tile| {
+            let [rows, columns] =
+                [0, 1].map(|axis| inside(origin[axis], 1, shape[axis], input.shape()[axis]));
+            if [rows.len(), columns.len()] != shape {
+                tile.fill(Complex::new(T::zero(), T::zero()));
+            }
+            let present = input.slice(s![origin[0].max(0).., origin[1].max(0)..]);
+            Zip::from(present.slice(s![..rows.len(), ..columns.len()]))
+                .map_assign_into(tile.slice_mut(s![rows, columns]), |&value| {
+                    to_complex(value)
+                });
+
+            self.filter(tile.view_mut())
+                .expect("the tile has the planned shape");
+
+            let valid = tile.slice(s![kernel[0] - 1..;decimation, kernel[1] - 1..;decimation]);
+            Zip::from(valid.slice(s![..out.nrows(), ..out.ncols()]))
+                .map_assign_into(out, |&value| from_complex(value));
+        });
+    }
+
+    fn filter(&self, mut tile: ArrayViewMut2<'_, Complex<T>>) -> Result<(), crate::ops::Error> {
+        match &self.transforms {
+            Transforms::Vector([forward, inverse]) => {
+                let mut tile = tile.row_mut(0);
+                forward.apply_in_place(&mut tile)?;
+                vmul_in_place(&self.spectrum.row(0), &mut tile)?;
+                inverse.apply_in_place(&mut tile)
+            }
+            Transforms::Matrix(transforms) => {
+                transforms[0].apply_in_place(&mut tile)?;
+                vmul_in_place(&self.spectrum, &mut tile)?;
+                transforms[1].apply_in_place(&mut tile)
+            }
+        }
+    }
+}
+
+/// The transform of the padded kernel, divided by its size. Planning records no events, so this
+/// goes straight to rustfft.
+fn spectrum<K: Scalar, T: Real>(kernel: ArrayView2<'_, K>, tile: [usize; 2]) -> Array2<Complex<T>> {
+    let size = T::rounded((tile[0] * tile[1]) as f64);
+    let padded =
+        |index| to_complex(kernel.get(index).copied().unwrap_or_else(K::zero)).unscale(size);
+    let mut spectrum = Array2::from_shape_fn(tile, padded);
+    for _axis in 0..2 {
+        spectrum = spectrum.t().as_standard_layout().into_owned();
+        let fft = T::plan_fft(spectrum.ncols(), FftDirection::Forward);
+        fft.process(spectrum.as_slice_mut().expect("the layout is standard"));
+    }
+    spectrum
+}

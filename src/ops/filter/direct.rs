@@ -1,0 +1,161 @@
+//! Convolution as sums of products.
+//!
+//! With decimation `D`, every `D`th tap meets every `D`th sample. So the kernel is split into `D`
+//! *phases*, each an undecimated filter, and no output is computed only to be dropped.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, aview1, s};
+
+use super::engine::inside;
+use crate::ops::kernel::Samples;
+use crate::ops::scalar::sealed::Precision;
+use crate::ops::{Factor, Scalar, parallel, scratch};
+
+/// Outputs are made this many at a time, so that their inputs stay in the first-level cache.
+const BLOCK: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Direct<T: Scalar> {
+    samples: Samples,
+    decimation: usize,
+    phases: Vec<Phase<T::Real>>,
+    /// The multiply-adds of reals for one output.
+    products: usize,
+}
+
+#[derive(Clone, Debug)]
+struct Phase<R> {
+    /// Where its first sample is, from an output's first.
+    row: usize,
+    column: usize,
+    len: usize,
+    taps: Vec<R>,
+}
+
+impl<T: Scalar> Direct<T> {
+    pub fn new<K: Factor<T>>(kernel: ArrayView2<'_, K>, decimation: usize) -> Self {
+        let mut phases = Vec::new();
+        for (row, taps) in kernel.slice(s![..;-1, ..;-1]).outer_iter().enumerate() {
+            for column in 0..decimation.min(taps.len()) {
+                let taps: Vec<K> = taps
+                    .iter()
+                    .skip(column)
+                    .step_by(decimation)
+                    .copied()
+                    .collect();
+                phases.push(Phase {
+                    row,
+                    column,
+                    len: taps.len(),
+                    taps: cast_slice(&taps).to_vec(),
+                });
+            }
+        }
+        let samples = match (K::IS_COMPLEX, T::IS_COMPLEX) {
+            (true, _) => Samples::Complex,
+            (false, true) => Samples::ComplexWithRealTaps,
+            (false, false) => Samples::Real,
+        };
+        Self {
+            samples,
+            decimation,
+            phases,
+            products: kernel.len() * K::ADD_OPS * T::ADD_OPS,
+        }
+    }
+
+    /// The time for an output of this shape, in multiply-adds.
+    pub fn cost(&self, [rows, columns]: [usize; 2]) -> f64 {
+        rows as f64 * columns as f64 * self.products as f64
+    }
+
+    pub fn run(&self, input: ArrayView2<'_, T>, origin: [isize; 2], mut out: ArrayViewMut2<'_, T>) {
+        let start = |axis: usize, output: usize| origin[axis] + (output * self.decimation) as isize;
+        let row_cost = out
+            .ncols()
+            .saturating_mul(self.products + 2 * size_of::<T>());
+        let (rows, columns) = out.dim();
+        parallel::for_each_part(
+            (0..rows, out.view_mut()),
+            1,
+            row_cost.saturating_mul(rows),
+            |(rows, mut out)| {
+                for (row, out) in rows.zip(out.outer_iter_mut()) {
+                    parallel::for_each_part(
+                        (0..columns, out),
+                        BLOCK,
+                        row_cost,
+                        |(columns, mut out)| {
+                            for (column, out) in columns
+                                .step_by(BLOCK)
+                                .zip(out.axis_chunks_iter_mut(Axis(0), BLOCK))
+                            {
+                                self.run_block(input, [start(0, row), start(1, column)], out);
+                            }
+                        },
+                    );
+                }
+            },
+        );
+    }
+
+    fn run_block(
+        &self,
+        input: ArrayView2<'_, T>,
+        origin: [isize; 2],
+        mut out: ArrayViewMut1<'_, T>,
+    ) {
+        match out.as_slice_mut() {
+            Some(out) => self.sum_phases(input, origin, out),
+            None => scratch::with(out.len(), |sums| {
+                self.sum_phases(input, origin, sums);
+                out.assign(&aview1(sums));
+            }),
+        }
+    }
+
+    fn sum_phases(&self, input: ArrayView2<'_, T>, origin: [isize; 2], out: &mut [T]) {
+        let mut accumulate = false;
+        for phase in &self.phases {
+            let row = usize::try_from(origin[0] + phase.row as isize).ok();
+            let Some(row) = row.filter(|&row| row < input.nrows()) else {
+                continue;
+            };
+            let (first, count) = (origin[1] + phase.column as isize, out.len() + phase.len - 1);
+            with_samples(input.row(row), first, self.decimation, count, |samples| {
+                let (samples, out) = (cast_slice(samples), cast_slice_mut(out));
+                T::Real::kernels().fir(self.samples, &phase.taps, samples, out, accumulate);
+            });
+            accumulate = true;
+        }
+        if !accumulate {
+            out.fill(T::zero());
+        }
+    }
+}
+
+/// Lends `work` a slice of `count` samples of `line`, `step` apart from `first` on, with zeros for
+/// those outside it.
+fn with_samples<T: Scalar>(
+    line: ArrayView1<'_, T>,
+    first: isize,
+    step: usize,
+    count: usize,
+    work: impl FnOnce(&[T]),
+) {
+    let present = inside(first, step, count, line.len());
+    let start = (first + (present.start * step) as isize).clamp(0, line.len() as isize) as usize;
+    if let Some(line) = line.as_slice()
+        && step == 1
+        && present.len() == count
+    {
+        return work(&line[start..][..count]);
+    }
+    scratch::with(count, |samples: &mut [T]| {
+        samples[..present.start].fill(T::zero());
+        samples[present.end..].fill(T::zero());
+        let source = line.slice(s![start..;step]).slice_move(s![..present.len()]);
+        ArrayViewMut1::from(&mut samples[present]).assign(&source);
+        work(samples);
+    });
+}

@@ -1,0 +1,116 @@
+//! A finite impulse response filter for a stream of frames.
+
+use ndarray::{ArrayRef1, ArrayViewMut1, Axis, aview1, s};
+use sigprof_core::scope;
+
+use super::engine::Engine;
+use crate::ops::error::Basis;
+use crate::ops::lines::as_matrix;
+use crate::ops::{Error, Factor, Scalar, scratch};
+
+/// The frame length for which the method is planned. Each call then takes the cheaper for its own.
+const LONG_FRAME: usize = 1 << 24;
+
+/// A decimating filter for a stream: `out[n] = Σ taps[k] * input[n * decimation - k]`.
+///
+/// Frames may have any length. The history and the phase of the decimation carry over from each to
+/// the next, until [`reset`](Self::reset). Long filters are applied by FFT, as for
+/// [`Convolution`](super::Convolution).
+///
+/// ```
+/// use sigprof::ndarray::array;
+/// use sigprof::ops::Fir;
+///
+/// let mut pair_sums = Fir::new(&array![1.0, 1.0], 2)?;
+/// let mut out = array![0.0, 0.0];
+/// assert_eq!(pair_sums.apply(&array![1.0, 2.0, 3.0], &mut out)?, 2);
+/// assert_eq!(out, array![1.0, 5.0]);
+/// assert_eq!(pair_sums.apply(&array![4.0, 5.0, 6.0], &mut out)?, 1);
+/// assert_eq!(out[0], 9.0);
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fir<T: Scalar> {
+    engine: Engine<T>,
+    /// The latest samples, one fewer than the taps.
+    history: Vec<T>,
+    /// The index in the next frame of the next output.
+    phase: usize,
+}
+
+impl<T: Scalar> Fir<T> {
+    /// A filter with a history of zeros, which keeps every `decimation`th output.
+    ///
+    /// The taps may be real where the samples are complex. [`Symmetry`](super::Symmetry) makes
+    /// symmetric ones from their first half.
+    ///
+    /// # Errors
+    /// If there are no taps, or `decimation` is 0 or above 2³² - 1.
+    pub fn new<K: Factor<T>>(taps: &ArrayRef1<K>, decimation: usize) -> Result<Self, Error> {
+        let engine = Engine::new("Fir", as_matrix(taps.view()), decimation, [1, LONG_FRAME])?;
+        Ok(Self {
+            engine,
+            history: vec![T::zero(); taps.len() - 1],
+            phase: 0,
+        })
+    }
+
+    /// Filters the next frame into the start of `out`, and returns how many outputs that made.
+    ///
+    /// # Errors
+    /// If the length of `out` is not that of `input` divided by the decimation, rounded up.
+    pub fn apply(&mut self, input: &ArrayRef1<T>, out: &mut ArrayRef1<T>) -> Result<usize, Error> {
+        let (len, kept, decimation) = (input.len(), self.history.len(), self.engine.decimation);
+        Basis::new("Fir", "`input`", input.shape()).needs(
+            "out",
+            out.shape(),
+            &[len.div_ceil(decimation)],
+        )?;
+        let outputs_before = |index: usize| index.saturating_sub(self.phase).div_ceil(decimation);
+        let count = outputs_before(len);
+        scope!(
+            "Fir",
+            category = Signal,
+            shape = ("{} {} {}", T::LETTER, kept + 1, len),
+            ops = count as u64 * self.engine.ops_per_output as u64,
+            bytes = (len + count) * size_of::<T>()
+        );
+
+        // Only the outputs that reach back into the history need a joined copy of their inputs.
+        // A short frame is joined whole, and so is filtered in one go.
+        let joined_len = if len <= 16 * kept {
+            len
+        } else {
+            kept.next_multiple_of(64).min(len)
+        };
+        let early = outputs_before(joined_len);
+        let (head, rest) = out.slice_mut(s![..count]).split_at(Axis(0), early);
+        scratch::with(kept + joined_len, |joined: &mut [T]| {
+            joined[..kept].copy_from_slice(&self.history);
+            ArrayViewMut1::from(&mut joined[kept..]).assign(&input.slice(s![..joined_len]));
+            self.engine.run(
+                as_matrix(aview1(joined)),
+                [0, kept + self.phase],
+                as_matrix(head),
+            );
+        });
+        self.engine.run(
+            as_matrix(input.view()),
+            [0, self.phase + early * decimation],
+            as_matrix(rest),
+        );
+
+        let fresh = len.min(kept);
+        self.history.copy_within(fresh.., 0);
+        ArrayViewMut1::from(&mut self.history[kept - fresh..])
+            .assign(&input.slice(s![len - fresh..]));
+        self.phase = self.phase + count * decimation - len;
+        Ok(count)
+    }
+
+    /// Forgets the stream so far.
+    pub fn reset(&mut self) {
+        self.history.fill(T::zero());
+        self.phase = 0;
+    }
+}

@@ -1,0 +1,162 @@
+//! Breaks a transform into passes of butterflies.
+//!
+//! The length is split into coprime *dimensions*, which Good's prime-factor mapping joins without
+//! twiddle factors. A dimension that is a power of a prime takes several passes, by decimation in
+//! frequency.
+
+use std::f64::consts::TAU;
+
+use num_complex::Complex;
+
+use super::rader::Rader;
+use crate::ops::{Direction, Real};
+
+/// The largest prime with a butterfly of its own. Larger ones use Rader's algorithm.
+const LARGEST_BUTTERFLY: usize = 13;
+
+pub struct LaneFft<T> {
+    pub(super) passes: Vec<Pass<T>>,
+    /// Where each input must be put, and where each output is left.
+    pub(super) input_slots: Vec<u32>,
+    pub(super) output_slots: Vec<u32>,
+    /// The working space that the passes need.
+    pub(super) spare_slots: usize,
+}
+
+/// Butterflies on `radix` slots that are `stride` apart, in each block of `radix * stride` slots.
+pub struct Pass<T> {
+    pub radix: usize,
+    pub stride: usize,
+    /// For each butterfly of a block, the factors for its outputs after the first. Empty if they
+    /// are all 1.
+    pub twiddles: Vec<Complex<T>>,
+    pub method: Method<T>,
+}
+
+pub enum Method<T> {
+    /// A butterfly, with the powers of `exp(2πi / radix)`.
+    Butterfly(Vec<Complex<T>>),
+    Rader(Box<Rader<T>>),
+}
+
+impl<T: Real> LaneFft<T> {
+    /// Plans transforms of a length from 1 to `u32::MAX`.
+    pub fn new(len: usize, direction: Direction) -> Self {
+        let mut passes = Vec::new();
+        // For each slot, the input that it takes. For each output, its slot.
+        let mut inputs = vec![0];
+        let mut output_slots = vec![0; len];
+        let mut inner = len;
+        for radices in dimensions(len) {
+            let size: usize = radices.iter().product();
+            inner /= size;
+            let mut span = size;
+            for &radix in &radices {
+                passes.push(Pass::new(radix, span, inner));
+                span /= radix;
+            }
+            let steps = |first| (0..size).map(move |step| (first + step * (len / size)) % len);
+            inputs = inputs.into_iter().flat_map(steps).collect();
+            for (output, slot) in output_slots.iter_mut().enumerate() {
+                *slot += (reverse_digits(output % size, &radices) * inner) as u32;
+            }
+        }
+
+        let mut input_slots = vec![0; len];
+        for (slot, input) in inputs.into_iter().enumerate() {
+            input_slots[input] = slot as u32;
+        }
+        // The inverse is the forward transform with its outputs numbered backwards.
+        if direction == Direction::Inverse {
+            output_slots[1..].reverse();
+        }
+        let spare_slots = passes.iter().map(Pass::spare_slots).max().unwrap_or(0);
+        Self {
+            passes,
+            input_slots,
+            output_slots,
+            spare_slots,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.input_slots.len()
+    }
+}
+
+impl<T: Real> Pass<T> {
+    /// The first pass of transforms of length `span`, whose points are `inner` slots apart.
+    fn new(radix: usize, span: usize, inner: usize) -> Self {
+        let stride = span / radix * inner;
+        let twiddles = (0..if span == radix { 0 } else { stride })
+            .flat_map(|butterfly| (1..radix).map(move |output| butterfly / inner * output))
+            .map(|power| root(power, span).conj())
+            .collect();
+        let method = if radix > LARGEST_BUTTERFLY {
+            Method::Rader(Box::new(Rader::new(radix)))
+        } else {
+            Method::Butterfly((0..radix).map(|power| root(power, radix)).collect())
+        };
+        Self {
+            radix,
+            stride,
+            twiddles,
+            method,
+        }
+    }
+
+    fn spare_slots(&self) -> usize {
+        match &self.method {
+            Method::Butterfly(_) => 0,
+            Method::Rader(rader) => rader.spare_slots(),
+        }
+    }
+}
+
+/// `exp(2πi power / order)`.
+pub fn root<T: Real>(power: usize, order: usize) -> Complex<T> {
+    let (sin, cos) = (TAU * power as f64 / order as f64).sin_cos();
+    Complex::new(T::rounded(cos), T::rounded(sin))
+}
+
+/// The radices of each dimension. The power of two is outermost, where its strides are odd and
+/// spread over the cache's sets.
+fn dimensions(len: usize) -> Vec<Vec<usize>> {
+    let radices = |(prime, power): (usize, usize)| match (prime, power % 3) {
+        (2, 1) if power > 1 => [vec![8; power / 3 - 1], vec![4, 4]].concat(),
+        (2, 0) => vec![8; power / 3],
+        (2, rest) => [vec![8; power / 3], vec![1 << rest]].concat(),
+        _ => vec![prime; power],
+    };
+    prime_powers(len).into_iter().map(radices).collect()
+}
+
+/// Each prime factor of `number`, in order, with its power.
+fn prime_powers(mut number: usize) -> Vec<(usize, usize)> {
+    let mut factors = Vec::new();
+    let mut candidate = 2;
+    while number > 1 {
+        if candidate * candidate > number {
+            candidate = number;
+        }
+        let mut power = 0;
+        while number.is_multiple_of(candidate) {
+            number /= candidate;
+            power += 1;
+        }
+        if power > 0 {
+            factors.push((candidate, power));
+        }
+        candidate += 1;
+    }
+    factors
+}
+
+/// Where decimation in frequency by these radices leaves output `index`.
+fn reverse_digits(mut index: usize, radices: &[usize]) -> usize {
+    radices.iter().fold(0, |reversed, radix| {
+        let digit = index % radix;
+        index /= radix;
+        reversed * radix + digit
+    })
+}

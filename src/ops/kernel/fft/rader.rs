@@ -1,0 +1,114 @@
+//! Rader's algorithm for a large prime `p`.
+//!
+//! Numbering the points other than 0 by the powers of a generator modulo `p` turns their transform
+//! into a cyclic convolution of length `p - 1`, which takes two transforms of that length.
+
+use std::iter;
+
+use fearless_simd::prelude::*;
+use num_complex::Complex;
+use rustfft::FftDirection;
+
+use super::pass;
+use super::plan::{LaneFft, Pass, root};
+use crate::ops::kernel::vector::{Split, Vector};
+use crate::ops::kernel::vectorize;
+use crate::ops::scalar::sealed::Precision;
+use crate::ops::{Direction, Real};
+
+pub struct Rader<T> {
+    inner: LaneFft<T>,
+    /// For each slot of the inner transform, the point that it takes and the point that it gives.
+    inputs: Vec<u32>,
+    outputs: Vec<u32>,
+    /// For each input slot of the second transform, an output slot of the first and its factor.
+    products: Vec<(u32, Complex<T>)>,
+}
+
+impl<T: Real> Rader<T> {
+    pub fn new(prime: usize) -> Self {
+        let len = prime - 1;
+        let inner = LaneFft::new(len, Direction::Forward);
+        let powers = generator_powers(prime);
+
+        let mut spectrum: Vec<Complex<f64>> = (0..len)
+            .map(|q| root(powers[(len - q) % len], prime).conj() / len as f64)
+            .collect();
+        f64::plan_fft(len, FftDirection::Forward).process(&mut spectrum);
+
+        let (mut inputs, mut outputs) = (vec![0; len], vec![0; len]);
+        let mut products = vec![(0, Complex::new(T::zero(), T::zero())); len];
+        for (q, factor) in spectrum.into_iter().enumerate() {
+            let (input, output) = (inner.input_slots[q], inner.output_slots[q]);
+            inputs[input as usize] = powers[q] as u32;
+            outputs[output as usize] = powers[q] as u32;
+            products[input as usize] = (
+                output,
+                Complex::new(T::rounded(factor.re), T::rounded(factor.im)),
+            );
+        }
+        Self {
+            inner,
+            inputs,
+            outputs,
+            products,
+        }
+    }
+
+    pub fn spare_slots(&self) -> usize {
+        2 * self.inner.len() + self.inner.spare_slots
+    }
+
+    pub fn run<S: Simd, V: Vector<S> + SimdBase<S, Element = T>>(
+        &self,
+        simd: S,
+        pass: &Pass<T>,
+        data: &mut [Split<V>],
+        spare: &mut [Split<V>],
+    ) {
+        let (len, stride) = (self.inner.len(), pass.stride);
+        let (first, spare) = spare.split_at_mut(len);
+        let (second, spare) = spare.split_at_mut(len);
+        vectorize!(simd, {
+            for block in data.chunks_exact_mut(pass.radix * stride) {
+                for start in 0..stride {
+                    let points = &mut block[start..];
+                    for (slot, &point) in first.iter_mut().zip(&self.inputs) {
+                        *slot = points[point as usize * stride];
+                    }
+                    pass::run_all(simd, &self.inner.passes, first, spare);
+                    for (slot, &(from, factor)) in second.iter_mut().zip(&self.products) {
+                        *slot = first[from as usize].rotate(factor);
+                    }
+                    // Point 0 adds to every output. Slot 0 is index 0 on both sides of a transform.
+                    second[0] = second[0] + points[0];
+                    points[0] = points[0] + first[0];
+                    pass::run_all(simd, &self.inner.passes, second, spare);
+                    for (slot, &point) in second.iter().zip(&self.outputs) {
+                        points[point as usize * stride] = *slot;
+                    }
+                    for (k, &twiddle) in
+                        pass.twiddles.iter().skip(start * len).take(len).enumerate()
+                    {
+                        points[(k + 1) * stride] = points[(k + 1) * stride].rotate(twiddle);
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// The powers of the least number whose powers are all of `1..prime`.
+fn generator_powers(prime: usize) -> Vec<usize> {
+    let next = |power: usize, base: usize| (power as u64 * base as u64 % prime as u64) as usize;
+    let powers = |base| {
+        iter::successors(Some(1), |&power| {
+            Some(next(power, base)).filter(|&power| power != 1)
+        })
+        .collect()
+    };
+    (2..prime)
+        .map(powers)
+        .find(|powers: &Vec<_>| powers.len() == prime - 1)
+        .expect("a prime has a generator")
+}

@@ -1,0 +1,155 @@
+//! The SIMD loops. Each is written once, for any vector width, and compiled for every instruction
+//! set of the target. The widest that the processor has is chosen at run time.
+//!
+//! Everything between [`Simd::vectorize`] and the vector instructions must be inlined, or it is
+//! compiled without the instruction set. Hence the many `#[inline(always)]`.
+
+#![allow(unsafe_code)]
+
+mod dot;
+mod fft;
+mod fir;
+mod panel;
+mod regrid;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod transpose;
+mod vector;
+
+use fearless_simd::{Level, Simd, SimdBase, SimdFloatElement};
+use ndarray::{ArrayView2, ArrayViewMut2};
+use num_complex::Complex;
+
+pub use self::fft::LaneFft;
+pub use self::fir::Samples;
+pub use self::regrid::{REACH, Spreading};
+pub use self::stream::{Binary, Unary};
+pub use self::transpose::copy;
+use super::Real;
+
+/// The loops for one instruction set. Slices of complex numbers are passed as slices of their
+/// parts. An input of `None` stands for the output's own elements.
+pub trait Kernels<T>: Send + Sync {
+    /// The number of `T` in a vector.
+    fn lanes(&self) -> usize;
+
+    fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]);
+
+    fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]);
+
+    fn dot(&self, a: &[T], b: &[T]) -> T;
+
+    /// The sum of `a[i] * b[i]`, or of `a[i] * conj(b[i])`.
+    fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T>;
+
+    /// Sets `out[n]` to the sum of `taps[k] * input[n + k]`, or adds that sum to it.
+    fn fir(&self, samples: Samples, taps: &[T], input: &[T], out: &mut [T], accumulate: bool);
+
+    /// Copies a matrix with contiguous columns to one with contiguous rows.
+    fn transpose(&self, input: ArrayView2<'_, T>, out: ArrayViewMut2<'_, T>);
+
+    /// Transforms each row.
+    fn fft(&self, plan: &LaneFft<T>, scale: T, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>);
+
+    /// Spreads each row onto a grid. The first row is row `first` of the plan.
+    fn regrid(&self, plan: &Spreading<T>, first: usize, input: Rows<'_, T>, out: RowsMut<'_, T>);
+}
+
+pub type Rows<'a, T> = ArrayView2<'a, Complex<T>>;
+pub type RowsMut<'a, T> = ArrayViewMut2<'a, Complex<T>>;
+
+/// A real type as the element of a SIMD vector.
+pub trait Lane: Real + SimdFloatElement {}
+
+impl Lane for f32 {}
+impl Lane for f64 {}
+
+/// The kernels that this processor can run, widest first. There is always at least one.
+pub fn available<T: Lane>() -> Vec<Box<dyn Kernels<T>>> {
+    fn boxed<T: Lane>(simd: impl Simd) -> Box<dyn Kernels<T>> {
+        Box::new(InstructionSet(simd))
+    }
+
+    // SSE4.2 adds nothing that these loops use, so it is not worth its compile time.
+    #[cfg(target_arch = "x86_64")]
+    let sets = {
+        let level = Level::new();
+        [
+            level.as_avx512().map(boxed),
+            level.as_avx2().map(boxed),
+            level.as_sse2().map(boxed),
+        ]
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let sets = [Some(
+        fearless_simd::dispatch!(Level::new(), simd => boxed(simd)),
+    )];
+    sets.into_iter().flatten().collect()
+}
+
+struct InstructionSet<S>(S);
+
+/// Runs `$body` compiled for the instruction set of `$simd`.
+macro_rules! vectorize {
+    ($simd:expr, $body:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+use vectorize;
+
+impl<S: Simd, T: Lane> Kernels<T> for InstructionSet<S> {
+    fn lanes(&self) -> usize {
+        T::Native::<S>::LEN
+    }
+
+    fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]) {
+        vectorize!(
+            self.0,
+            stream::unary::<S, T::Native<S>>(self.0, op, input, out)
+        );
+    }
+
+    fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]) {
+        vectorize!(
+            self.0,
+            stream::binary::<S, T::Native<S>>(self.0, op, a, b, out)
+        );
+    }
+
+    fn dot(&self, a: &[T], b: &[T]) -> T {
+        vectorize!(self.0, dot::real::<S, T::Native<S>>(self.0, a, b))
+    }
+
+    fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T> {
+        vectorize!(
+            self.0,
+            dot::complex::<S, T::Native<S>>(self.0, a, b, conjugate)
+        )
+    }
+
+    fn fir(&self, samples: Samples, taps: &[T], input: &[T], out: &mut [T], accumulate: bool) {
+        vectorize!(
+            self.0,
+            fir::run::<S, T::Native<S>>(self.0, samples, taps, input, out, accumulate)
+        );
+    }
+
+    fn transpose(&self, input: ArrayView2<'_, T>, out: ArrayViewMut2<'_, T>) {
+        vectorize!(
+            self.0,
+            transpose::run::<S, T::Native<S>>(self.0, input, out)
+        );
+    }
+
+    fn fft(&self, plan: &LaneFft<T>, scale: T, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>) {
+        fft::run::<S, T::Native<S>>(self.0, plan, scale, input, out);
+    }
+
+    fn regrid(&self, plan: &Spreading<T>, first: usize, input: Rows<'_, T>, out: RowsMut<'_, T>) {
+        regrid::run::<S, T::Native<S>>(self.0, plan, first, input, out);
+    }
+}

@@ -1,0 +1,219 @@
+//! Every instruction set that this processor has, against scalar arithmetic.
+
+use std::f64::consts::PI;
+
+use bytemuck::cast_slice;
+use fastrand::Rng;
+use ndarray::{Array2, ShapeBuilder};
+use num_complex::{Complex, Complex64};
+use rustfft::FftDirection;
+
+use super::*;
+use crate::ops::Direction;
+use crate::ops::scalar::sealed::Precision;
+
+macro_rules! on_each_instruction_set {
+    ($($test:ident),* $(,)?) => {
+        mod on_each_instruction_set {
+            $(#[test]
+            fn $test() {
+                let mut rng = fastrand::Rng::with_seed(1);
+                super::available::<f32>().iter().for_each(|kernels| super::$test(&**kernels, &mut rng));
+                super::available::<f64>().iter().for_each(|kernels| super::$test(&**kernels, &mut rng));
+            })*
+        }
+    };
+}
+
+on_each_instruction_set!(
+    element_wise_loops_and_dot_products_match_scalar_arithmetic,
+    sliding_sums_match_scalar_arithmetic,
+    a_corner_turn_moves_every_element,
+    transforms_in_lanes_match_rustfft,
+    spreading_matches_the_windowed_sinc,
+);
+
+fn random<T: Real>(rng: &mut Rng, len: usize) -> Vec<T> {
+    (0..len)
+        .map(|_| T::rounded(2.0 * rng.f64() - 1.0))
+        .collect()
+}
+
+fn random_matrix<T: Real>(rng: &mut Rng, shape: (usize, usize)) -> Array2<Complex<T>> {
+    let values = cast_slice(&random::<T>(rng, 2 * shape.0 * shape.1)).to_vec();
+    Array2::from_shape_vec(shape.set_f(rng.bool()), values).unwrap()
+}
+
+fn widen<T: Real>(value: &Complex<T>) -> Complex64 {
+    Complex64::new(value.re.to_f64().unwrap(), value.im.to_f64().unwrap())
+}
+
+/// Reals as complex numbers, or pairs of them if they are `parts`.
+fn exact<T: Real>(values: &[T], parts: bool) -> Vec<Complex64> {
+    if parts {
+        cast_slice::<T, Complex<T>>(values)
+            .iter()
+            .map(widen)
+            .collect()
+    } else {
+        values.iter().map(|&value| widen(&value.into())).collect()
+    }
+}
+
+#[track_caller]
+fn assert_close<T: Real>(found: impl IntoIterator<Item = Complex64>, expected: &[Complex64]) {
+    let found: Vec<_> = found.into_iter().collect();
+    let peak = expected
+        .iter()
+        .map(|value| value.norm())
+        .fold(1.0, f64::max);
+    let tolerance = 16.0 * T::epsilon().to_f64().unwrap() * peak;
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, wanted)) in found.iter().zip(expected).enumerate() {
+        assert!(
+            (found - wanted).norm() <= tolerance,
+            "{found} is not {wanted} at {index} of {}",
+            expected.len()
+        );
+    }
+}
+
+fn element_wise_loops_and_dot_products_match_scalar_arithmetic<T: Real>(
+    kernels: &dyn Kernels<T>,
+    rng: &mut Rng,
+) {
+    type Rule = fn(Complex64, Complex64) -> Complex64;
+    for len in (0..20).chain([47, 64, 101]) {
+        for (op, [a_parts, parts], rule) in [
+            (Binary::Add, [false, false], (|a, b| a + b) as Rule),
+            (Binary::Subtract, [false, false], |a, b| a - b),
+            (Binary::RealTimesReal, [false, false], |a, b| a * b),
+            (Binary::RealTimesComplex, [false, true], |a, b| a * b),
+            (Binary::ComplexTimesComplex, [true, true], |a, b| a * b),
+            (Binary::ComplexTimesConjugate, [true, true], |a, b| {
+                a * b.conj()
+            }),
+        ] {
+            let [a, mut b] =
+                [a_parts, parts].map(|parts| random::<T>(rng, len << usize::from(parts)));
+            let expected: Vec<_> = exact(&a, a_parts)
+                .into_iter()
+                .zip(exact(&b, parts))
+                .map(|(a, b)| rule(a, b))
+                .collect();
+            let sum = match op {
+                Binary::RealTimesReal => Some(kernels.dot(&a, &b).into()),
+                Binary::ComplexTimesComplex => Some(kernels.complex_dot(&a, &b, false)),
+                Binary::ComplexTimesConjugate => Some(kernels.complex_dot(&a, &b, true)),
+                _ => None,
+            };
+            if let Some(sum) = sum {
+                assert_close::<T>([widen(&sum)], &[expected.iter().sum()]);
+            }
+            kernels.binary(op, &a, None, &mut b);
+            assert_close::<T>(exact(&b, parts), &expected);
+        }
+
+        let factor = Complex::new(T::rounded(0.5), T::rounded(-0.25));
+        for (op, parts, rule) in [
+            (
+                Unary::Scale(factor.re),
+                true,
+                (|x, factor| x * factor.re) as Rule,
+            ),
+            (Unary::Rotate(factor), true, |x, factor| x * factor),
+            (Unary::Magnitude, false, |x, _| x.norm().into()),
+            (Unary::MagnitudeSquared, false, |x, _| x.norm_sqr().into()),
+        ] {
+            let (input, mut out) = (random(rng, 2 * len), random(rng, len << usize::from(parts)));
+            kernels.unary(op, Some(&input), &mut out);
+            let expected: Vec<_> = exact(&input, true)
+                .into_iter()
+                .map(|x| rule(x, widen(&factor)))
+                .collect();
+            assert_close::<T>(exact(&out, parts), &expected);
+        }
+    }
+}
+
+fn sliding_sums_match_scalar_arithmetic<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    for (samples, tap_parts, parts) in [
+        (Samples::Real, false, false),
+        (Samples::ComplexWithRealTaps, false, true),
+        (Samples::Complex, true, true),
+    ] {
+        for (len, outputs) in [(1, 1), (2, 0), (7, 5), (5, 128), (12, 151), (37, 300)] {
+            let taps = random::<T>(rng, len << usize::from(tap_parts));
+            let [input, mut out] =
+                [outputs + len - 1, outputs].map(|len| random::<T>(rng, len << usize::from(parts)));
+            let (h, x) = (exact(&taps, tap_parts), exact(&input, parts));
+            let twice: Vec<_> = (0..outputs)
+                .map(|n| (0..len).map(|k| 2.0 * h[k] * x[n + k]).sum())
+                .collect();
+            kernels.fir(samples, &taps, &input, &mut out, false);
+            kernels.fir(samples, &taps, &input, &mut out, true);
+            assert_close::<T>(exact(&out, parts), &twice);
+        }
+    }
+}
+
+fn a_corner_turn_moves_every_element<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    for shape in [(2, 3), (16, 16), (71, 37)] {
+        let input = Array2::from_shape_vec(shape.f(), random(rng, shape.0 * shape.1)).unwrap();
+        let mut out = Array2::zeros(shape);
+        kernels.transpose(input.view(), out.view_mut());
+        assert_eq!(out, input);
+    }
+}
+
+fn transforms_in_lanes_match_rustfft<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    // The longer ones have twiddles after a large butterfly, a large prime twice, a large prime
+    // within a large prime, and more than fits the first-level cache.
+    for len in (1..=50).chain([64, 121, 169, 289, 283, 756, 1024]) {
+        let shape = (kernels.lanes() + 1, len);
+        let (input, mut out) = (random_matrix::<T>(rng, shape), random_matrix(rng, shape));
+        let (ours, theirs) = [
+            (Direction::Forward, FftDirection::Forward),
+            (Direction::Inverse, FftDirection::Inverse),
+        ][len % 2];
+        kernels.fft(
+            &LaneFft::new(len, ours),
+            T::one(),
+            Some(input.view()),
+            out.view_mut(),
+        );
+        let mut expected: Vec<_> = input.iter().map(widen).collect();
+        f64::plan_fft(len, theirs).process(&mut expected);
+        assert_close::<T>(out.iter().map(widen), &expected);
+    }
+}
+
+fn spreading_matches_the_windowed_sinc<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    let (rows, cells) = (kernels.lanes() + 3, 30);
+    let positions = Array2::from_shape_simple_fn((rows, 9), || 29.0 * rng.f64());
+    let (samples, mut grid) = (
+        random_matrix::<T>(rng, (rows, 9)),
+        random_matrix(rng, (rows, cells)),
+    );
+    let plan = Spreading::new(positions.view(), cells, kernels.lanes());
+    kernels.regrid(&plan, 0, samples.view(), grid.view_mut());
+
+    let weight = |cell: usize, x: f64| match PI * (cell as f64 - x) {
+        angle if angle.abs() < 8.5 * PI => {
+            angle.sin() / angle * (0.54 + 0.46 * (angle / 8.0).cos())
+        }
+        _ => 0.0,
+    };
+    let cell = |(row, cell)| {
+        (0..9)
+            .map(|k| widen(&samples[(row, k)]) * weight(cell, positions[(row, k)]))
+            .sum()
+    };
+    assert_close::<T>(
+        grid.iter().map(widen),
+        &grid
+            .indexed_iter()
+            .map(|(index, _)| cell(index))
+            .collect::<Vec<_>>(),
+    );
+}

@@ -1,0 +1,279 @@
+//! Loads, stores, shuffles and complex arithmetic for vectors of any width.
+//!
+//! A *block* is 128 bits of a vector. Shuffles that stay within blocks are the cheap ones.
+
+use std::ops::{Add, Sub};
+
+use fearless_simd::prelude::*;
+use num_complex::Complex;
+
+use super::Lane;
+
+/// A SIMD vector of `f32` or `f64`.
+pub trait Vector<S: Simd>: SimdFloat<S, Element: Lane> {
+    /// The number of lanes in a block.
+    const BLOCK: usize = 16 / size_of::<Self::Element>();
+
+    #[inline(always)]
+    fn constant(simd: S, value: f64) -> Self {
+        use crate::ops::scalar::sealed::Precision;
+        Self::splat(simd, Self::Element::rounded(value))
+    }
+
+    /// # Safety
+    /// `from` must be valid for reading a vector. It need not be aligned.
+    #[inline(always)]
+    unsafe fn read(simd: S, from: *const Self::Element) -> Self {
+        // SAFETY: the caller's promise. The array is aligned as its elements are.
+        Self::load_array(simd, unsafe { *from.cast() })
+    }
+
+    /// # Safety
+    /// `to` must be valid for writing a vector. It need not be aligned.
+    #[inline(always)]
+    unsafe fn write(self, to: *mut Self::Element) {
+        // SAFETY: the caller's promise. The array is aligned as its elements are.
+        unsafe { *to.cast() = self.to_array() }
+    }
+
+    /// The vector at `start` in `from`, with zeros where it runs past the end.
+    #[inline(always)]
+    fn load_partial(simd: S, from: &[Self::Element], start: usize) -> Self {
+        let from = from.get(start..).unwrap_or_default();
+        if from.len() >= Self::LEN {
+            return Self::from_slice(simd, &from[..Self::LEN]);
+        }
+        let mut vector = Self::constant(simd, 0.0);
+        vector.as_mut_slice()[..from.len()].copy_from_slice(from);
+        vector
+    }
+
+    /// Stores at `start` in `to` as many lanes as fit.
+    #[inline(always)]
+    fn store_partial(self, to: &mut [Self::Element], start: usize) {
+        let to = to.get_mut(start..).unwrap_or_default();
+        if to.len() >= Self::LEN {
+            return self.store_slice(&mut to[..Self::LEN]);
+        }
+        to.copy_from_slice(&self.as_slice()[..to.len()]);
+    }
+}
+
+impl<S: Simd, V: SimdFloat<S, Element: Lane>> Vector<S> for V {}
+
+/// The `V` whose lane `$lane` is lane `$source` of `$a` followed by `$b`. The byte indices are
+/// constant, so the compiler finds the instruction that does it.
+macro_rules! shuffle {
+    ($a:expr, $b:expr, |$lane:ident| $source:expr) => {{
+        let indices = const {
+            let size = size_of::<V::Element>();
+            let mut indices = [0_u8; 64];
+            let mut byte = 0;
+            while byte < V::LEN * size {
+                let $lane = byte / size;
+                indices[byte] = ($source * size + byte % size) as u8;
+                byte += 1;
+            }
+            indices
+        };
+        let indices = V::ByteVector::from_slice($a.token(), &indices[..V::ByteVector::LEN]);
+        $a.concat_swizzle_dyn($b, indices)
+    }};
+}
+
+/// Exchanges the real and imaginary parts of interleaved complex numbers.
+#[inline(always)]
+pub fn swap_parts<S: Simd, V: Vector<S>>(v: V) -> V {
+    shuffle!(v, v, |lane| lane ^ 1)
+}
+
+/// Each even lane twice, and each odd lane twice.
+#[inline(always)]
+pub fn duplicate_parts<S: Simd, V: Vector<S>>(v: V) -> (V, V) {
+    (
+        shuffle!(v, v, |lane| lane & !1),
+        shuffle!(v, v, |lane| lane | 1),
+    )
+}
+
+/// The even lanes of `even` among the odd lanes of `odd`.
+#[inline(always)]
+pub fn blend_parts<S: Simd, V: Vector<S>>(even: V, odd: V) -> V {
+    shuffle!(even, odd, |lane| lane + lane % 2 * V::LEN)
+}
+
+/// Which of the complex numbers in two vectors [`unzip`] puts in `lane`.
+///
+/// They are out of order because it stays within blocks.
+pub const fn member(lane: usize, lanes: usize, block: usize) -> usize {
+    let (half, within) = (block / 2, lane % block);
+    within / half * (lanes / 2) + lane / block * half + within % half
+}
+
+/// The even lanes and the odd lanes of `a` and `b`, in the order of [`member`].
+#[inline(always)]
+pub fn unzip<S: Simd, V: Vector<S>>(a: V, b: V) -> (V, V) {
+    (
+        shuffle!(a, b, |lane| 2 * member(lane, V::LEN, V::BLOCK)),
+        shuffle!(a, b, |lane| 2 * member(lane, V::LEN, V::BLOCK) + 1),
+    )
+}
+
+/// The inverse of [`unzip`].
+#[inline(always)]
+pub fn zip<S: Simd, V: Vector<S>>(even: V, odd: V) -> (V, V) {
+    const fn source(lane: usize, lanes: usize, block: usize) -> usize {
+        lane % 2 * lanes + lane / block * block + lane % block / 2
+    }
+    (
+        shuffle!(even, odd, |lane| source(lane, V::LEN, V::BLOCK)),
+        shuffle!(even, odd, |lane| source(lane, V::LEN, V::BLOCK)
+            + V::BLOCK / 2),
+    )
+}
+
+/// The even blocks and the odd blocks of `a` and `b`.
+#[inline(always)]
+fn unzip_blocks<S: Simd, V: Vector<S>>(a: V, b: V) -> (V, V) {
+    (
+        shuffle!(a, b, |lane| lane + lane / V::BLOCK * V::BLOCK),
+        shuffle!(a, b, |lane| lane + (lane / V::BLOCK + 1) * V::BLOCK),
+    )
+}
+
+/// The most lanes that a vector has.
+pub const MAX_LANES: usize = 16;
+
+/// Transposes the square matrix whose rows are the first `V::LEN` vectors.
+#[inline(always)]
+pub fn transpose<S: Simd, V: Vector<S>>(rows: &mut [V; MAX_LANES]) {
+    // Each stage trades one bit of the row number for one bit of the lane number.
+    #[inline(always)]
+    fn stage<S: Simd, V: Vector<S>, const BIT: usize>(rows: &mut [V; MAX_LANES]) {
+        if const { BIT < V::LEN } {
+            for pair in 0..V::LEN / 2 {
+                let low = pair / BIT * 2 * BIT + pair % BIT;
+                let (a, b) = (rows[low], rows[low + BIT]);
+                (rows[low], rows[low + BIT]) = if const { BIT < V::BLOCK } {
+                    unzip(a, b)
+                } else {
+                    unzip_blocks(a, b)
+                };
+            }
+        }
+    }
+    stage::<S, V, 1>(rows);
+    stage::<S, V, 2>(rows);
+    stage::<S, V, 4>(rows);
+    stage::<S, V, 8>(rows);
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// One complex number in each lane, with the parts in separate vectors, so that complex
+/// arithmetic needs no shuffles.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Split<V> {
+    pub re: V,
+    pub im: V,
+}
+
+impl<V: Copy> Split<V> {
+    #[inline(always)]
+    pub fn zero<S: Simd>(simd: S) -> Self
+    where
+        V: Vector<S>,
+    {
+        let zero = V::constant(simd, 0.0);
+        Self { re: zero, im: zero }
+    }
+
+    /// Every lane times the complex `factor`.
+    #[inline(always)]
+    pub fn rotate<S: Simd>(self, factor: Complex<V::Element>) -> Self
+    where
+        V: Vector<S>,
+    {
+        Self {
+            re: self.re.mul_sub(factor.re, self.im * factor.im),
+            im: self.im.mul_add(factor.re, self.re * factor.im),
+        }
+    }
+
+    /// `self * factor + addend`, for a real `factor`.
+    #[inline(always)]
+    pub fn mul_add<S: Simd>(self, factor: V, addend: Self) -> Self
+    where
+        V: Vector<S>,
+    {
+        Self {
+            re: self.re.mul_add(factor, addend.re),
+            im: self.im.mul_add(factor, addend.im),
+        }
+    }
+
+    #[inline(always)]
+    pub fn scale<S: Simd>(self, factor: V) -> Self
+    where
+        V: Vector<S>,
+    {
+        Self {
+            re: self.re * factor,
+            im: self.im * factor,
+        }
+    }
+
+    /// `self - i * other` and `self + i * other`.
+    #[inline(always)]
+    pub fn minus_plus_i(self, other: Self) -> (Self, Self)
+    where
+        V: Add<Output = V> + Sub<Output = V>,
+    {
+        (
+            Self {
+                re: self.re + other.im,
+                im: self.im - other.re,
+            },
+            Self {
+                re: self.re - other.im,
+                im: self.im + other.re,
+            },
+        )
+    }
+}
+
+impl<V: Add<Output = V>> Add for Split<V> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            re: self.re + other.re,
+            im: self.im + other.im,
+        }
+    }
+}
+
+impl<V: Sub<Output = V>> Sub for Split<V> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self {
+            re: self.re - other.re,
+            im: self.im - other.im,
+        }
+    }
+}

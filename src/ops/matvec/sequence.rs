@@ -1,0 +1,132 @@
+//! Operations that carry something from each element to the next.
+
+use ndarray::{ArrayRef, ArrayRef1, Axis, Dimension, Slice, Zip};
+use num_complex::Complex;
+
+use crate::ops::error::Basis;
+use crate::ops::event::record;
+use crate::ops::scalar::sealed::Precision;
+use crate::ops::scalar::to_complex;
+use crate::ops::{Error, Scalar, parallel};
+
+/// The running sum along `axis`, each element included in its own.
+///
+/// # Errors
+/// If the shapes differ, or there is no such axis.
+///
+/// ```
+/// use sigprof::{ndarray::{Array1, Axis, array}, ops};
+///
+/// let mut out = Array1::zeros(3);
+/// ops::cumsum(Axis(0), &array![1.0, 2.0, 3.0], &mut out)?;
+/// assert_eq!(out, array![1.0, 3.0, 6.0]);
+/// # Ok::<(), ops::Error>(())
+/// ```
+pub fn cumsum<T: Scalar, D: Dimension>(
+    axis: Axis,
+    input: &ArrayRef<T, D>,
+    out: &mut ArrayRef<T, D>,
+) -> Result<(), Error> {
+    Basis::new("cumsum", "`input`", input.shape()).matches("out", out.shape())?;
+    let Some(&len) = input.shape().get(axis.index()) else {
+        let reason = format!("shape {:?} has no axis {}", input.shape(), axis.index());
+        return Err(Error::parameter("cumsum", reason));
+    };
+    let width = input.len() / len.max(1);
+    let (ops, bytes) = (
+        (input.len() - width) * T::ADD_OPS,
+        2 * input.len() * size_of::<T>(),
+    );
+    // Adding whole cross-sections reads memory in order where the axis itself is strided.
+    let by_sections = width >= 16 && out.stride_of(axis).unsigned_abs() >= width;
+    record!(
+        "cumsum",
+        Matvec,
+        [T],
+        input.raw_dim(),
+        ops = ops,
+        bytes = bytes,
+        {
+            if by_sections {
+                out.assign(input);
+                for index in 1..len {
+                    let pair = out.slice_axis_mut(axis, Slice::from(index - 1..=index));
+                    let (before, mut section) = pair.split_at(axis, 1);
+                    section += &before;
+                }
+            } else {
+                Zip::from(input.lanes(axis))
+                    .and(out.lanes_mut(axis))
+                    .for_each(|input, out| {
+                        let mut sum = T::zero();
+                        for (&value, out) in input.iter().zip(out) {
+                            sum += value;
+                            *out = sum;
+                        }
+                    });
+            }
+        }
+    );
+    Ok(())
+}
+
+/// Shifts a signal in frequency: `out[n] = input[n] * exp(i (n * frequency + phase))`.
+///
+/// The frequency is in radians a sample. It returns the phase of the sample after the last, not
+/// wrapped, to pass in with the next frame. Phases are `f64` whatever the samples are, because
+/// they grow without bound.
+///
+/// # Errors
+/// If the lengths differ.
+///
+/// ```
+/// use sigprof::{ndarray::{Array1, array}, ops};
+///
+/// let mut out = Array1::zeros(2);
+/// let next = ops::modulate(&array![1.0_f32, 1.0], std::f64::consts::PI, 0.0, &mut out)?;
+/// assert_eq!((out[1].re, next), (-1.0, std::f64::consts::TAU));
+/// # Ok::<(), ops::Error>(())
+/// ```
+pub fn modulate<T: Scalar>(
+    input: &ArrayRef1<T>,
+    frequency: f64,
+    phase: f64,
+    out: &mut ArrayRef1<Complex<T::Real>>,
+) -> Result<f64, Error> {
+    /// The carrier is one exact phasor for each block times a table, so no error builds up.
+    const BLOCK: usize = 64;
+
+    Basis::new("modulate", "`input`", input.shape()).matches("out", out.shape())?;
+    let len = input.len();
+    let ops = len * (6 + if T::IS_COMPLEX { 6 } else { 2 });
+    let bytes = len * (size_of::<T>() + size_of::<Complex<T::Real>>());
+    let phasor =
+        |angle: f64| Complex::new(T::Real::rounded(angle.cos()), T::Real::rounded(angle.sin()));
+    record!(
+        "modulate",
+        Matvec,
+        [T],
+        input.raw_dim(),
+        ops = ops,
+        bytes = bytes,
+        {
+            let table: [_; BLOCK] = std::array::from_fn(|n| phasor(n as f64 * frequency));
+            let whole = (0..len, (input.view(), out.view_mut()));
+            parallel::for_each_part(whole, BLOCK, ops + bytes, |(range, (input, mut out))| {
+                let blocks = input
+                    .axis_chunks_iter(Axis(0), BLOCK)
+                    .zip(out.axis_chunks_iter_mut(Axis(0), BLOCK));
+                for (first, (input, out)) in range.step_by(BLOCK).zip(blocks) {
+                    let start = phasor(first as f64 * frequency + phase);
+                    Zip::from(out)
+                        .and(input)
+                        .and(&table[..input.len()])
+                        .for_each(|out, &value, &turn| {
+                            *out = to_complex::<T, T::Real>(value) * (start * turn);
+                        });
+                }
+            });
+        }
+    );
+    Ok(len as f64 * frequency + phase)
+}

@@ -1,3 +1,29 @@
-//! Prints reports from profiles.
+//! `fmt-profile` reports on the profiles of sigprof, VSIPL++, clang and XRay.
+//!
+//! ```text
+//! load ─▶ read ─▶ calls ─▶ analyze ─▶ view ─▶ format ─▶ output
+//! ```
 
-fn main() {}
+mod analyze;
+mod calls;
+mod cli;
+mod format;
+mod job;
+mod load;
+mod output;
+mod read;
+mod view;
+
+use std::process::ExitCode;
+
+const BAD_INPUT_OR_USAGE: u8 = 2;
+
+fn main() -> ExitCode {
+    match job::run(&cli::Options::from_command_line()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::tell("error", &format!("{error:#}"));
+            ExitCode::from(BAD_INPUT_OR_USAGE)
+        }
+    }
+}

@@ -24,15 +24,25 @@ pub(super) enum Subject {
     NotShown(u64),
 }
 
-/// A line's place in the drawing of the tree.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Branch {
+/// A line's place in the drawing of a tree. The default is the top level.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Branch {
     depth: usize,
     /// Bit `n` is set if the line's ancestor at depth `n` (or the line itself) has a later sibling.
     continues: u32,
 }
 
 impl Branch {
+    /// The place of a line under this one.
+    pub fn child(mut self, has_later_sibling: bool) -> Self {
+        self.depth += 1;
+        if has_later_sibling && self.depth <= MAX_INDENT {
+            self.continues |= 1 << self.depth;
+        }
+        self
+    }
+
+    /// What is drawn before the line's name.
     pub fn guides(self) -> String {
         let indent = self.depth.min(MAX_INDENT);
         let mut guides: String = (1..=indent)
@@ -58,16 +68,14 @@ pub(super) fn arrange(outline: &Outline<'_>, shown: Option<&[bool]>) -> Vec<Line
     let mut pending = siblings(outline, shown, None, Branch::default());
     while let Some(line) = pending.pop() {
         if let Subject::Node(node) = line.subject {
-            let mut branch = line.branch;
-            branch.depth += 1;
-            pending.extend(siblings(outline, shown, Some(node), branch));
+            pending.extend(siblings(outline, shown, Some(node), line.branch));
         }
         lines.push(line);
     }
     lines
 }
 
-/// The lines directly under `parent`, last first.
+/// The lines directly under `parent`, which is on `branch`, last first.
 fn siblings(
     outline: &Outline<'_>,
     shown: Option<&[bool]>,
@@ -100,16 +108,10 @@ fn siblings(
     if !left_out.is_empty() {
         subjects.push((Subject::NotShown(left_out.len() as u64), sum(&left_out)));
     }
-    let line = |(later_siblings, (subject, ticks))| {
-        let mut branch = branch;
-        if later_siblings > 0 && branch.depth <= MAX_INDENT {
-            branch.continues |= 1 << branch.depth;
-        }
-        Line {
-            subject,
-            ticks,
-            branch,
-        }
+    let line = |(later_siblings, (subject, ticks))| Line {
+        subject,
+        ticks,
+        branch: parent.map_or(branch, |_| branch.child(later_siblings > 0)),
     };
     subjects.into_iter().rev().enumerate().map(line).collect()
 }

@@ -17,7 +17,8 @@ use self::lines::{Line, Subject};
 use self::outline::Outline;
 use crate::tree::Tree;
 
-pub use self::notes::omissions;
+pub use self::lines::Branch;
+pub use self::notes::{FLAT_NOTE, omissions};
 
 /// How to print a table. The default is every row, without colour.
 #[derive(Clone, Debug, Default)]

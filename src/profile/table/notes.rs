@@ -4,7 +4,11 @@ use super::lines::Subject;
 use super::{Table, text};
 use crate::tree::Header;
 
-/// Such as `ssar on node7, rank 2: 1.25 s`, if anything about the run is known.
+/// What a reader must know of a profile whose rows have no parents.
+pub const FLAT_NOTE: &str =
+    "This profile is flat: time may be booked twice, to a scope and to one around it.";
+
+/// Such as `ssar ran for 1.25 s`, if the length of the run is known.
 pub(super) fn title(header: &Header) -> Option<String> {
     let run = text::duration(header.seconds(header.run_ticks?));
     let mut title = match &*header.program {
@@ -65,10 +69,7 @@ impl Table<'_> {
         };
         let mut notes = Vec::new();
         if !header.nested && !self.tree.nodes.is_empty() {
-            notes.push(
-                "This profile is flat: time may be booked twice, to a scope and to one around it."
-                    .into(),
-            );
+            notes.push(FLAT_NOTE.into());
         }
         if self.has_busy_time {
             notes.push("Busy time adds up the threads that worked under a scope.".into());

@@ -114,7 +114,12 @@ impl<'a> Outline<'a> {
         self.subtrees[node].scopes
     }
 
-    /// `ticks` as a fraction of the run, or of the top level where the run's length is unknown.
+    /// The length of the run, or of the top level where that is unknown.
+    pub fn whole_ticks(&self) -> u64 {
+        self.whole_ticks
+    }
+
+    /// `ticks` as a fraction of [`whole_ticks`](Self::whole_ticks).
     pub fn share(&self, ticks: u64) -> f64 {
         ticks as f64 / self.whole_ticks.max(1) as f64
     }

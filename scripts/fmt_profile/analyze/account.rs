@@ -1,0 +1,177 @@
+//! Keeps every call's duration, for exact percentiles by the rules of `llvm-xray account`.
+
+use foldhash::HashMap;
+use sigprof_core::__private::Totals;
+
+use super::By;
+use crate::calls::{ActiveCalls, Call, Ending, LabelId, Mark, Needs, Run, Sink};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Recursive {
+    /// The outermost call too, as llvm-xray 19 counts
+    All,
+    /// Only the calls inside it
+    Inner,
+}
+
+/// The finished calls of one row. Times are in seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Account {
+    pub label: LabelId,
+    pub count: u64,
+    pub min: f64,
+    pub median: f64,
+    pub p90: f64,
+    pub p99: f64,
+    pub max: f64,
+    /// Of every call, so recursion is counted several times.
+    pub sum: f64,
+}
+
+#[derive(Debug, Default)]
+pub struct AccountSink {
+    by: By,
+    recursive: Option<Recursive>,
+    ticks_per_second: f64,
+    ids: HashMap<LabelId, Mark>,
+    functions: Vec<Function>,
+    active: ActiveCalls,
+    pub runs: Vec<Run>,
+}
+
+#[derive(Debug, Default)]
+struct Function {
+    label: LabelId,
+    seconds: Vec<f64>,
+    /// Summed exactly while the clock rate stays the same.
+    ticks: u128,
+    earlier_seconds: f64,
+}
+
+impl AccountSink {
+    pub fn new(by: By, recursive: Option<Recursive>) -> Self {
+        Self {
+            by,
+            recursive,
+            ticks_per_second: 1.0,
+            ..Self::default()
+        }
+    }
+
+    /// How many functions were called at all.
+    pub fn functions(&self) -> usize {
+        self.functions.len()
+    }
+
+    /// One for each function with a call that counts.
+    pub fn accounts(&mut self) -> Vec<Account> {
+        self.settle_sums();
+        let functions = self.functions.iter_mut();
+        functions.filter_map(Function::account).collect()
+    }
+
+    fn settle_sums(&mut self) {
+        for function in &mut self.functions {
+            let ticks = std::mem::take(&mut function.ticks);
+            function.earlier_seconds += ticks as f64 / self.ticks_per_second;
+        }
+    }
+}
+
+impl Function {
+    fn account(&mut self) -> Option<Account> {
+        let count = self.seconds.len();
+        let mut rest = self.seconds.as_mut_slice();
+        let last = count.checked_sub(1)?;
+        let rank = |fraction: f64| (count as f64 * fraction) as usize;
+        // Each selection leaves the greater durations after it, so the next looks only at those.
+        let [min, median, p90, p99, max] = {
+            let min = rest.iter().copied().fold(f64::INFINITY, f64::min);
+            let mut skipped = 0;
+            let mut select = |rank: usize| {
+                rest.select_nth_unstable_by_key(rank - skipped, |seconds| seconds.to_bits());
+                rest = &mut std::mem::take(&mut rest)[rank - skipped..];
+                skipped = rank;
+                rest[0]
+            };
+            [
+                min,
+                select(count / 2),
+                select(rank(0.9)),
+                select(rank(0.99)),
+                select(last),
+            ]
+        };
+        Some(Account {
+            label: self.label,
+            count: count as u64,
+            min,
+            median,
+            p90,
+            p99,
+            max,
+            sum: self.earlier_seconds,
+        })
+    }
+}
+
+impl Sink for AccountSink {
+    fn needs(&self) -> Needs {
+        Needs {
+            calls: true,
+            totals: false,
+            details: self.by == By::Detail,
+        }
+    }
+
+    fn begin_run(&mut self, ticks_per_second: u64) {
+        if self.ticks_per_second != ticks_per_second as f64 {
+            self.settle_sums();
+            self.ticks_per_second = ticks_per_second as f64;
+        }
+    }
+
+    fn enter(&mut self, call: &Call, _at: u64, _parent: Option<Mark>) -> Mark {
+        let label = self.by.label(call);
+        let function = *self.ids.entry(label).or_insert_with(|| {
+            self.functions.push(Function {
+                label,
+                ..Function::default()
+            });
+            self.functions.len() - 1
+        });
+        if self.recursive.is_some() {
+            self.active.enter(call.thread, function);
+        }
+        function
+    }
+
+    fn call(&mut self, call: &Call, function: Mark) {
+        if call.ending != Ending::Returned {
+            return;
+        }
+        if let Some(recursive) = self.recursive {
+            let activity = self.active.peek(call.thread, function);
+            let counts = match recursive {
+                Recursive::All => activity.reentered,
+                Recursive::Inner => activity.open > 1,
+            };
+            if !counts {
+                return;
+            }
+        }
+        let function = &mut self.functions[function];
+        function.ticks += u128::from(call.ticks());
+        (function.seconds).push(call.ticks() as f64 / self.ticks_per_second);
+    }
+
+    fn leave(&mut self, call: &Call, _at: u64, function: Mark, _totals: &Totals) {
+        if self.recursive.is_some() {
+            self.active.leave(call.thread, function);
+        }
+    }
+
+    fn end_run(&mut self, run: Run) {
+        self.runs.push(run);
+    }
+}

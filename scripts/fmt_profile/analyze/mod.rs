@@ -1,0 +1,19 @@
+//! Sinks that add calls up, and what else can be worked out from a tree.
+
+mod account;
+mod callers;
+mod flat;
+mod gaps;
+mod limits;
+mod merge;
+mod timeline;
+mod tree;
+
+pub use self::account::{Account, AccountSink, Recursive};
+pub use self::callers::callers;
+pub use self::flat::{By, FlatSink};
+pub use self::gaps::{Gap, GapSink};
+pub use self::limits::Limits;
+pub use self::merge::{Profile, sum_dropped};
+pub use self::timeline::{Timeline, TimelineAndTree};
+pub use self::tree::TreeSink;

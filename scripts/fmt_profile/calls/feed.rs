@@ -1,0 +1,276 @@
+//! Keeps each thread's call stack, works out self time, and passes the selected calls to a sink.
+
+use sigprof_core::__private::{Header, Totals};
+
+use super::selection::Verdicts;
+use super::{
+    Call, Ending, Irregular, LabelId, Mark, Names, Needs, Rows, Run, Selection, Sink, TextId,
+    Thread, ThreadId, Warnings,
+};
+
+const MAX_DEPTH: usize = 1_000_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("calls nest deeper than the limit of {MAX_DEPTH} levels")]
+pub struct TooDeep;
+
+/// What a reader knows of a call as it begins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    pub label: LabelId,
+    pub detail: TextId,
+    pub ops: u64,
+}
+
+/// Where readers put what they find. Between `begin_run` and `end_run`, every call must exit.
+pub struct Feed<'a> {
+    pub names: Names,
+    pub warnings: Warnings,
+    pub needs: Needs,
+    sink: &'a mut dyn Sink,
+    verdicts: Verdicts<'a>,
+    stacks: Vec<Vec<Frame>>,
+    runs: usize,
+    calls: u64,
+}
+
+/// A call that has been taken off its stack but has not ended.
+#[derive(Debug)]
+pub struct Suspended(Frame);
+
+#[derive(Clone, Copy, Debug)]
+struct Frame {
+    call: Call,
+    /// When it last entered.
+    since: u64,
+    resumed: bool,
+    children_ticks: u64,
+    /// The self time of hidden calls inside it.
+    inherited_ticks: u64,
+    focused: bool,
+    visible: bool,
+    /// Its own if it is visible, or else that of the nearest visible call around it.
+    mark: Option<Mark>,
+}
+
+impl<'a> Feed<'a> {
+    pub fn new(sink: &'a mut dyn Sink, selection: &'a Selection) -> Self {
+        Self {
+            names: Names::default(),
+            warnings: Warnings::default(),
+            needs: sink.needs(),
+            sink,
+            verdicts: Verdicts::new(selection),
+            stacks: Vec::new(),
+            runs: 0,
+            calls: 0,
+        }
+    }
+
+    pub fn begin_run(&mut self, ticks_per_second: u64) {
+        self.sink.begin_run(ticks_per_second);
+    }
+
+    pub fn end_run(&mut self, mut header: Header) {
+        if !self.verdicts.selection.focus.is_empty() {
+            // Shares are then of the time in focus.
+            header.run_ticks = None;
+        }
+        let file = self.warnings.file().into();
+        self.sink.end_run(Run { file, header });
+        self.runs += 1;
+    }
+
+    pub fn add_thread(&mut self, process: &str, name: &str) -> ThreadId {
+        self.stacks.push(Vec::new());
+        let thread = Thread {
+            run: self.runs,
+            process: self.names.intern(process),
+            name: self.names.intern(name),
+        };
+        self.names.add_thread(thread)
+    }
+
+    /// Frees the stack of a thread that has no more calls.
+    pub fn end_thread(&mut self, thread: ThreadId) {
+        self.stacks[thread.index()].shrink_to_fit();
+    }
+
+    #[inline]
+    pub fn enter(&mut self, thread: ThreadId, entry: Entry, at: u64) -> Result<(), TooDeep> {
+        if self.stacks[thread.index()].len() >= MAX_DEPTH {
+            return Err(TooDeep);
+        }
+        let frame = self.new_frame(thread, entry, at);
+        self.push(frame);
+        Ok(())
+    }
+
+    /// Ends the innermost call of `thread`.
+    #[inline]
+    pub fn exit(&mut self, thread: ThreadId, at: u64, ending: Ending) {
+        let mut frame = self.pop(thread);
+        self.end_call(&mut frame, at, ending);
+        let mut totals = self.stretch(&frame, at);
+        if ending == Ending::Open {
+            totals.open_calls = 1;
+        } else {
+            totals.shortest = Some(frame.call.ticks());
+            totals.longest = totals.shortest;
+        }
+        self.leave(&frame, at, totals);
+    }
+
+    /// Notes a point in time, which adds to no totals.
+    pub fn instant(&mut self, thread: ThreadId, entry: Entry, at: u64) {
+        let mut frame = self.new_frame(thread, entry, at);
+        self.place(&mut frame);
+        self.end_call(&mut frame, at, Ending::Instant);
+    }
+
+    /// Takes the innermost call off `thread`, so that one around it can end first.
+    pub fn suspend(&mut self, thread: ThreadId, at: u64) -> Suspended {
+        let frame = self.pop(thread);
+        let totals = self.stretch(&frame, at);
+        self.leave(&frame, at, totals);
+        Suspended(frame)
+    }
+
+    /// Puts a call back as the innermost of its thread.
+    pub fn resume(&mut self, Suspended(frame): Suspended, at: u64) {
+        self.push(Frame {
+            since: at,
+            resumed: true,
+            children_ticks: 0,
+            inherited_ticks: 0,
+            ..frame
+        });
+    }
+
+    /// Ends a call that has enclosed nothing since it was suspended.
+    pub fn finish(&mut self, Suspended(mut frame): Suspended, at: u64, ending: Ending) {
+        self.end_call(&mut frame, at, ending);
+    }
+
+    /// Gives the sink a run's exact totals, if it takes them, in place of the sums of its calls.
+    pub fn totals(&mut self, rows: &Rows) -> Result<(), TooDeep> {
+        if !self.needs.totals {
+            return Ok(());
+        }
+        self.sink.begin_totals();
+        let thread = self.add_thread("", "");
+        let mut open = Vec::new();
+        for next in rows.depth_first().map(Some).chain([None]) {
+            for row in open.drain(next.map_or(0, |(_, depth)| depth)..).rev() {
+                let frame = self.pop(thread);
+                self.leave(&frame, 0, rows[row].totals);
+            }
+            if let Some((row, _)) = next {
+                self.enter(thread, rows[row].label.into(), 0)?;
+                open.push(row);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn new_frame(&mut self, thread: ThreadId, entry: Entry, at: u64) -> Frame {
+        self.calls += 1;
+        Frame {
+            call: Call {
+                thread,
+                depth: 0,
+                label: entry.label,
+                detail: entry.detail,
+                ops: entry.ops,
+                start: at,
+                end: at,
+                ending: Ending::Open,
+                serial: self.calls,
+                passes_filter: true,
+            },
+            since: at,
+            resumed: false,
+            children_ticks: 0,
+            inherited_ticks: 0,
+            focused: true,
+            visible: true,
+            mark: None,
+        }
+    }
+
+    /// Settles what depends on the selection and on the calls around `frame`.
+    #[inline]
+    fn place(&mut self, frame: &mut Frame) {
+        let verdict = self.verdicts.on(frame.call.label.name, &self.names);
+        let parent = self.stacks[frame.call.thread.index()].last();
+        frame.focused = verdict.focused || parent.is_some_and(|parent| parent.focused);
+        frame.visible = frame.focused && !verdict.hidden;
+        frame.mark = parent.and_then(|parent| parent.mark);
+        frame.call.passes_filter = verdict.passes_filter;
+        if !frame.resumed {
+            frame.call.depth = parent.map_or(0, |up| up.call.depth + u32::from(up.visible));
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, mut frame: Frame) {
+        self.place(&mut frame);
+        if frame.visible {
+            frame.mark = Some(self.sink.enter(&frame.call, frame.since, frame.mark));
+        }
+        self.stacks[frame.call.thread.index()].push(frame);
+    }
+
+    #[inline]
+    fn pop(&mut self, thread: ThreadId) -> Frame {
+        (self.stacks[thread.index()].pop()).expect("a reader ends only the calls that it began")
+    }
+
+    #[inline]
+    fn end_call(&mut self, frame: &mut Frame, at: u64, ending: Ending) {
+        if at < frame.call.start {
+            self.warnings.count(Irregular::EndBeforeBegin);
+        }
+        frame.call.end = at;
+        frame.call.ending = ending;
+        if frame.visible {
+            self.sink.call(&frame.call, frame.mark.unwrap_or_default());
+        }
+    }
+
+    /// Books the time since `frame` last entered to its parent, and returns what it adds up to.
+    #[inline]
+    fn stretch(&mut self, frame: &Frame, until: u64) -> Totals {
+        let ticks = until.abs_diff(frame.since);
+        if let Some(parent) = self.stacks[frame.call.thread.index()].last_mut() {
+            parent.children_ticks = parent.children_ticks.saturating_add(ticks);
+        }
+        Totals {
+            calls: u64::from(!frame.resumed),
+            ops: if frame.resumed { 0 } else { frame.call.ops },
+            ticks,
+            self_ticks: ticks.saturating_sub(frame.children_ticks),
+            ..Totals::default()
+        }
+    }
+
+    #[inline]
+    fn leave(&mut self, frame: &Frame, at: u64, mut totals: Totals) {
+        totals.self_ticks = totals.self_ticks.saturating_add(frame.inherited_ticks);
+        if let (true, Some(mark)) = (frame.visible, frame.mark) {
+            self.sink.leave(&frame.call, at, mark, &totals);
+        } else if let Some(parent) = self.stacks[frame.call.thread.index()].last_mut() {
+            parent.inherited_ticks = parent.inherited_ticks.saturating_add(totals.self_ticks);
+        }
+    }
+}
+
+impl From<LabelId> for Entry {
+    fn from(label: LabelId) -> Self {
+        Self {
+            label,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Writes folded stacks, with each row's self time in nanoseconds.
+
+use anyhow::Result;
+use sigprof_core::__private::escape;
+
+use super::{Format, Writer, pruned_tree};
+use crate::calls::{NANOSECONDS_PER_SECOND, convert_ticks};
+use crate::job::Job;
+
+pub const FORMAT: Format = Format {
+    name: "folded",
+    help: "Stacks with self time in nanoseconds, for flame graph tools",
+    extension: Some("folded"),
+    writer: Writer::Profile(write),
+};
+
+fn write(job: &Job<'_>) -> Result<()> {
+    let tree = pruned_tree(job)?;
+    let rate = tree.header.ticks_per_second;
+    job.output.write(|out| {
+        let mut stack = String::new();
+        let mut frame_ends = Vec::new();
+        for node in &tree.nodes {
+            frame_ends.truncate(node.depth);
+            stack.truncate(frame_ends.last().copied().unwrap_or(0));
+            if node.depth > 0 {
+                stack.push(';');
+            }
+            push_frame(&mut stack, &node.label.name);
+            frame_ends.push(stack.len());
+            match convert_ticks(node.totals.self_ticks, rate, NANOSECONDS_PER_SECOND) {
+                0 => {}
+                nanoseconds => writeln!(out, "{stack} {nanoseconds}")?,
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The format has no escapes of its own, so this borrows the raw format's.
+fn push_frame(stack: &mut String, name: &str) {
+    if name.is_empty() || name == "-" {
+        return escape::push_name(stack, name);
+    }
+    // Tools take a line that ends in two numbers for a comparison of two profiles.
+    let number = name
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+        .len();
+    for (at, c) in name.char_indices() {
+        let is_last = at + c.len_utf8() == name.len();
+        match c {
+            ' ' if at + 1 == number && !is_last => stack.push('_'),
+            ';' | '\\' | '\u{feff}' => stack.extend(c.escape_unicode()),
+            _ if c.is_control()
+                || (c.is_whitespace() && (at == 0 || is_last))
+                || (c == '#' && name.starts_with("# ")) =>
+            {
+                stack.extend(c.escape_unicode());
+            }
+            _ => stack.push(c),
+        }
+    }
+}

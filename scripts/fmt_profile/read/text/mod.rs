@@ -1,0 +1,175 @@
+//! Finds the profiles of sigprof and of VSIPL++ in a text that may hold other things too.
+
+mod accumulate;
+mod fields;
+mod head;
+mod player;
+mod trace;
+
+use memchr::memmem;
+use sigprof_core::__private::{raw, text};
+
+use self::accumulate::Accumulate;
+use self::head::{Head, Mode};
+use self::trace::Trace;
+use super::Source;
+use super::fault::{Fault, Kind, Place, Result};
+use super::lines::{Line, for_each_line};
+use crate::calls::Feed;
+
+pub use self::accumulate::Embedded;
+
+const NO_TIMES: &str = "this is the output of log mode, which has no times \
+                        (record with SIGPROF_MODE=accum or trace)";
+
+pub fn has_header(start: &[u8]) -> bool {
+    start.starts_with(b"# mode: pm_") || memmem::find(start, b"\n# mode: pm_").is_some()
+}
+
+pub fn is_text(start: &[u8]) -> bool {
+    !start.contains(&0)
+}
+
+pub fn read(source: Source<'_>, feed: &mut Feed<'_>) -> Result<()> {
+    let mut current: Option<Profile> = None;
+    let (mut found_profile, mut found_log) = (false, false);
+    for_each_line(source.bytes, |mut line| {
+        if let Some(opening) = head::opening(line.text) {
+            line.text = opening;
+            if let Some(previous) = current.take_if(|profile| profile.is_past(opening)) {
+                previous.finish(feed)?;
+            }
+            current.get_or_insert_default();
+            found_profile = true;
+        }
+        match &mut current {
+            Some(profile) => profile.read_line(line, feed)?,
+            None => found_log |= line.text.ends_with(" (entered)"),
+        }
+        (current.take_if(|profile| profile.has_end)).map_or(Ok(()), |whole| whole.finish(feed))
+    })?;
+    match current {
+        Some(profile) => profile.finish(feed),
+        None if found_profile => Ok(()),
+        None if found_log => Err(Fault::new(Kind::Foreign, NO_TIMES)),
+        None => Err(Fault::new(
+            Kind::Foreign,
+            "not a profile: expected `# mode: pm_accum`, `# mode: pm_trace` or trace-event JSON",
+        )
+        .at(Place::Line(1))),
+    }
+}
+
+/// The lines from one header to its end.
+#[derive(Default)]
+struct Profile {
+    head: Head,
+    body: Option<Body>,
+    rows: u64,
+    has_end: bool,
+    last_line: u64,
+    /// How many lines were neither comments nor rows, and the first with its number.
+    strays: u64,
+    first_stray: Option<(u64, Fault)>,
+}
+
+enum Body {
+    Accumulate(Accumulate),
+    Trace(Box<Trace>),
+}
+
+impl Profile {
+    /// Whether `opening` must belong to another profile, as when files are joined with `cat`.
+    fn is_past(&self, opening: &str) -> bool {
+        self.body.is_some() || self.head.repeats(opening)
+    }
+
+    fn read_line(&mut self, line: Line<'_>, feed: &mut Feed<'_>) -> Result<()> {
+        self.last_line = line.number;
+        let text = line.text.trim_ascii_start();
+        if text == raw::END {
+            self.has_end = true;
+            return Ok(());
+        }
+        // A row of ours that is cut in its last field would look whole.
+        if self.head.is_ours && !line.is_whole {
+            return Ok(());
+        }
+        if head::is_comment(text) {
+            if !trace::is_declaration(text) {
+                return self.head.read_comment(text);
+            }
+            return match self.body(feed)? {
+                (head, Body::Trace(trace)) if head.is_ours => trace.declare(text, feed),
+                _ => Ok(()),
+            };
+        }
+        let result = if text.contains(':') && (self.head.has_rate() || text.contains(" : ")) {
+            match self.body(feed)? {
+                (head, Body::Accumulate(rows)) => rows.read_row(line.text, head, feed),
+                (_, Body::Trace(trace)) => trace.read_record(text, feed),
+            }
+        } else {
+            Err(Fault::new(Kind::Foreign, "no columns"))
+        };
+        match result {
+            Ok(()) => self.rows += 1,
+            Err(fault) if fault.kind() == Kind::Unusable && line.is_whole => return Err(fault),
+            Err(fault) => {
+                self.strays += 1;
+                self.first_stray.get_or_insert((line.number, fault));
+            }
+        }
+        Ok(())
+    }
+
+    fn body(&mut self, feed: &mut Feed<'_>) -> Result<(&Head, &mut Body)> {
+        let body = match self.body.take() {
+            Some(body) => body,
+            None => self.begin_body(feed)?,
+        };
+        Ok((&self.head, self.body.insert(body)))
+    }
+
+    fn begin_body(&self, feed: &mut Feed<'_>) -> Result<Body> {
+        let mode = self.head.mode()?;
+        feed.begin_run(self.head.header.ticks_per_second);
+        Ok(match mode {
+            Mode::Accumulate => Body::Accumulate(Accumulate::new(&self.head)),
+            Mode::Trace => Body::Trace(Box::new(Trace::new(&self.head))),
+        })
+    }
+
+    fn finish(mut self, feed: &mut Feed<'_>) -> Result<()> {
+        let end = Place::Line(self.last_line);
+        let is_cut = self.head.is_ours && !self.has_end;
+        if self.rows == 0 && !self.has_end {
+            if let Some((line, fault)) = self.first_stray.take_if(|_| !is_cut) {
+                let cause = format!("{fault}, and no row is whole (is the file cut short?)");
+                return Err(Fault::unusable(cause).at(Place::Line(line)));
+            }
+            if is_cut || !self.head.has_columns() {
+                return Err(Fault::unusable("the file is cut short before its first row").at(end));
+            }
+        }
+        let body = match self.body.take() {
+            Some(body) => body,
+            None => self.begin_body(feed).map_err(|fault| fault.at(end))?,
+        };
+        if let Some((line, fault)) = &self.first_stray {
+            let count = text::count(self.strays);
+            let message = format!("not a row ({fault}); such lines left out: {count}");
+            feed.warnings.say_at(*line, message);
+        }
+        if is_cut {
+            let message = "the file is cut short, with no `# end` (was the program killed?); \
+                           showing what is whole";
+            feed.warnings.say_at(self.last_line, message);
+        }
+        match body {
+            Body::Accumulate(_) if feed.needs.calls => Err(Fault::totals_only()),
+            Body::Accumulate(rows) => rows.finish(self.head.header, feed),
+            Body::Trace(trace) => trace.finish(self.head.header, feed),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The tree view: where the time went, from the top down.
+
+use anyhow::Result;
+use sigprof_core::__private::outline::Outline;
+use sigprof_core::__private::{Branch, ExtraColumn, TableOptions, Tree, text, write_table};
+
+use super::{Print, Sheet, Title, Value, View, runs};
+use crate::job::Job;
+
+pub const VIEW: View = View {
+    name: "tree",
+    help: "Each scope under its parent, longest first",
+    options: &["--depth", "--min-percent"],
+    show,
+};
+
+fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
+    let profile = job.tree()?;
+    let tree = &profile.tree;
+    let outline = Outline::new(tree);
+    let shown = job.limits(profile.levels()).shown(&outline);
+    let totals = |row: usize| &tree.nodes[row].totals;
+    let seconds = |ticks| Value::Seconds(tree.header.seconds(ticks));
+
+    let mut sheet = nested_sheet(&outline, &shown, "scope");
+    sheet.data("shape", |row| Value::text(&tree.nodes[row].label.shape));
+    add_times(&mut sheet, tree, outline.whole_ticks());
+    sheet
+        .data("ops", |row| Value::Count(totals(row).ops))
+        .figure("mflops", "MFLOP/s", |row| {
+            mflops(tree, row, outline.ops(row))
+        })
+        .data("bytes", |row| Value::Count(totals(row).bytes))
+        .data("busy_s", |row| seconds(outline.busy_ticks(row)))
+        .data("min_s", |row| totals(row).shortest.map(seconds).into())
+        .data("max_s", |row| totals(row).longest.map(seconds).into())
+        .data("open_calls", |row| Value::Count(totals(row).open_calls));
+    sheet.notes = runs::profile_notes(&profile);
+
+    // Any figure added from here on is a further column of the terminal's table too.
+    let mut further = Sheet::new([], "", |_| Title::default());
+    runs::add_spread(&mut further, &profile);
+    let extra_columns: Vec<_> = (further.figures())
+        .map(|(heading, column)| ExtraColumn {
+            heading: heading.into(),
+            cells: (0..tree.nodes.len())
+                .map(|row| (column.value)(row).to_string())
+                .collect(),
+        })
+        .collect();
+    sheet.columns.extend(further.columns);
+
+    let (shown, profile) = (&shown, &profile);
+    sheet.text = Some(Box::new(move |out, colour| {
+        let options = TableOptions {
+            colour,
+            shown: Some(shown.clone()),
+            extra_columns: extra_columns.clone(),
+        };
+        write_table(out, tree, &options)?;
+        (runs::merge_notes(profile).iter())
+            .try_for_each(|note| writeln!(out, "{}", text::printable(note)))
+    }));
+    print(&sheet)
+}
+
+/// The shown nodes, longest first, with their paths and the lines that join them.
+pub(super) fn nested_sheet<'a>(
+    outline: &'a Outline<'a>,
+    shown: &[bool],
+    heading: &'static str,
+) -> Sheet<'a> {
+    let nodes = &outline.tree().nodes;
+    let rows: Vec<_> = outline.longest_first().filter(|&row| shown[row]).collect();
+    let mut last_child = vec![0; nodes.len()];
+    for &row in &rows {
+        if let Some(parent) = outline.parent(row) {
+            last_child[parent] = row;
+        }
+    }
+    let mut branches = vec![Branch::default(); nodes.len()];
+    for &row in &rows {
+        if let Some(parent) = outline.parent(row) {
+            branches[row] = branches[parent].child(row != last_child[parent]);
+        }
+    }
+    let mut sheet = Sheet::new(rows, heading, move |row| Title {
+        guides: branches[row].guides(),
+        ..Title::from(&nodes[row].label)
+    });
+    sheet.data("path", |row| {
+        let upwards = std::iter::successors(Some(row), |&row| outline.parent(row));
+        let mut names: Vec<_> = upwards.map(|row| nodes[row].label.name.clone()).collect();
+        names.reverse();
+        Value::Path(names)
+    });
+    sheet
+}
+
+/// The columns that every view of totals has.
+pub(super) fn add_times<'a>(sheet: &mut Sheet<'a>, tree: &'a Tree, whole_ticks: u64) {
+    let totals = |row: usize| &tree.nodes[row].totals;
+    let seconds = |ticks| Value::Seconds(tree.header.seconds(ticks));
+    let share = move |row| totals(row).ticks as f64 / whole_ticks.max(1) as f64;
+    sheet
+        .figure("total_s", "total", move |row| seconds(totals(row).ticks))
+        .figure("self_s", "self", move |row| seconds(totals(row).self_ticks))
+        .figure("calls", "calls", move |row| Value::Count(totals(row).calls))
+        .figure("share", "share", move |row| Value::Share(share(row)));
+}
+
+pub(super) fn mflops(tree: &Tree, row: usize, ops: u64) -> Value {
+    let seconds = tree.header.seconds(tree.nodes[row].totals.ticks);
+    ((ops > 0 && seconds > 0.0).then(|| Value::Rate(ops as f64 / 1e6 / seconds))).into()
+}

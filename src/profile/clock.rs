@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+pub(crate) use self::cpu::counter;
+
 const NANOSECONDS_PER_SECOND: u64 = 1_000_000_000;
 
 #[derive(Clone, Debug)]
@@ -35,18 +37,8 @@ impl Clock {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn now(&self) -> u64 {
-        match self {
-            Self::TimeStampCounter => cpu::counter(),
-            _ => self.now_out_of_line(),
-        }
-    }
-
-    /// Keeps the rarer clocks out of every scope's code.
-    #[inline(never)]
-    #[cfg_attr(target_arch = "x86_64", cold)]
-    fn now_out_of_line(&self) -> u64 {
         match self {
             Self::TimeStampCounter => cpu::counter(),
             Self::Monotonic(origin) => origin.elapsed().as_nanos() as u64,
@@ -90,6 +82,17 @@ fn simultaneous_readings() -> (u64, Instant) {
     };
     let (_, ticks, time) = (0..16).fold(attempt(), |best, _| best.min(attempt()));
     (ticks, time)
+}
+
+/// The least that `count` scopes could cost: the yardstick of the benchmarks.
+pub fn read_clock_twice(count: u64) {
+    fn repeat<T>(count: u64, read: impl Fn() -> T) {
+        (0..count).for_each(|_| _ = std::hint::black_box((read(), read())));
+    }
+    match Clock::best() {
+        Clock::TimeStampCounter => repeat(count, cpu::counter),
+        _ => repeat(count, Instant::now),
+    }
 }
 
 /// The processor's model name, or nothing where it does not say.

@@ -113,7 +113,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
             detail = data.detail.as_deref().unwrap_or_default();
         }
         let entered = Entered {
-            _scope: Scope::enter_described(&call, detail),
+            _scope: Scope::enter_described(call, detail),
             _home: home,
             span: id.clone(),
         };

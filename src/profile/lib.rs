@@ -50,7 +50,7 @@ pub use session::Session;
 /// What the macros and `fmt-profile` need. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::clock::{FakeClock, cpu_name};
+    pub use crate::clock::{FakeClock, cpu_name, read_clock_twice};
     pub use crate::format::*;
     pub use crate::record::call::{Call, Count, IntoCount, ShapeArg, Site, function_name};
     pub use crate::record::gate::is_on;

@@ -32,6 +32,18 @@ pub struct Call<'a, const N: usize> {
     pub bytes: u64,
 }
 
+impl<const N: usize> Call<'_, N> {
+    /// A copy made field by field. Passing this to a slow path, and not the call itself, lets the
+    /// quick path keep the call in registers.
+    #[inline(always)]
+    pub(crate) fn rebuilt(&self) -> Self {
+        Self {
+            shape: std::array::from_fn(|at| self.shape[at]),
+            ..*self
+        }
+    }
+}
+
 impl<'a> Call<'a, 0> {
     /// A call with nothing but a name.
     pub(crate) fn named(name: &'a str) -> Self {

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::rarely;
+
 /// A number with a single writer, so adding needs no locked instruction.
 #[derive(Debug, Default)]
 pub struct Counter(AtomicU64);
@@ -108,6 +110,7 @@ impl Counters {
     #[inline(always)]
     pub fn open(&self, now: u64) {
         if self.is_open() {
+            rarely();
             self.inner_open.add(1);
         } else {
             self.open_since.set(now);
@@ -119,17 +122,37 @@ impl Counters {
         self.open_since.get() != NEVER
     }
 
-    /// Stops timing the call that began at `start`.
+    /// Whether the call that began at `start` is the only open one.
     #[inline(always)]
+    pub fn is_alone(&self, start: u64) -> bool {
+        (self.open_since.get() ^ start) | self.inner_open.get() == 0
+    }
+
+    pub fn was_open_by(&self, ticks: u64) -> bool {
+        self.open_since.get() <= ticks
+    }
+
+    /// Stops timing the call that began at `start`.
+    #[inline]
     pub fn close(&self, start: u64, now: u64) {
         if self.inner_open.get() == 0 {
-            let elapsed = now.saturating_sub(self.open_since.get());
-            self.open_since.set(NEVER);
-            self.add_ticks(elapsed);
+            self.close_last(now.saturating_sub(self.open_since.get()));
         } else {
             self.inner_open.decrement();
             self.inner_ticks.add(now.saturating_sub(start));
         }
+    }
+
+    #[inline(always)]
+    pub fn close_last(&self, elapsed: u64) {
+        self.open_since.set(NEVER);
+        self.add_ticks(elapsed);
+    }
+
+    /// Stops timing a call whose guard has not been dropped.
+    pub fn abandon(&self, now: u64) {
+        self.close(now, now);
+        self.unfinished.add(1);
     }
 
     /// A reader that sees these ticks also sees their call as closed, and cannot count it twice.
@@ -144,9 +167,11 @@ impl Counters {
     #[inline(always)]
     pub fn note_duration(&self, ticks: u64) {
         if ticks < self.shortest.get() {
+            rarely();
             self.shortest.set(ticks);
         }
         if ticks > self.longest.get() {
+            rarely();
             self.longest.set(ticks);
         }
     }

@@ -30,7 +30,7 @@ pub enum Record {
 
 impl Record {
     #[inline(always)]
-    fn pack(self) -> [u64; 2] {
+    fn pack(self) -> Option<[u64; 2]> {
         let (word, kind, row, small) = match self {
             Self::Enter { ticks, row, ops } => (ticks, 0, row, ops),
             Self::Instant { ticks, row, ops } => (ticks, 1, row, ops),
@@ -38,10 +38,8 @@ impl Record {
             Self::ManyOps(ops) => (ops, 3, 0, 0),
             Self::Text { bytes, len } => (u64::from_le_bytes(bytes), 4, 0, len as u64),
         };
-        [
-            word,
-            kind | u64::from(row) << KIND_BITS | small << (KIND_BITS + ROW_BITS),
-        ]
+        let rest = kind | u64::from(row) << KIND_BITS | small << (KIND_BITS + ROW_BITS);
+        (small <= MOST_INLINE_OPS).then_some([word, rest])
     }
 
     fn unpack([word, rest]: [u64; 2]) -> Self {
@@ -121,7 +119,8 @@ pub struct Tracing {
     pub granularity: u64,
     pub keeps_details: bool,
     most_chunks: usize,
-    chunks_in_use: AtomicUsize,
+    /// Sealed and not yet read. Each thread has one more, which it is filling.
+    waiting_chunks: AtomicUsize,
     /// Reusing a chunk saves its page faults, which cost as much as the records.
     spare_chunks: Mutex<Vec<Arc<Chunk>>>,
     threads: AtomicU32,
@@ -138,8 +137,8 @@ impl Tracing {
             writer,
             granularity,
             keeps_details,
-            most_chunks: (most_bytes / CHUNK_BYTES).max(2),
-            chunks_in_use: AtomicUsize::new(0),
+            most_chunks: (most_bytes / CHUNK_BYTES).max(1),
+            waiting_chunks: AtomicUsize::new(0),
             spare_chunks: Mutex::default(),
             threads: AtomicU32::new(0),
         }
@@ -152,7 +151,7 @@ impl Tracing {
         if let Ok(mut spare) = self.spare_chunks.lock() {
             spare.push(chunk);
         }
-        self.chunks_in_use.fetch_sub(1, Ordering::Relaxed);
+        self.waiting_chunks.fetch_sub(1, Ordering::Relaxed);
     }
 
     /// Frees the spare chunks, since idle threads keep a finished recording alive.
@@ -163,11 +162,10 @@ impl Tracing {
     }
 
     fn is_full(&self) -> bool {
-        self.chunks_in_use.load(Ordering::Relaxed) >= self.most_chunks
+        self.waiting_chunks.load(Ordering::Relaxed) >= self.most_chunks
     }
 
     fn take_chunk(&self) -> Arc<Chunk> {
-        self.chunks_in_use.fetch_add(1, Ordering::Relaxed);
         let spare = self
             .spare_chunks
             .try_lock()
@@ -178,10 +176,12 @@ impl Tracing {
 }
 
 pub struct Journal {
-    /// The chunk being filled. There is none while the buffer is full.
+    /// The chunk being filled.
     chunk: Option<Arc<Chunk>>,
     /// Records in `chunk`; `RECORDS_PER_CHUNK` if there is none.
     len: usize,
+    /// Calls may begin while `len` is below this. It is 0 until the cap has been checked.
+    open_until: usize,
     tracing: Arc<Tracing>,
     lane: LaneId,
     thread: Arc<ThreadName>,
@@ -198,6 +198,7 @@ impl Journal {
         Self {
             chunk: None,
             len: RECORDS_PER_CHUNK,
+            open_until: 0,
             tracing,
             lane,
             thread,
@@ -208,25 +209,21 @@ impl Journal {
         &self.tracing
     }
 
-    /// Whether a new call can be recorded. The rest of a call that has begun always is, which can
-    /// pass the cap by a chunk or so for each thread.
-    #[inline(always)]
+    /// Whether a new call can be recorded. The rest of a call that has begun always is.
     pub fn has_room(&mut self) -> bool {
-        self.len < RECORDS_PER_CHUNK || self.next_chunk_within_cap()
+        self.has_room_at_once() || self.make_room()
+    }
+
+    #[inline(always)]
+    pub fn has_room_at_once(&self) -> bool {
+        self.len < self.open_until
     }
 
     /// The count to put in the record that follows.
-    #[inline(always)]
     pub fn push_ops(&mut self, ops: u64) -> u64 {
         if ops <= MOST_INLINE_OPS {
-            ops
-        } else {
-            self.push_many_ops(ops)
+            return ops;
         }
-    }
-
-    #[cold]
-    fn push_many_ops(&mut self, ops: u64) -> u64 {
         self.push(Record::ManyOps(ops));
         0
     }
@@ -242,30 +239,35 @@ impl Journal {
         }
     }
 
-    #[inline(always)]
     pub fn push(&mut self, record: Record) {
-        if self.len >= RECORDS_PER_CHUNK {
+        if self.len == RECORDS_PER_CHUNK {
             self.next_chunk();
         }
-        if let Some(chunk) = &self.chunk
-            && let Some([first, second]) = chunk.records.get(self.len)
-        {
-            let words = record.pack();
-            first.store(words[0], Ordering::Relaxed);
-            second.store(words[1], Ordering::Relaxed);
-            self.len += 1;
-            chunk.published.store(self.len, Ordering::Release);
-        }
+        self.try_push(record);
+    }
+
+    /// Fails if the chunk is full, or the record's count needs [`Self::push_ops`].
+    #[inline(always)]
+    pub fn try_push(&mut self, record: Record) -> Option<()> {
+        let (chunk, len) = (self.chunk.as_deref()?, self.len);
+        let ([first, second], words) = (chunk.records.get(len)?, record.pack()?);
+        self.len = len + 1;
+        first.store(words[0], Ordering::Relaxed);
+        second.store(words[1], Ordering::Relaxed);
+        chunk.published.store(len + 1, Ordering::Release);
+        Some(())
     }
 
     #[cold]
-    fn next_chunk_within_cap(&mut self) -> bool {
-        self.seal();
-        let has_room = !self.tracing.is_full();
-        if has_room {
+    fn make_room(&mut self) -> bool {
+        if self.tracing.is_full() {
+            return false;
+        }
+        if self.len == RECORDS_PER_CHUNK {
             self.next_chunk();
         }
-        has_room
+        self.open_until = RECORDS_PER_CHUNK;
+        true
     }
 
     #[cold]
@@ -278,11 +280,12 @@ impl Journal {
             self.thread.clone(),
             chunk.clone(),
         ));
-        (self.chunk, self.len) = (Some(chunk), 0);
+        (self.chunk, self.len, self.open_until) = (Some(chunk), 0, 0);
     }
 
     fn seal(&mut self) {
         if let Some(chunk) = self.chunk.take() {
+            self.tracing.waiting_chunks.fetch_add(1, Ordering::Relaxed);
             chunk.sealed.store(true, Ordering::Release);
         }
     }

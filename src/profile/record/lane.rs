@@ -1,17 +1,17 @@
 //! One thread's part of a recording: its rows, its open calls and its journal.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use hashbrown::HashMap;
 
 use super::call::Call;
 use super::counters::DropCounters;
 use super::journal::{Journal, Record};
-use super::nesting::{Nesting, OpenCall, Ticket, VisitTicket, Visitor};
+use super::nesting::{Nesting, VisitTicket, Visitor};
 use super::recording::{LaneId, Recording};
-use super::rows::{Cap, ROOT, RowId, Rows};
-use crate::clock::Clock;
+use super::rows::{Cap, ROOT, Row, RowId, Rows};
+use super::ticket::{Issuer, Ticket};
+use crate::clock::{self, Clock};
 use crate::tree::Label;
 
 pub struct Lane {
@@ -20,6 +20,7 @@ pub struct Lane {
     clock: Clock,
     rows: Rows,
     nesting: Nesting,
+    issuer: Issuer,
     journal: Option<Journal>,
     pub dropped: Arc<DropCounters>,
     /// Remembered so that handing out work, and taking it, allocate only the first time.
@@ -44,19 +45,14 @@ pub enum Describe {
     IfItLasts,
 }
 
-/// Unique in the process, so that no lane mistakes another's tickets for its own.
-fn fresh_nesting() -> Nesting {
-    static KEYS: AtomicU32 = AtomicU32::new(0);
-    Nesting::new(KEYS.fetch_add(1, Ordering::Relaxed))
-}
-
 impl Lane {
     pub fn new(recording: Arc<Recording>, id: LaneId, dropped: Arc<DropCounters>) -> Self {
         Self {
             id,
             clock: recording.clock.clone(),
             rows: Rows::new(recording.clone(), id),
-            nesting: fresh_nesting(),
+            nesting: Nesting::default(),
+            issuer: Issuer::new(),
             journal: None,
             dropped,
             origins: HashMap::new(),
@@ -76,67 +72,115 @@ impl Lane {
 
     pub fn detach(&mut self) {
         self.nesting.abandon_all(&self.rows, self.clock.now());
-        self.nesting = fresh_nesting();
+        self.issuer = Issuer::new();
         self.journal = None;
     }
 
-    /// Reads the clock as late as it can, as `exit` does early, to keep its own work out of the call.
+    /// [`Self::enter`] for the usual call, with no allocation and nothing that the compiler cannot
+    /// inline. It does nothing and returns `None` for any other.
     #[inline(always)]
+    pub fn enter_quickly<const N: usize, const PROBE: bool>(
+        &mut self,
+        call: &Call<'_, N>,
+    ) -> Option<Ticket> {
+        if !self.recording.wants_on_counter(call.category) {
+            return None;
+        }
+        let (row, Row { counters, .. }) = self
+            .rows
+            .of_known_call::<N, PROBE>(self.nesting.current_row(), call)?;
+        let mut ticket = self.issuer.issue(row, clock::counter());
+        if let Some(journal) = &mut self.journal {
+            journal.has_room_at_once().then_some(())?;
+            journal.try_push(Record::Enter {
+                ticks: ticket.start,
+                row,
+                ops: call.ops,
+            })?;
+            ticket = ticket.traced();
+        }
+        self.nesting.push(row);
+        counters.count(call.ops, call.bytes);
+        counters.open(ticket.start);
+        Some(ticket)
+    }
+
+    /// [`Self::exit`] for the usual call, on the terms of [`Self::enter_quickly`].
+    #[inline(always)]
+    pub fn exit_quickly(&mut self, ticket: Ticket) -> Option<()> {
+        let now = clock::counter();
+        if !self.issuer.issued_quick(ticket) || !self.nesting.is_innermost(ticket.row()) {
+            return None;
+        }
+        let row = self.rows.get(ticket.row())?;
+        let (is_alone, elapsed) = (
+            row.counters.is_alone(ticket.start),
+            now.checked_sub(ticket.start)?,
+        );
+        // With nesting, two calls of one row may mean a guard out of order. Without, it is recursion.
+        if cfg!(feature = "nested-event-names") && !is_alone {
+            return None;
+        }
+        if ticket.is_traced() {
+            self.journal.as_mut()?.try_push(Record::Exit {
+                ticks: now,
+                row: ticket.row(),
+            })?;
+        }
+        self.nesting.pop(row);
+        if is_alone {
+            row.counters.close_last(elapsed);
+        } else {
+            row.counters.close(ticket.start, now);
+        }
+        row.counters.note_duration(elapsed);
+        Some(())
+    }
+
+    /// Reads the clock last, to keep the making of a row out of the call's time.
     pub fn enter<const N: usize>(&mut self, call: &Call<'_, N>, detail: &str) -> Option<Ticket> {
         let row = self.row_of(call)?;
+        Some(self.enter_row(row, call.ops, call.bytes, detail))
+    }
+
+    fn enter_row(&mut self, row: RowId, ops: u64, bytes: u64, detail: &str) -> Ticket {
         let counters = &self.rows[row].counters;
-        counters.count(call.ops, call.bytes);
-        let journal = prepare(&mut self.journal, &self.dropped, call.ops, detail);
-        let traced = journal.is_some();
-        let start = self.clock.now();
-        counters.open(start);
+        counters.count(ops, bytes);
+        let journal = prepare(&mut self.journal, &self.dropped, ops, detail);
+        let mut ticket = self.issuer.issue(row, self.clock.now()).slow();
+        counters.open(ticket.start);
         if let Some((journal, ops)) = journal {
             journal.push(Record::Enter {
-                ticks: start,
+                ticks: ticket.start,
                 row,
                 ops,
             });
+            ticket = ticket.traced();
         }
-        Some(self.nesting.push(OpenCall { row, start, traced }))
+        self.nesting.push(row);
+        ticket
     }
 
-    /// Returns false, and does nothing, unless the call is this lane's innermost.
-    #[inline(always)]
-    pub fn exit(&mut self, ticket: Ticket) -> bool {
+    pub fn issued(&self, ticket: Ticket) -> bool {
+        self.issuer.issued(ticket)
+    }
+
+    /// Ends a call that this lane [issued](Self::issued), in any order.
+    pub fn exit(&mut self, ticket: Ticket) -> Option<()> {
         let now = self.clock.now();
-        let Some(call) = self.nesting.pop(ticket) else {
-            return false;
-        };
-        self.rows[call.row].counters.close(call.start, now);
-        self.complete(call, now);
-        true
-    }
-
-    /// Returns false, and does nothing, unless the call is one of this lane's.
-    pub fn exit_in_any_order(&mut self, ticket: Ticket) -> bool {
-        self.exit(ticket) || {
-            let now = self.clock.now();
-            let call = self.nesting.close_out_of_order(ticket, &self.rows, now);
-            call.inspect(|&call| self.complete(call, now)).is_some()
-        }
-    }
-
-    #[inline(always)]
-    fn complete(&mut self, call: OpenCall, now: u64) {
-        let counters = &self.rows[call.row].counters;
+        self.nesting.close(ticket, &self.rows, now)?;
+        let counters = &self.rows[ticket.row()].counters;
         if std::thread::panicking() {
             counters.unfinished.add(1);
         } else {
-            counters.note_duration(now.saturating_sub(call.start));
+            counters.note_duration(now.saturating_sub(ticket.start));
         }
-        if call.traced
-            && let Some(journal) = &mut self.journal
-        {
-            journal.push(Record::Exit {
-                ticks: now,
-                row: call.row,
-            });
-        }
+        let journal = self.journal.as_mut().filter(|_| ticket.is_traced())?;
+        journal.push(Record::Exit {
+            ticks: now,
+            row: ticket.row(),
+        });
+        Some(())
     }
 
     pub fn instant<const N: usize>(&mut self, call: &Call<'_, N>, detail: &str) -> Option<()> {
@@ -151,7 +195,6 @@ impl Lane {
         Some(())
     }
 
-    #[inline(always)]
     fn row_of<const N: usize>(&mut self, call: &Call<'_, N>) -> Option<RowId> {
         match self.rows.of_call(self.nesting.current_row(), call) {
             Ok(row) => return Some(row),
@@ -159,6 +202,11 @@ impl Lane {
             Err(Cap::Rows) => self.dropped.too_many_rows.add(1),
         }
         None
+    }
+
+    #[inline(always)]
+    pub fn has_journal(&self) -> bool {
+        self.journal.is_some()
     }
 
     /// Whether the trace would keep the text of `call` if it began now.
@@ -181,13 +229,14 @@ impl Lane {
 
     /// Whether the trace would keep an open call if it ended now.
     pub fn has_lasted(&self, ticket: Ticket) -> bool {
-        self.nesting
-            .find(ticket)
-            .zip(self.journal.as_ref())
-            .is_some_and(|(call, journal)| {
-                call.traced
-                    && self.clock.now().saturating_sub(call.start) >= journal.tracing().granularity
-            })
+        let elapsed = self.clock.now().saturating_sub(ticket.start);
+        let granularity = self
+            .journal
+            .as_ref()
+            .map(|journal| journal.tracing().granularity);
+        self.issued(ticket)
+            && ticket.is_traced()
+            && granularity.is_some_and(|least| elapsed >= least)
     }
 
     /// Gives a detail to the call that exits next.
@@ -213,7 +262,7 @@ impl Lane {
     }
 
     /// Books what follows under `origin`, which must be of this lane's recording.
-    pub fn begin_visit(&mut self, origin: &Origin) -> Option<VisitTicket> {
+    pub fn begin_visit(&mut self, origin: &Origin) -> Option<(Issuer, VisitTicket)> {
         let (row, visitor) = if origin.lane == self.id {
             (origin.row, Visitor::Owner)
         } else {
@@ -238,17 +287,22 @@ impl Lane {
                 Visitor::Guest,
             )
         };
-        self.nesting.begin_visit(row, visitor, || self.clock.now())
+        Some((
+            self.issuer,
+            self.nesting
+                .begin_visit(row, visitor, || self.clock.now())?,
+        ))
     }
 
-    /// Returns false, and does nothing, unless the visit is one of this lane's.
-    pub fn end_visit(&mut self, visit: &VisitTicket) -> bool {
-        self.nesting.end_visit(visit, &self.rows, self.clock.now())
+    /// Does nothing unless the visit is one of this lane's.
+    pub fn end_visit(&mut self, (issuer, ticket): &(Issuer, VisitTicket)) {
+        if *issuer == self.issuer {
+            self.nesting.end_visit(ticket, &self.rows, self.clock.now());
+        }
     }
 }
 
 /// Writes what must precede a call's first record, and gives the count to put in that record.
-#[inline(always)]
 fn prepare<'a>(
     journal: &'a mut Option<Journal>,
     dropped: &DropCounters,

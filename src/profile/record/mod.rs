@@ -15,3 +15,9 @@ pub mod rows;
 pub mod scope;
 mod site_cache;
 pub mod thread;
+pub mod ticket;
+
+/// Moves the branch that calls it out of the straight path.
+#[cold]
+#[inline(always)]
+fn rarely() {}

@@ -40,6 +40,8 @@ pub enum Message {
 pub struct Recording {
     /// The categories being recorded: none before the start and after the end.
     categories: AtomicU8,
+    /// The same if the clock is the time-stamp counter, and otherwise none: one test for both.
+    categories_on_counter: AtomicU8,
     ended: AtomicBool,
     pub clock: Clock,
     pub limits: Limits,
@@ -60,6 +62,7 @@ impl Recording {
         let (collector, messages) = mpsc::channel();
         let recording = Self {
             categories: AtomicU8::new(0),
+            categories_on_counter: AtomicU8::new(0),
             ended: AtomicBool::new(false),
             clock,
             limits,
@@ -90,14 +93,24 @@ impl Recording {
         self.categories.load(Ordering::Relaxed) & category.bit() != 0
     }
 
+    #[inline(always)]
+    pub fn wants_on_counter(&self, category: Category) -> bool {
+        self.categories_on_counter.load(Ordering::Relaxed) & category.bit() != 0
+    }
+
     pub fn switch(&self, categories: u8, on: bool) {
-        if on {
-            let before = self.categories.fetch_or(categories, Ordering::Relaxed);
-            gate::update(before, before | categories);
+        let mut gate = gate::lock();
+        let before = self.categories.load(Ordering::Relaxed);
+        let after = if on {
+            before | categories
         } else {
-            let before = self.categories.fetch_and(!categories, Ordering::Relaxed);
-            gate::update(before, before & !categories);
+            before & !categories
+        };
+        self.categories.store(after, Ordering::Relaxed);
+        if matches!(self.clock, Clock::TimeStampCounter) {
+            self.categories_on_counter.store(after, Ordering::Relaxed);
         }
+        gate.update(before, after);
     }
 
     pub fn has_ended(&self) -> bool {

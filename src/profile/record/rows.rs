@@ -69,45 +69,41 @@ impl Rows {
         }
     }
 
-    /// Finds or makes the row of `call` under `parent`.
     #[inline(always)]
+    pub fn get(&self, id: RowId) -> Option<&Row> {
+        self.rows.get(id as usize).map(Arc::as_ref)
+    }
+
+    /// The row of `call` under `parent`, if its site has had these arguments there before.
+    #[inline(always)]
+    pub fn of_known_call<const N: usize, const PROBE: bool>(
+        &self,
+        parent: RowId,
+        call: &Call<'_, N>,
+    ) -> Option<(RowId, &Row)> {
+        let id = self
+            .by_site
+            .get::<N, PROBE>(&Key::new(parent, call, &self.hasher))?;
+        let row = self.get(id)?;
+        call.name
+            .is_none_or(|name| *row.label.name == *name)
+            .then_some((id, row))
+    }
+
+    /// Finds or makes the row of `call` under `parent`.
     pub fn of_call<const N: usize>(
         &mut self,
         parent: RowId,
         call: &Call<'_, N>,
     ) -> Result<RowId, Cap> {
-        if let Some(name) = call.name {
-            return self.of_shape(parent, name, call.site, &call.shape);
+        if let Some((id, _)) = self.of_known_call::<N, true>(parent, call) {
+            return Ok(id);
         }
-        match self
-            .by_site
-            .get_quickly(&Self::key(parent, call.site, &call.shape))
-        {
-            Some(row) => Ok(row),
-            None => self.of_site(parent, call.site, call.shape),
-        }
-    }
-
-    #[inline(always)]
-    fn key<const N: usize>(parent: RowId, site: &'static Site, shape: &[ShapeArg; N]) -> Key<N> {
-        Key::new(site, parent, std::array::from_fn(|at| shape[at].key()))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn of_site<const N: usize>(
-        &mut self,
-        parent: RowId,
-        site: &'static Site,
-        shape: [ShapeArg; N],
-    ) -> Result<RowId, Cap> {
-        let key = Self::key(parent, site, &shape);
-        if let Some(row) = self.by_site.get(&key) {
-            return Ok(row);
-        }
-        let row = self.of_shape(parent, (site.name)(), site, &shape)?;
-        self.by_site.insert(&key, row);
-        Ok(row)
+        let name = call.name.unwrap_or_else(|| (call.site.name)());
+        let id = self.of_shape(parent, name, call.site, &call.shape)?;
+        self.by_site
+            .insert(&Key::new(parent, call, &self.hasher), id);
+        Ok(id)
     }
 
     fn of_shape(
@@ -158,11 +154,15 @@ impl Rows {
         Ok(id)
     }
 
+    /// `row` and the rows that enclose it, innermost first and without the root.
+    pub fn ancestry(&self, row: RowId) -> impl Iterator<Item = RowId> {
+        iter::successors(Some(row), |&id| Some(self[id].parent)).take_while(|&id| id != ROOT)
+    }
+
     /// The labels from the top level down to `row`.
     pub fn path(&self, row: RowId) -> Vec<Label> {
-        let ancestry = iter::successors(Some(row), |&id| Some(self[id].parent));
-        let mut path: Vec<_> = ancestry
-            .take_while(|&id| id != ROOT)
+        let mut path: Vec<_> = self
+            .ancestry(row)
             .map(|id| self[id].label.clone())
             .collect();
         path.reverse();

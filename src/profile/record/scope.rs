@@ -5,9 +5,10 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use super::call::Call;
-use super::lane::{Describe, Origin};
-use super::nesting::{Ticket, VisitTicket};
-use super::thread::{self, Thread};
+use super::lane::{Describe, Lane, Origin};
+use super::nesting::VisitTicket;
+use super::thread;
+use super::ticket::{Issuer, Ticket};
 
 /// Keeps a guard on the thread whose lane it refers to.
 type NotSend = PhantomData<*const ()>;
@@ -20,7 +21,23 @@ impl Scope {
     /// Begins a call, if this thread records it.
     #[inline(always)]
     pub fn enter<const N: usize>(call: Call<'_, N>) -> Option<Self> {
-        Self::enter_described(&call, "")
+        let quickly = thread::with_lane(
+            #[inline(always)]
+            |lane| lane.enter_quickly::<N, false>(&call),
+        );
+        match quickly {
+            Some(ticket) => Some(Self(ticket, PhantomData)),
+            None => Self::enter_after_miss(call.rebuilt()),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter_after_miss<const N: usize>(call: Call<'_, N>) -> Option<Self> {
+        match thread::with_lane(|lane| lane.enter_quickly::<N, true>(&call)) {
+            Some(ticket) => Some(Self(ticket, PhantomData)),
+            None => Self::enter_described(call, ""),
+        }
     }
 
     /// Begins a call, after running `detail` if a trace may keep the text.
@@ -29,19 +46,16 @@ impl Scope {
         call: Call<'_, N>,
         detail: impl FnOnce() -> T,
     ) -> Option<Self> {
-        let text = describe_now(&call, detail);
-        Self::enter_described(&call, text.as_ref().map_or("", T::as_ref))
+        match describe_now(&call, detail) {
+            Some(text) => Self::enter_described(call.rebuilt(), text.as_ref()),
+            None => Self::enter(call),
+        }
     }
 
-    #[inline(always)]
-    pub(crate) fn enter_described<const N: usize>(
-        call: &Call<'_, N>,
-        detail: &str,
-    ) -> Option<Self> {
-        let ticket = thread::with(
-            #[inline(always)]
-            |thread| thread.lane_for(call.category)?.enter(call, detail),
-        )?;
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn enter_described<const N: usize>(call: Call<'_, N>, detail: &str) -> Option<Self> {
+        let ticket = thread::with(|thread| thread.lane_for(call.category)?.enter(&call, detail))?;
         Some(Self(ticket, PhantomData))
     }
 }
@@ -49,28 +63,31 @@ impl Scope {
 impl Drop for Scope {
     #[inline(always)]
     fn drop(&mut self) {
-        exit(self.0);
+        if std::thread::panicking() {
+            exit_slowly(self.0)
+        } else {
+            exit(self.0)
+        }
     }
 }
 
-#[inline]
+/// Not inlined, so that the guard's drop is small enough to be, and costs nothing when off.
+#[inline(never)]
 fn exit(ticket: Ticket) {
-    #[cold]
-    fn exit_elsewhere(thread: &mut Thread, ticket: Ticket) -> bool {
+    if thread::with_lane(|lane| lane.exit_quickly(ticket)).is_none() {
+        exit_slowly(ticket);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn exit_slowly(ticket: Ticket) {
+    thread::with(|thread| {
         thread
             .all_lanes()
-            .any(|lane| lane.exit_in_any_order(ticket))
-    }
-
-    thread::with(
-        #[inline(always)]
-        |thread| {
-            Some(
-                thread.lane.as_mut().is_some_and(|lane| lane.exit(ticket))
-                    || exit_elsewhere(thread, ticket),
-            )
-        },
-    );
+            .find(|lane| lane.issued(ticket))?
+            .exit(ticket)
+    });
 }
 
 /// An open call whose detail may be waiting to see if the call lasts long enough to be traced.
@@ -83,13 +100,16 @@ impl<T: AsRef<str>, F: FnOnce() -> T> DescribedScope<T, F> {
     /// Begins a call, if this thread records it.
     #[inline(always)]
     pub fn enter<const N: usize>(call: Call<'_, N>, detail: F) -> Option<Self> {
-        let (text, waiting) = match when_to_describe(&call) {
-            Describe::Never => (None, None),
-            Describe::Now => (run_detail(detail), None),
-            Describe::IfItLasts => (None, Some(detail)),
-        };
-        let scope = Scope::enter_described(&call, text.as_ref().map_or("", T::as_ref))?;
-        Some(Self { waiting, scope })
+        match when_to_describe(&call) {
+            Describe::IfItLasts => Some(Self {
+                scope: Scope::enter_described(call.rebuilt(), "")?,
+                waiting: Some(detail),
+            }),
+            Describe::Now | Describe::Never => Some(Self {
+                scope: Scope::enter_with(call, detail)?,
+                waiting: None,
+            }),
+        }
     }
 }
 
@@ -119,8 +139,17 @@ pub fn instant<const N: usize, T: AsRef<str>>(
 
 #[inline(always)]
 pub(crate) fn when_to_describe<const N: usize>(call: &Call<'_, N>) -> Describe {
-    thread::with(|thread| Some(thread.lane_for(call.category)?.when_to_describe(call)))
-        .unwrap_or(Describe::Never)
+    #[cold]
+    fn ask<const N: usize>(call: Call<'_, N>) -> Option<Describe> {
+        thread::with(|thread| Some(thread.lane_for(call.category)?.when_to_describe(&call)))
+    }
+
+    let only_accumulates =
+        |lane: &mut Lane| Some(lane.recording.wants(call.category) && !lane.has_journal());
+    match thread::with_lane(only_accumulates) {
+        Some(true) => Describe::Never,
+        _ => ask(call.rebuilt()).unwrap_or(Describe::Never),
+    }
 }
 
 #[inline(always)]
@@ -144,7 +173,7 @@ pub(crate) fn run_detail<T>(detail: impl FnOnce() -> T) -> Option<T> {
 
 /// While this lives, the thread's scopes are booked under another row.
 #[derive(Debug)]
-pub(crate) struct Visit(VisitTicket, NotSend);
+pub(crate) struct Visit((Issuer, VisitTicket), NotSend);
 
 impl Visit {
     /// Does nothing unless the thread is writing to the recording that `origin` is of.
@@ -162,6 +191,9 @@ impl Visit {
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        thread::with(|thread| Some(thread.all_lanes().any(|lane| lane.end_visit(&self.0))));
+        thread::with(|thread| {
+            thread.all_lanes().for_each(|lane| lane.end_visit(&self.0));
+            Some(())
+        });
     }
 }

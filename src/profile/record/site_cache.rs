@@ -1,36 +1,43 @@
-//! Finds a row from a call site and the bare values of its shape, with no text involved.
+//! Finds a row from a call site and the bare values of its shape, with no formatting.
 
+use std::hash::BuildHasher;
 use std::{mem, ptr};
 
-use super::call::{MAX_SHAPE_ARGS, Site};
+use super::call::{Call, MAX_SHAPE_ARGS};
 use super::rows::RowId;
 
 const FEWEST_SLOTS: usize = 128;
 
-/// 4 MiB. The cache starts afresh rather than grow past this.
+/// About 5 MiB. The cache starts afresh rather than grow past this.
 const MOST_SLOTS: usize = 1 << 16;
 
-/// Odd numbers with well mixed bits, one for each word of a key.
-const MULTIPLIERS: [u64; MAX_SHAPE_ARGS + 1] = [
-    0x9e37_79b9_7f4a_7c15,
-    0xbf58_476d_1ce4_e5b9,
-    0x94d0_49bb_1331_11eb,
-    0xd6e8_feb8_6659_fd93,
-    0xff51_afd7_ed55_8ccd,
-    0xc4ce_b9fe_1a85_ec53,
-    0x2545_f491_4f6c_dd1d,
+/// Odd numbers with well mixed bits, one for each argument and one for the rest of a key.
+const MULTIPLIERS: [u32; MAX_SHAPE_ARGS + 1] = [
+    0x9e37_79b1,
+    0x85eb_ca6b,
+    0xc2b2_ae35,
+    0x27d4_eb2f,
+    0x1656_67b1,
+    0xcc9e_2d51,
+    0x1b87_3593,
 ];
 
 /// A hash table with linear probing. A general one takes twice the instructions for a hit.
+///
+/// Probing does not wrap round. The table is at most a quarter full and has a spare quarter at its
+/// end, so a run of full slots cannot pass it.
 pub struct SiteCache {
     slots: Box<[Slot]>,
+    /// Turns a hash into a position.
+    shift: u32,
     used: usize,
 }
 
 /// A site always has the same number of arguments, so only those are compared.
 #[derive(Clone, Copy)]
 pub struct Key<const N: usize> {
-    site: usize,
+    /// The site's address, mixed with the hash of a run-time name. Never 0.
+    site: u64,
     parent: RowId,
     args: [u64; N],
 }
@@ -39,32 +46,38 @@ pub struct Key<const N: usize> {
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Slot {
-    site: usize,
+    site: u64,
     parent: RowId,
     row: RowId,
     args: [u64; MAX_SHAPE_ARGS],
 }
 
 impl<const N: usize> Key<N> {
+    /// Two run-time names can share a key, so whoever finds a row by one must compare the names.
     #[inline(always)]
-    pub fn new(site: &'static Site, parent: RowId, args: [u64; N]) -> Self {
+    pub fn new(parent: RowId, call: &Call<'_, N>, hasher: &impl BuildHasher) -> Self {
         const { assert!(N <= MAX_SHAPE_ARGS, "a shape has at most six arguments") };
-        Self {
-            site: ptr::from_ref(site).addr(),
-            parent,
-            args,
+        let mut args = [0; N];
+        for (key, arg) in args.iter_mut().zip(call.shape) {
+            *key = arg.key();
         }
+        let address = ptr::from_ref(call.site).addr() as u64;
+        let site = call
+            .name
+            .map_or(address, |name| (address ^ hasher.hash_one(name)) | 1);
+        Self { site, parent, args }
     }
 
     /// A sum of products, so that constant arguments fold and missing ones count as zero.
     #[inline(always)]
-    fn hash(&self) -> usize {
-        let mut sum =
-            (self.site as u64 ^ u64::from(self.parent) << 24).wrapping_mul(MULTIPLIERS[0]);
-        for (arg, multiplier) in self.args.iter().zip(&MULTIPLIERS[1..]) {
-            sum = sum.wrapping_add(arg.wrapping_mul(*multiplier));
+    fn hash(&self) -> u32 {
+        let mut sum = (self.site as u32)
+            .wrapping_add(self.parent)
+            .wrapping_mul(MULTIPLIERS[0]);
+        for (&arg, multiplier) in self.args.iter().zip(&MULTIPLIERS[1..]) {
+            sum = sum.wrapping_add((arg as u32).wrapping_mul(*multiplier));
         }
-        (sum >> 48) as usize
+        sum
     }
 
     #[inline(always)]
@@ -86,27 +99,30 @@ impl SiteCache {
 
     fn with_slots(count: usize) -> Self {
         Self {
-            slots: vec![Slot::default(); count].into(),
+            slots: vec![Slot::default(); count + count / 4].into(),
+            shift: u32::BITS - count.ilog2(),
             used: 0,
         }
     }
 
-    /// Looks in the one slot where the key most likely is.
+    /// Without `PROBE`, it looks only in the one slot where the key most likely is.
     #[inline(always)]
-    pub fn get_quickly<const N: usize>(&self, key: &Key<N>) -> Option<RowId> {
-        let slot = self
-            .slots
-            .get(key.hash() & self.slots.len().wrapping_sub(1))?;
-        key.is_in(slot).then_some(slot.row)
-    }
-
-    pub fn get<const N: usize>(&self, key: &Key<N>) -> Option<RowId> {
-        let slot = &self.slots[self.position(key)];
-        key.is_in(slot).then_some(slot.row)
+    pub fn get<const N: usize, const PROBE: bool>(&self, key: &Key<N>) -> Option<RowId> {
+        let mut at = (key.hash() >> self.shift) as usize;
+        loop {
+            let slot = self.slots.get(at)?;
+            if key.is_in(slot) {
+                return Some(slot.row);
+            }
+            if !PROBE || slot.site == 0 {
+                return None;
+            }
+            at += 1;
+        }
     }
 
     pub fn insert<const N: usize>(&mut self, key: &Key<N>, row: RowId) {
-        if 4 * self.used >= self.slots.len() {
+        if 4 * self.used >= self.positions() {
             self.make_room();
         }
         let mut args = [0; MAX_SHAPE_ARGS];
@@ -119,31 +135,29 @@ impl SiteCache {
         });
     }
 
-    fn put(&mut self, slot: Slot) {
+    fn positions(&self) -> usize {
+        1 << (u32::BITS - self.shift)
+    }
+
+    fn put(&mut self, new: Slot) {
         let key = Key {
-            site: slot.site,
-            parent: slot.parent,
-            args: slot.args,
+            site: new.site,
+            parent: new.parent,
+            args: new.args,
         };
-        self.slots[self.position(&key)] = slot;
+        let mut probed = self.slots[(key.hash() >> self.shift) as usize..].iter_mut();
+        if let Some(slot) = probed.find(|slot| slot.site == 0 || key.is_in(slot)) {
+            *slot = new;
+        }
         self.used += 1;
     }
 
-    /// The key's slot, or the empty one where it belongs.
-    fn position<const N: usize>(&self, key: &Key<N>) -> usize {
-        let mask = self.slots.len() - 1;
-        let mut at = key.hash() & mask;
-        while self.slots[at].site != 0 && !key.is_in(&self.slots[at]) {
-            at = (at + 1) & mask;
-        }
-        at
-    }
-
     fn make_room(&mut self) {
-        if self.slots.len() == MOST_SLOTS {
-            *self = Self::new();
+        if self.positions() == MOST_SLOTS {
+            self.slots.fill(Slot::default());
+            self.used = 0;
         } else {
-            let old = mem::replace(self, Self::with_slots(2 * self.slots.len()));
+            let old = mem::replace(self, Self::with_slots(2 * self.positions()));
             old.slots
                 .iter()
                 .filter(|slot| slot.site != 0)

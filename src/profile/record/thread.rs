@@ -1,6 +1,6 @@
 //! Which recording the calling thread writes to, and its lane in each that it has met.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem::{self, ManuallyDrop};
 use std::sync::Arc;
 
@@ -8,31 +8,54 @@ use super::lane::Lane;
 use super::recording::Recording;
 use crate::Category;
 
+// The first two have no destructor, so using them needs no check and works in other destructors.
 thread_local! {
-    /// It has no destructor, so that using it needs no check and works in other destructors.
-    static THREAD: RefCell<ManuallyDrop<Thread>> = const { RefCell::new(ManuallyDrop::new(Thread::new())) };
+    /// The lane in use. If its recording is still going on, it is the right one.
+    static LANE: Cell<ManuallyDrop<Option<Box<Lane>>>> = const { Cell::new(ManuallyDrop::new(None)) };
+    static THREAD: RefCell<ManuallyDrop<Thread>> =
+        const { RefCell::new(ManuallyDrop::new(Thread::new())) };
     static CLEAN_UP: CleanUp = const { CleanUp };
 }
 
 pub struct Thread {
-    /// The lane in use. If its recording is still going on, it is the right one.
-    pub lane: Option<Lane>,
+    /// What is in `LANE`, for the length of a call to [`with`].
+    pub lane: Option<Box<Lane>>,
     /// Lanes in other recordings: a pool's thread may serve several captures in turn.
-    parked: Vec<Lane>,
+    #[allow(clippy::vec_box, reason = "lanes move to and from `LANE`")]
+    parked: Vec<Box<Lane>>,
     /// A recording to use in place of the process-wide one.
     pinned: Option<Arc<Recording>>,
 }
 
+#[inline(always)]
+fn swap_lane(lane: Option<Box<Lane>>) -> ManuallyDrop<Option<Box<Lane>>> {
+    let lane = ManuallyDrop::new(lane);
+    let swap = |cell: &Cell<_>| cell.replace(lane);
+    // It cannot fail. Unlike `with`, it is marked for inlining.
+    LANE.try_with(swap).unwrap_or(ManuallyDrop::new(None))
+}
+
+/// Runs `f` on the lane in use, if there is one. `f` must not allocate.
+///
+/// Moving the lane out and back keeps `f` out of `LocalKey::with`, which would not be inlined.
+#[inline(always)]
+pub fn with_lane<T>(f: impl FnOnce(&mut Lane) -> Option<T>) -> Option<T> {
+    let mut lane = swap_lane(None);
+    let result = f(lane.as_mut()?);
+    let _empty = swap_lane(ManuallyDrop::into_inner(lane));
+    result
+}
+
 /// Runs `f`, unless the recorder is already running on this thread, as it is when an instrumented
 /// allocator is called from it.
-#[inline(always)]
 pub fn with<T>(f: impl FnOnce(&mut Thread) -> Option<T>) -> Option<T> {
-    THREAD
-        .try_with(
-            #[inline(always)]
-            |thread| f(&mut *thread.try_borrow_mut().ok()?),
-        )
-        .ok()?
+    THREAD.with(|thread| {
+        let mut thread = thread.try_borrow_mut().ok()?;
+        thread.lane = ManuallyDrop::into_inner(swap_lane(None));
+        let result = f(&mut thread);
+        let _empty = swap_lane(thread.lane.take());
+        result
+    })
 }
 
 impl Thread {
@@ -45,21 +68,13 @@ impl Thread {
     }
 
     /// The lane for a call of this category, if it is to be recorded.
-    #[inline(always)]
+    #[inline]
     pub fn lane_for(&mut self, category: Category) -> Option<&mut Lane> {
-        if self
-            .lane
-            .as_ref()
-            .is_some_and(|lane| lane.recording.wants(category))
-        {
-            self.lane.as_mut()
-        } else {
-            self.live_lane()
-                .filter(|lane| lane.recording.wants(category))
-        }
+        self.live_lane()
+            .filter(|lane| lane.recording.wants(category))
     }
 
-    #[cold]
+    #[inline]
     pub fn live_lane(&mut self) -> Option<&mut Lane> {
         if self
             .lane
@@ -68,10 +83,10 @@ impl Thread {
         {
             self.choose_lane();
         }
-        self.lane.as_mut()
+        self.lane.as_deref_mut()
     }
 
-    pub fn all_lanes(&mut self) -> impl Iterator<Item = &mut Lane> {
+    pub fn all_lanes(&mut self) -> impl Iterator<Item = &mut Box<Lane>> {
         self.lane.iter_mut().chain(&mut self.parked)
     }
 
@@ -89,7 +104,7 @@ impl Thread {
                     .position(|lane| Arc::ptr_eq(&lane.recording, &recording))
                 {
                     Some(at) => self.parked.swap_remove(at),
-                    None => recording.take_lane(),
+                    None => Box::new(recording.take_lane()),
                 }
             });
     }
@@ -137,7 +152,7 @@ impl Drop for CleanUp {
         with(|thread| {
             let Thread { lane, parked, .. } = mem::replace(thread, Thread::new());
             for lane in parked.into_iter().chain(lane) {
-                lane.recording.clone().return_lane(lane);
+                lane.recording.clone().return_lane(*lane);
             }
             Some(())
         });

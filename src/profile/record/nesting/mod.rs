@@ -1,24 +1,13 @@
-//! Which calls are open on a thread. This is all that `nested-event-names` changes.
-
-use super::rows::RowId;
+//! Which calls enclose the next one. This is all that `nested-event-names` changes.
 
 cfg_if::cfg_if! {
     if #[cfg(feature = "nested-event-names")] {
         mod on;
-        pub use on::{Nesting, Ticket, VisitTicket};
+        pub use on::{Nesting, VisitTicket};
     } else {
         mod off;
-        pub use off::{Nesting, Ticket, VisitTicket};
+        pub use off::{Nesting, VisitTicket};
     }
-}
-
-/// A call that has begun.
-#[derive(Clone, Copy, Debug)]
-pub struct OpenCall {
-    pub row: RowId,
-    pub start: u64,
-    /// Whether its entry is in the journal, so that its exit must follow.
-    pub traced: bool,
 }
 
 /// Why a thread works for a while under a row other than its innermost open call.

@@ -1,53 +1,39 @@
-//! Without nesting: no stack. Each guard carries its own call, and every row is at the top level.
+//! Without nesting: nothing is kept, and every row is at the top level.
 
-use super::{OpenCall, Visitor};
-use crate::record::rows::{ROOT, RowId, Rows};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Ticket {
-    lane_key: u32,
-    call: OpenCall,
-}
+use super::Visitor;
+use crate::record::rows::{ROOT, Row, RowId, Rows};
+use crate::record::ticket::Ticket;
 
 /// With no parents there is nothing to visit.
 #[derive(Debug)]
 pub enum VisitTicket {}
 
-pub struct Nesting {
-    lane_key: u32,
-}
+#[derive(Default)]
+pub struct Nesting {}
 
 impl Nesting {
-    pub fn new(lane_key: u32) -> Self {
-        Self { lane_key }
-    }
-
     #[inline(always)]
     pub fn current_row(&self) -> RowId {
         ROOT
     }
 
     #[inline(always)]
-    pub fn push(&mut self, call: OpenCall) -> Ticket {
-        Ticket {
-            lane_key: self.lane_key,
-            call,
-        }
+    pub fn push(&mut self, _: RowId) {}
+
+    /// No order is kept, so any call will do.
+    #[inline(always)]
+    pub fn is_innermost(&self, _: RowId) -> bool {
+        true
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, ticket: Ticket) -> Option<OpenCall> {
-        self.find(ticket)
-    }
+    pub fn pop(&mut self, _: &Row) {}
 
-    #[inline(always)]
-    pub fn find(&self, ticket: Ticket) -> Option<OpenCall> {
-        (ticket.lane_key == self.lane_key).then_some(ticket.call)
-    }
-
-    /// No order is kept, so [`Self::pop`] has found any call that is this lane's.
-    pub fn close_out_of_order(&mut self, _: Ticket, _: &Rows, _now: u64) -> Option<OpenCall> {
-        None
+    pub fn close(&mut self, ticket: Ticket, rows: &Rows, now: u64) -> Option<()> {
+        let counters = &rows[ticket.row()].counters;
+        counters
+            .was_open_by(ticket.start)
+            .then(|| counters.close(ticket.start, now))
     }
 
     pub fn begin_visit(
@@ -59,16 +45,15 @@ impl Nesting {
         None
     }
 
-    pub fn end_visit(&mut self, visit: &VisitTicket, _: &Rows, _now: u64) -> bool {
-        match *visit {}
+    pub fn end_visit(&mut self, ticket: &VisitTicket, _: &Rows, _now: u64) {
+        match *ticket {}
     }
 
     /// Stops timing whatever is open, because the thread is ending.
     pub fn abandon_all(&mut self, rows: &Rows, now: u64) {
         for row in rows.iter() {
             while row.counters.is_open() {
-                row.counters.close(now, now);
-                row.counters.unfinished.add(1);
+                row.counters.abandon(now);
             }
         }
     }

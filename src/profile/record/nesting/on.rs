@@ -1,130 +1,89 @@
-//! With nesting: a stack of open calls, each the parent of the next.
+//! With nesting: the innermost open row, whose ancestors are the rest of the stack.
 
 use std::collections::VecDeque;
-use std::mem;
-use std::num::NonZeroU64;
+use std::iter;
 
-use super::{OpenCall, Visitor};
-use crate::record::rows::{ROOT, RowId, Rows};
+use super::Visitor;
+use crate::record::rows::{ROOT, Row, RowId, Rows};
+use crate::record::ticket::Ticket;
 
 /// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
 const MOST_ORPHANS: usize = 1024;
 
-/// Tells one frame from all others, also of other lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ticket(NonZeroU64);
-
 #[derive(Debug)]
-pub struct VisitTicket(Ticket);
+pub struct VisitTicket(u64);
 
+#[derive(Default)]
 pub struct Nesting {
-    /// Never empty: the first frame stands for the top level.
-    stack: Vec<Frame>,
+    current: RowId,
+    /// The rows from `current` up to the last visit's are open calls. So are those from that
+    /// visit's `interrupted` row up to the visit's before it, and so on to the root.
+    visits: Vec<Visit>,
+    visits_begun: u64,
     orphans: VecDeque<Orphan>,
-    last_ticket: NonZeroU64,
 }
 
-#[derive(Clone, Copy)]
-struct Frame {
-    ticket: Ticket,
-    call: OpenCall,
-    /// Set if this is no call of `call.row`, but only work under it.
-    visitor: Option<Visitor>,
+/// Work under a row that is no call of that row.
+struct Visit {
+    number: u64,
+    row: RowId,
+    interrupted: RowId,
+    visitor: Visitor,
+    start: u64,
 }
 
 /// A call that was still open when the scope around it ended. It is booked up to `since`.
 struct Orphan {
-    frame: Frame,
+    row: RowId,
     since: u64,
 }
 
 impl Nesting {
-    pub fn new(lane_key: u32) -> Self {
-        let last_ticket = NonZeroU64::MIN | u64::from(lane_key) << 40;
-        let call = OpenCall {
-            row: ROOT,
-            start: 0,
-            traced: false,
-        };
-        let top_level = Frame {
-            ticket: Ticket(last_ticket),
-            call,
-            visitor: None,
-        };
-        Self {
-            stack: vec![top_level],
-            orphans: VecDeque::new(),
-            last_ticket,
-        }
-    }
-
     /// The parent of a call that begins now.
     #[inline(always)]
     pub fn current_row(&self) -> RowId {
-        self.stack.last().map_or(ROOT, |frame| frame.call.row)
+        self.current
     }
 
     #[inline(always)]
-    pub fn push(&mut self, call: OpenCall) -> Ticket {
-        self.push_frame(call, None)
+    pub fn push(&mut self, row: RowId) {
+        self.current = row;
     }
 
     #[inline(always)]
-    fn push_frame(&mut self, call: OpenCall, visitor: Option<Visitor>) -> Ticket {
-        self.last_ticket = self.last_ticket.saturating_add(1);
-        let ticket = Ticket(self.last_ticket);
-        self.stack.push(Frame {
-            ticket,
-            call,
-            visitor,
-        });
-        ticket
+    pub fn is_innermost(&self, row: RowId) -> bool {
+        self.current == row
     }
 
-    /// Takes the call off the stack if it is the innermost, as it nearly always is.
     #[inline(always)]
-    pub fn pop(&mut self, ticket: Ticket) -> Option<OpenCall> {
-        self.stack
-            .pop_if(|frame| frame.ticket == ticket)
-            .map(|frame| frame.call)
+    pub fn pop(&mut self, innermost: &Row) {
+        self.current = innermost.parent;
     }
 
-    pub fn find(&self, ticket: Ticket) -> Option<OpenCall> {
-        let orphans = self.orphans.iter().map(|orphan| &orphan.frame);
-        let mut frames = self.stack.iter().rev().chain(orphans);
-        frames
-            .find(|frame| frame.ticket == ticket)
-            .map(|frame| frame.call)
-    }
-
-    /// Books the time of a call that is not the innermost, if it is one of this lane's.
-    pub fn close_out_of_order(
-        &mut self,
-        ticket: Ticket,
-        rows: &Rows,
-        now: u64,
-    ) -> Option<OpenCall> {
-        if let Some(frame) = self.unwind_to(ticket, rows, now) {
-            rows[frame.call.row].counters.close(frame.call.start, now);
-            return Some(frame.call);
+    /// Books the time of a call, in whatever order it ends, unless it has been given up on.
+    pub fn close(&mut self, ticket: Ticket, rows: &Rows, now: u64) -> Option<()> {
+        let row = &rows[ticket.row()];
+        if row.counters.was_open_by(ticket.start)
+            && self.open_rows(rows).any(|id| id == ticket.row())
+        {
+            while self.current != ticket.row() || self.current == self.floor() {
+                self.unwind(rows, now);
+            }
+            row.counters.close(ticket.start, now);
+            self.pop(row);
+            return Some(());
         }
         let at = self
             .orphans
             .iter()
-            .rposition(|orphan| orphan.frame.ticket == ticket)?;
-        let Orphan { frame, since } = self.orphans.remove(at)?;
-        let row = &rows[frame.call.row];
-        let overtime = now.saturating_sub(since);
+            .rposition(|orphan| orphan.row == ticket.row())?;
+        let overtime = now.saturating_sub(self.orphans.remove(at)?.since);
         row.counters.unfinished.decrement();
         row.counters.add_ticks(overtime);
-        if !self
-            .orphans
-            .iter()
-            .any(|orphan| orphan.frame.call.row == row.parent)
-        {
+        if !self.orphans.iter().any(|orphan| orphan.row == row.parent) {
             rows[row.parent].counters.outside_ticks.add(overtime);
         }
-        Some(frame.call)
+        Some(())
     }
 
     /// Makes `row` the parent of what follows, unless a visit has already done so.
@@ -134,72 +93,98 @@ impl Nesting {
         visitor: Visitor,
         now: impl FnOnce() -> u64,
     ) -> Option<VisitTicket> {
-        if self
-            .stack
-            .last()
-            .is_some_and(|top| top.visitor.is_some() && top.call.row == row)
-        {
+        if self.current == row && self.floor() == row {
             return None;
         }
-        let call = OpenCall {
+        self.visits_begun += 1;
+        let (number, interrupted) = (self.visits_begun, self.current);
+        self.visits.push(Visit {
+            number,
             row,
+            interrupted,
+            visitor,
             start: now(),
-            traced: false,
-        };
-        Some(VisitTicket(self.push_frame(call, Some(visitor))))
+        });
+        self.current = row;
+        Some(VisitTicket(number))
     }
 
-    /// Returns whether the visit was still going on in this lane.
-    pub fn end_visit(&mut self, visit: &VisitTicket, rows: &Rows, now: u64) -> bool {
-        self.unwind_to(visit.0, rows, now)
-            .inspect(|frame| self.book_visit(frame, rows, now))
-            .is_some()
+    /// Does nothing if the scope around the visit has ended it already.
+    pub fn end_visit(&mut self, ticket: &VisitTicket, rows: &Rows, now: u64) {
+        if let Some(at) = self
+            .visits
+            .iter()
+            .rposition(|visit| visit.number == ticket.0)
+        {
+            while self.visits.len() > at {
+                self.unwind(rows, now);
+            }
+        }
     }
 
     /// Stops timing whatever is open, because the thread is ending.
     pub fn abandon_all(&mut self, rows: &Rows, now: u64) {
-        self.unwind_above(0, rows, now);
-        mem::take(&mut self.orphans);
+        while self.current != ROOT || !self.visits.is_empty() {
+            self.unwind(rows, now);
+        }
+        self.orphans.clear();
     }
 
-    /// Takes off the frame with this ticket, which is left for the caller to book.
-    fn unwind_to(&mut self, ticket: Ticket, rows: &Rows, now: u64) -> Option<Frame> {
-        let at = self
-            .stack
+    fn floor(&self) -> RowId {
+        self.visits.last().map_or(ROOT, |visit| visit.row)
+    }
+
+    /// Innermost first.
+    fn open_rows(&self, rows: &Rows) -> impl Iterator<Item = RowId> {
+        let tips =
+            iter::once(self.current).chain(self.visits.iter().rev().map(|visit| visit.interrupted));
+        let floors = self
+            .visits
             .iter()
-            .rposition(|frame| frame.ticket == ticket)?;
-        self.unwind_above(at, rows, now);
-        self.stack.pop()
+            .rev()
+            .map(|visit| visit.row)
+            .chain([ROOT]);
+        tips.zip(floors)
+            .flat_map(|(tip, floor)| rows.ancestry(tip).take_while(move |&id| id != floor))
     }
 
+    /// Ends the innermost call or visit without its guard.
+    ///
     /// A guard that is late and one that was forgotten look the same, so neither may go on
     /// enclosing what follows.
-    fn unwind_above(&mut self, at: usize, rows: &Rows, now: u64) {
-        while self.stack.len() > at + 1
-            && let Some(frame) = self.stack.pop()
+    fn unwind(&mut self, rows: &Rows, now: u64) {
+        let current = self.current;
+        if let Some(visit) = self
+            .visits
+            .pop_if(|visit| visit.row == current || current == ROOT)
         {
-            if frame.visitor.is_some() {
-                self.book_visit(&frame, rows, now);
-                continue;
-            }
-            let counters = &rows[frame.call.row].counters;
-            counters.close(frame.call.start, now);
-            counters.unfinished.add(1);
-            if self.orphans.len() == MOST_ORPHANS {
-                self.orphans.pop_front();
-            }
-            self.orphans.push_back(Orphan { frame, since: now });
+            return self.return_from(&visit, rows, now);
         }
+        rows[current].counters.abandon(now);
+        if self.orphans.len() == MOST_ORPHANS {
+            self.orphans.pop_front();
+        }
+        self.orphans.push_back(Orphan {
+            row: current,
+            since: now,
+        });
+        self.pop(&rows[current]);
     }
 
     /// Moves the visit's time from the row that it interrupted to the row that it was for.
-    fn book_visit(&self, visit: &Frame, rows: &Rows, now: u64) {
-        let elapsed = now.saturating_sub(visit.call.start);
-        let host = &rows[visit.call.row].counters;
+    fn return_from(&mut self, visit: &Visit, rows: &Rows, now: u64) {
+        let elapsed = now.saturating_sub(visit.start);
+        let host = &rows[visit.row].counters;
         match visit.visitor {
-            Some(Visitor::Guest) => host.guest_ticks.add(elapsed),
-            _ => host.outside_ticks.add(elapsed),
+            Visitor::Guest => host.guest_ticks.add(elapsed),
+            Visitor::Owner => host.outside_ticks.add(elapsed),
         }
-        rows[self.current_row()].counters.lent_ticks.add(elapsed);
+        rows[visit.interrupted].counters.lent_ticks.add(elapsed);
+        // A section can end inside a visit to its own row.
+        let is_going_on = |&id: &RowId| id == self.floor() || rows[id].counters.is_open();
+        self.current = rows
+            .ancestry(visit.interrupted)
+            .find(is_going_on)
+            .unwrap_or(ROOT);
     }
 }

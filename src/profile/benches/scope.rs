@@ -1,0 +1,174 @@
+//! What an empty scope costs, against two bare reads of the clock that it uses.
+//!
+//! `cargo bench --bench scope` prints the table. With `-- --count N` it only opens N scopes in
+//! accumulate mode, for an instruction counter such as callgrind.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::sync::Barrier;
+use std::time::{Duration, Instant};
+
+use sigprof_core::__private::read_clock_twice;
+use sigprof_core::{Config, Context, Mode, scope};
+
+const ROUNDS: usize = 60;
+const CALLS_PER_ROUND: u64 = 20_000;
+
+/// Long enough for the trace writer to catch up, as it does in a program that does real work.
+const WRITER_PAUSE: Duration = Duration::from_millis(25);
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut args = std::env::args().skip_while(|arg| arg != "--count");
+    if let Some(count) = args.nth(1) {
+        let count = count.parse()?;
+        Config::new().capture(|| at_depth(4, &mut || shaped_scopes(count)))?;
+        return Ok(());
+    }
+    let folder = tempfile::tempdir()?;
+    let trace = || {
+        Config::new()
+            .mode(Mode::Trace)
+            .output(folder.path().join("trace.txt"))
+    };
+    let steady = |work| move || compare(work, Duration::ZERO);
+
+    println!(
+        "{:<44}{:>9}{:>11}{:>8}{:>16}",
+        "", "scope", "two reads", "ratio", "in best round"
+    );
+    report("switched off", compare(shaped_scopes, Duration::ZERO));
+    for depth in [1, 4, 64, 1000] {
+        let (cost, _) = Config::new().capture(|| at_depth(depth, &mut steady(shaped_scopes)))?;
+        report(&format!("accumulate, depth {depth}"), cost);
+    }
+    for (name, work) in [
+        (
+            "accumulate, depth 4, 16 shapes in turn",
+            varied_scopes as fn(u64),
+        ),
+        ("accumulate, depth 4, name made at run time", named_scopes),
+        ("Context::run", context_runs),
+    ] {
+        report(
+            name,
+            Config::new().capture(|| at_depth(4, &mut steady(work)))?.0,
+        );
+    }
+    for threads in [2, 16] {
+        report(
+            &format!("accumulate, depth 4, slowest of {threads} threads"),
+            on_threads(threads)?,
+        );
+    }
+    let (cost, _) =
+        trace().capture(|| at_depth(4, &mut || compare(shaped_scopes, WRITER_PAUSE)))?;
+    report("trace, depth 4", cost);
+    let (cost, _) = trace().capture(|| at_depth(4, &mut steady(shaped_scopes)))?;
+    report("trace, depth 4, writer falling behind", cost);
+    Ok(())
+}
+
+#[inline(never)]
+fn shaped_scopes(count: u64) {
+    let len = black_box(480_u64);
+    for _ in 0..count {
+        shaped_scope(len);
+    }
+}
+
+#[inline(never)]
+fn varied_scopes(count: u64) {
+    (0..count).for_each(|call| shaped_scope(480 + call % 16));
+}
+
+#[inline(always)]
+fn shaped_scope(len: u64) {
+    scope!(
+        "vmul",
+        shape = ("{},{} {}", 'C', 'C', len),
+        ops = 6 * len,
+        bytes = 24 * len
+    );
+}
+
+fn named_scopes(count: u64) {
+    for _ in 0..count {
+        scope!(black_box("range compression"));
+    }
+}
+
+fn context_runs(count: u64) {
+    let context = Context::current();
+    (0..count).for_each(|_| context.run(|| ()));
+}
+
+/// Runs `work` where its scopes will be at this depth.
+fn at_depth<T>(depth: usize, work: &mut dyn FnMut() -> T) -> T {
+    if depth == 1 {
+        return work();
+    }
+    scope!("enclosing");
+    at_depth(depth - 1, work)
+}
+
+fn on_threads(threads: usize) -> Result<Cost, Box<dyn Error>> {
+    let session = Config::new().start()?;
+    let start = Barrier::new(threads);
+    let measure = || {
+        start.wait();
+        at_depth(4, &mut || compare(shaped_scopes, Duration::ZERO))
+    };
+    let costs: Vec<_> = std::thread::scope(|pool| {
+        let workers: Vec<_> = (0..threads).map(|_| pool.spawn(measure)).collect();
+        workers
+            .into_iter()
+            .filter_map(|worker| worker.join().ok())
+            .collect()
+    });
+    session.finish()?;
+    Ok(costs
+        .into_iter()
+        .max_by(|a, b| a.scope.total_cmp(&b.scope))
+        .ok_or("no thread ran")?)
+}
+
+/// In nanoseconds.
+struct Cost {
+    scope: f64,
+    two_reads: f64,
+    /// Of the quickest rounds. It is lower where other work shares the core.
+    best_ratio: f64,
+}
+
+/// Alternates the two loops, so that both meet the same conditions, and takes the medians.
+fn compare(work: fn(u64), pause: Duration) -> Cost {
+    let time = |work: fn(u64)| {
+        let start = Instant::now();
+        work(CALLS_PER_ROUND);
+        start.elapsed().as_secs_f64() * 1e9 / CALLS_PER_ROUND as f64
+    };
+    let round = |_| {
+        std::thread::sleep(pause);
+        (time(read_clock_twice), time(work))
+    };
+    let (mut two_reads, mut scope): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
+    two_reads.sort_by(f64::total_cmp);
+    scope.sort_by(f64::total_cmp);
+    Cost {
+        scope: scope[ROUNDS / 2],
+        two_reads: two_reads[ROUNDS / 2],
+        best_ratio: scope[0] / two_reads[0],
+    }
+}
+
+fn report(
+    name: &str,
+    Cost {
+        scope,
+        two_reads,
+        best_ratio,
+    }: Cost,
+) {
+    let ratio = scope / two_reads;
+    println!("{name:<44}{scope:>6.1} ns{two_reads:>8.1} ns{ratio:>8.2}{best_ratio:>16.2}");
+}

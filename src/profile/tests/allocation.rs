@@ -1,0 +1,62 @@
+//! The recorder under an allocator that counts its calls and is itself instrumented.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use sigprof_core::{Category, Config, Context, scope};
+
+struct Instrumented;
+
+#[global_allocator]
+static ALLOCATOR: Instrumented = Instrumented;
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+// SAFETY: it passes every request on to the system's allocator.
+unsafe impl GlobalAlloc for Instrumented {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        scope!("alloc", category = Matvec, bytes = layout.size());
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: `System` made this allocation.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[test]
+fn nothing_is_allocated_after_the_first_call() {
+    let round = || {
+        let before = ALLOCATIONS.get();
+        for len in 0..100_usize {
+            scope!(
+                "outer",
+                shape = ("C {}", len),
+                ops = len,
+                detail = || len.to_string()
+            );
+            Context::current().run(|| {
+                scope!(["made", "at run time"][len % 2]);
+            });
+        }
+        ALLOCATIONS.get() - before
+    };
+    let (rounds, _) = Config::new()
+        .categories([Category::User])
+        .capture(|| [round(), round()])
+        .unwrap();
+    assert!(rounds[0] > 0 && rounds[1] == 0, "{rounds:?}");
+}
+
+#[test]
+fn an_instrumented_allocator_does_not_reenter_the_recorder() {
+    let (_, profile) = Config::new()
+        .capture(|| std::hint::black_box(vec![1_u8; 1000]))
+        .unwrap();
+    let alloc = profile.row("alloc").unwrap();
+    assert_eq!((alloc.calls(), alloc.bytes()), (1, 1000));
+}

@@ -1,0 +1,15 @@
+//! Tests of the `fmt-profile` program, as a user runs it.
+
+mod chrome;
+mod command_line;
+mod formats;
+mod merging;
+mod real_files;
+mod recorder;
+mod round_trip;
+mod selection;
+mod support;
+mod text;
+mod views;
+mod vsipl;
+mod xray;

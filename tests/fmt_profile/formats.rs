@@ -102,3 +102,13 @@ fn chrome_is_valid_json_that_gives_every_view_back() {
         assert_eq!(rows(written.text()), rows(TRACE), "{view}");
     }
 }
+
+#[test]
+fn raw_keeps_an_open_call_that_has_taken_no_time_yet() {
+    let open = ACCUMULATE.replace(
+        "frame : 200000 : 1 : 0 : 0 : 0 : 0 : 40000 : 200000 : 200000 : 0",
+        "frame : 0 : 1 : 0 : 0 : 0 : 0 : 0 : - : - : 1",
+    );
+    assert_ne!(open, ACCUMULATE);
+    assert_eq!(run(&open, &["--format", "raw"]).text(), open);
+}

@@ -40,6 +40,9 @@ fn the_programs_own_output_around_and_inside_a_profile_is_passed_over() {
     let around = format!("{before}working...{ACCUMULATE}done : 1 : 2 : 3 : 4\n");
     assert_eq!(json(around, &[]).silent().tree(), TREE);
 
+    let plain = TRACE.replace("\n5 :", "\npulse 2: ok\n# 50% done\n5 :");
+    assert_eq!(json(plain, &[]).silent().tree(), TREE);
+
     let inside = ACCUMULATE.replace("\nframe:vmul", "\n12:00:01 gain : 3 dB\nframe:vmul");
     let warning = "input:15: not a row (expected 12 columns, found 2); such lines left out: 1";
     assert_eq!(json(inside, &[]).warns(warning).tree(), TREE);

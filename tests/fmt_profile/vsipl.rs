@@ -15,7 +15,7 @@ dwell\,simd::vmul : 600 : 8 : 100 : 1.33333
 #[test]
 fn nested_tags_become_a_tree_whatever_their_order_and_colons() {
     assert_eq!(
-        json(format!("{HEAD}{ROWS}"), &[])
+        json(format!("starting\n{HEAD}{ROWS}done at 12:00\n"), &[])
             .silent()
             .table("path calls total_s self_s ops"),
         [

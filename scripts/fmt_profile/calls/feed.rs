@@ -2,10 +2,10 @@
 
 use sigprof_core::__private::{Header, Totals};
 
+use super::frame::{Entry, Frame, Suspended};
 use super::selection::Verdicts;
 use super::{
-    Call, Ending, Irregular, LabelId, Mark, Names, Needs, Rows, Run, Selection, Sink, TextId,
-    Thread, ThreadId, Warnings,
+    Call, Ending, Irregular, Names, Needs, Rows, Run, Selection, Sink, Thread, ThreadId, Warnings,
 };
 
 const MAX_DEPTH: usize = 1_000_000;
@@ -13,14 +13,6 @@ const MAX_DEPTH: usize = 1_000_000;
 #[derive(Debug, thiserror::Error)]
 #[error("calls nest deeper than the limit of {MAX_DEPTH} levels")]
 pub struct TooDeep;
-
-/// What a reader knows of a call as it begins.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Entry {
-    pub label: LabelId,
-    pub detail: TextId,
-    pub ops: u64,
-}
 
 /// Where readers put what they find. Between `begin_run` and `end_run`, every call must exit.
 pub struct Feed<'a> {
@@ -32,25 +24,6 @@ pub struct Feed<'a> {
     stacks: Vec<Vec<Frame>>,
     runs: usize,
     calls: u64,
-}
-
-/// A call that has been taken off its stack but has not ended.
-#[derive(Debug)]
-pub struct Suspended(Frame);
-
-#[derive(Clone, Copy, Debug)]
-struct Frame {
-    call: Call,
-    /// When it last entered.
-    since: u64,
-    resumed: bool,
-    children_ticks: u64,
-    /// The self time of hidden calls inside it.
-    inherited_ticks: u64,
-    focused: bool,
-    visible: bool,
-    /// Its own if it is visible, or else that of the nearest visible call around it.
-    mark: Option<Mark>,
 }
 
 impl<'a> Feed<'a> {
@@ -101,8 +74,8 @@ impl<'a> Feed<'a> {
         if self.stacks[thread.index()].len() >= MAX_DEPTH {
             return Err(TooDeep);
         }
-        let frame = self.new_frame(thread, entry, at);
-        self.push(frame);
+        self.calls += 1;
+        self.push(Frame::new(thread, entry, at, self.calls));
         Ok(())
     }
 
@@ -123,8 +96,9 @@ impl<'a> Feed<'a> {
 
     /// Notes a point in time, which adds to no totals.
     pub fn instant(&mut self, thread: ThreadId, entry: Entry, at: u64) {
-        let mut frame = self.new_frame(thread, entry, at);
-        self.place(&mut frame);
+        self.calls += 1;
+        self.place(Frame::new(thread, entry, at, self.calls));
+        let mut frame = self.pop(thread);
         self.end_call(&mut frame, at, Ending::Instant);
     }
 
@@ -173,53 +147,38 @@ impl<'a> Feed<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn new_frame(&mut self, thread: ThreadId, entry: Entry, at: u64) -> Frame {
-        self.calls += 1;
-        Frame {
-            call: Call {
-                thread,
-                depth: 0,
-                label: entry.label,
-                detail: entry.detail,
-                ops: entry.ops,
-                start: at,
-                end: at,
-                ending: Ending::Open,
-                serial: self.calls,
-                passes_filter: true,
-            },
-            since: at,
-            resumed: false,
-            children_ticks: 0,
-            inherited_ticks: 0,
-            focused: true,
-            visible: true,
-            mark: None,
-        }
-    }
-
-    /// Settles what depends on the selection and on the calls around `frame`.
-    #[inline]
-    fn place(&mut self, frame: &mut Frame) {
+    /// Puts `frame` on its stack, with what depends on the calls around it.
+    #[inline(always)]
+    fn place(&mut self, frame: Frame) {
         let verdict = self.verdicts.on(frame.call.label.name, &self.names);
-        let parent = self.stacks[frame.call.thread.index()].last();
-        frame.focused = verdict.focused || parent.is_some_and(|parent| parent.focused);
-        frame.visible = frame.focused && !verdict.hidden;
-        frame.mark = parent.and_then(|parent| parent.mark);
-        frame.call.passes_filter = verdict.passes_filter;
-        if !frame.resumed {
-            frame.call.depth = parent.map_or(0, |up| up.call.depth + u32::from(up.visible));
-        }
+        let stack = &mut self.stacks[frame.call.thread.index()];
+        let parent = stack.last();
+        let focused = verdict.focused || parent.is_some_and(|parent| parent.focused);
+        let depth = parent.map_or(0, |up| up.call.depth + u32::from(up.visible));
+        stack.push(Frame {
+            call: Call {
+                depth: if frame.resumed {
+                    frame.call.depth
+                } else {
+                    depth
+                },
+                passes_filter: verdict.passes_filter,
+                ..frame.call
+            },
+            focused,
+            visible: focused && !verdict.hidden,
+            mark: parent.and_then(|parent| parent.mark),
+            ..frame
+        });
     }
 
-    #[inline]
-    fn push(&mut self, mut frame: Frame) {
-        self.place(&mut frame);
-        if frame.visible {
-            frame.mark = Some(self.sink.enter(&frame.call, frame.since, frame.mark));
+    #[inline(always)]
+    fn push(&mut self, frame: Frame) {
+        self.place(frame);
+        let stack = &mut self.stacks[frame.call.thread.index()];
+        if let Some(top) = stack.last_mut().filter(|top| top.visible) {
+            top.mark = Some(self.sink.enter(&top.call, top.since, top.mark));
         }
-        self.stacks[frame.call.thread.index()].push(frame);
     }
 
     #[inline]
@@ -262,15 +221,6 @@ impl<'a> Feed<'a> {
             self.sink.leave(&frame.call, at, mark, &totals);
         } else if let Some(parent) = self.stacks[frame.call.thread.index()].last_mut() {
             parent.inherited_ticks = parent.inherited_ticks.saturating_add(totals.self_ticks);
-        }
-    }
-}
-
-impl From<LabelId> for Entry {
-    fn from(label: LabelId) -> Self {
-        Self {
-            label,
-            ..Self::default()
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod active;
 mod feed;
+mod frame;
 mod names;
 mod rows;
 mod selection;
@@ -14,7 +15,8 @@ mod warnings;
 use sigprof_core::__private::{Header, Totals};
 
 pub use self::active::ActiveCalls;
-pub use self::feed::{Entry, Feed, Suspended, TooDeep};
+pub use self::feed::{Feed, TooDeep};
+pub use self::frame::{Entry, Suspended};
 pub use self::names::{LabelId, Names, TextId, Thread, ThreadId};
 pub use self::rows::{RowId, Rows};
 pub use self::selection::Selection;

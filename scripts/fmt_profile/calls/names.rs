@@ -32,7 +32,7 @@ pub struct Thread {
 #[derive(Debug)]
 pub struct Names {
     texts: Vec<Arc<str>>,
-    ids: HashMap<Arc<str>, TextId>,
+    ids: HashMap<Arc<[u8]>, TextId>,
     threads: Vec<Thread>,
 }
 
@@ -48,17 +48,25 @@ impl Default for Names {
 
 impl Names {
     pub fn intern(&mut self, text: &str) -> TextId {
-        if text.is_empty() {
+        self.intern_bytes(text.as_bytes())
+    }
+
+    /// Decodes only the bytes that it has not seen before.
+    #[inline]
+    pub fn intern_bytes(&mut self, bytes: &[u8]) -> TextId {
+        if bytes.is_empty() {
             return TextId::default();
         }
-        if let Some(&id) = self.ids.get(text) {
-            return id;
-        }
-        let id = TextId(self.texts.len() as u32);
+        (self.ids.get(bytes).copied()).unwrap_or_else(|| self.add(&String::from_utf8_lossy(bytes)))
+    }
+
+    #[cold]
+    fn add(&mut self, text: &str) -> TextId {
         let text = Arc::<str>::from(text);
-        self.texts.push(text.clone());
-        self.ids.insert(text, id);
-        id
+        *self.ids.entry(text.clone().into()).or_insert_with(|| {
+            self.texts.push(text);
+            TextId(self.texts.len() as u32 - 1)
+        })
     }
 
     pub fn label(&self, id: LabelId) -> Label {

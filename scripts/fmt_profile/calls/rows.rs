@@ -68,17 +68,11 @@ impl Rows {
         })
     }
 
-    /// Gives each row whose time is unknown that of its children, and with `self_time` sets every
-    /// row's self time to what its children leave.
-    pub fn fill_in(&mut self, self_time: bool) {
+    /// Visits each row after its children, with the sum of their total ticks.
+    pub fn bottom_up(&mut self, mut visit: impl FnMut(RowId, &mut Totals, u64)) {
         let mut below = vec![0u64; self.len()];
         for (id, Row { parent, totals, .. }) in self.rows.iter_mut().enumerate().rev() {
-            if totals.ticks == 0 && totals.calls == totals.open_calls {
-                totals.ticks = below[id];
-            }
-            if self_time {
-                totals.self_ticks = totals.ticks.saturating_sub(below[id]);
-            }
+            visit(id, totals, below[id]);
             if let Some(parent) = *parent {
                 below[parent] = below[parent].saturating_add(totals.ticks);
             }

@@ -25,10 +25,10 @@ static NOT_TEXT: LazyLock<Regex> = LazyLock::new(|| {
 
 fn write(sheet: &Sheet<'_>, out: &mut dyn Write, _colour: bool) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    let keys = sheet.columns.iter().map(|column| column.key);
+    let keys = sheet.fields().map(|(key, _)| key);
     table.write_record(keys).map_err(into_io)?;
     for &row in &sheet.rows {
-        let cells = sheet.columns.iter().map(|column| cell((column.value)(row)));
+        let cells = sheet.fields().map(|(_, column)| cell((column.value)(row)));
         table.write_record(cells).map_err(into_io)?;
     }
     table.flush()?;

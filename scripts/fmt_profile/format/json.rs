@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Format, Writer};
-use crate::view::{Column, Sheet, Value};
+use crate::view::{Sheet, Value};
 
 pub const FORMAT: Format = Format {
     name: "json",
@@ -18,22 +18,22 @@ fn write(sheet: &Sheet<'_>, out: &mut dyn Write, _colour: bool) -> io::Result<()
     out.write_all(br#"{"rows":["#)?;
     for (position, &row) in sheet.rows.iter().enumerate() {
         out.write_all(if position == 0 { b"\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut *out, &Row(&sheet.columns, row))?;
+        serde_json::to_writer(&mut *out, &Row(sheet, row))?;
     }
     out.write_all(b"\n],\"notes\":")?;
     serde_json::to_writer(&mut *out, &sheet.notes)?;
     out.write_all(b"}\n")
 }
 
-struct Row<'a>(&'a [Column<'a>], usize);
+struct Row<'a>(&'a Sheet<'a>, usize);
 
 impl Serialize for Row<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(columns, row) = *self;
+        let Self(sheet, row) = *self;
         serializer.collect_map(
-            columns
-                .iter()
-                .map(|column| (column.key, (column.value)(row))),
+            sheet
+                .fields()
+                .map(|(key, column)| (key, (column.value)(row))),
         )
     }
 }

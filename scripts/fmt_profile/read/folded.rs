@@ -17,7 +17,7 @@ pub fn recognises(start: &[u8]) -> bool {
 
 fn split(line: &str) -> Option<(&str, u64)> {
     let (stack, weight) = line.rsplit_once(' ')?;
-    Some((stack.trim(), weight.parse().ok()?))
+    (!stack.contains('\r')).then_some((stack.trim(), weight.parse().ok()?))
 }
 
 pub fn read(source: Source<'_>, feed: &mut Feed<'_>) -> Result<()> {

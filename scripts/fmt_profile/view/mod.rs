@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use crate::job::Job;
 
-pub use self::sheet::{Column, Sheet, Title, Value};
+pub use self::sheet::{Sheet, Title, Value};
 
 /// Writes a view's result in the chosen format.
 pub type Print<'a> = &'a dyn Fn(&Sheet<'_>) -> Result<()>;

@@ -42,7 +42,7 @@ pub fn add_spread<'a>(sheet: &mut Sheet<'a>, profile: &'a Profile) {
         Run { header, .. } if are_ranks => format!("rank {}", header.rank.unwrap_or(0)),
         Run { file, .. } => file.rsplit(std::path::is_separator).take(1).collect(),
     };
-    sheet.figure("slowest", "slowest", move |row| {
+    sheet.column(None, Some("slowest"), move |row| {
         Value::Text(name(row).into())
     });
 }

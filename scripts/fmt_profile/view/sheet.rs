@@ -24,8 +24,8 @@ pub enum Value {
 }
 
 pub struct Column<'a> {
-    /// Its name in JSON and CSV.
-    pub key: &'static str,
+    /// Its name in JSON and CSV. Without one it is only for people.
+    pub key: Option<&'static str>,
     /// Its name for people. Without one it is only for programs.
     pub heading: Option<&'static str>,
     pub value: Box<dyn Fn(usize) -> Value + 'a>,
@@ -77,22 +77,32 @@ impl<'a> Sheet<'a> {
         heading: &'static str,
         value: impl Fn(usize) -> Value + 'a,
     ) -> &mut Self {
-        self.columns.push(Column {
-            key,
-            heading: Some(heading),
-            value: Box::new(value),
-        });
-        self
+        self.column(Some(key), Some(heading), value)
     }
 
     /// Adds a column for programs only.
     pub fn data(&mut self, key: &'static str, value: impl Fn(usize) -> Value + 'a) -> &mut Self {
+        self.column(Some(key), None, value)
+    }
+
+    pub fn column(
+        &mut self,
+        key: Option<&'static str>,
+        heading: Option<&'static str>,
+        value: impl Fn(usize) -> Value + 'a,
+    ) -> &mut Self {
+        let value = Box::new(value);
         self.columns.push(Column {
             key,
-            heading: None,
-            value: Box::new(value),
+            heading,
+            value,
         });
         self
+    }
+
+    /// The columns for programs, with their keys.
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, &Column<'a>)> {
+        (self.columns.iter()).filter_map(|column| Some((column.key?, column)))
     }
 
     /// The columns for people, with their headings.
@@ -103,18 +113,17 @@ impl<'a> Sheet<'a> {
     /// Applies `--sort`, or else sorts by `default`, and then `--top`. Ties go by the first column.
     pub fn rank(&mut self, options: &Options, default: &str) -> Result<()> {
         let wanted = options.sort.as_deref().unwrap_or(default);
-        let short = |column: &Column<'_>| column.key.strip_suffix("_s").unwrap_or(column.key);
-        let is_wanted = |column: &&Column<'_>| {
-            column.key == wanted || short(column) == wanted || column.heading == Some(wanted)
-        };
-        let column = self.columns.iter().find(is_wanted).ok_or_else(|| {
-            let known = self
-                .columns
-                .iter()
-                .map(short)
-                .collect::<Vec<_>>()
-                .join(", ");
-            anyhow!("cannot sort by `{wanted}`; this view has {known}")
+        let short = |key: &'static str| key.strip_suffix("_s").unwrap_or(key);
+        let (_, column) = (self
+            .fields()
+            .chain(self.figures())
+            .find(|&(name, _)| name == wanted || short(name) == wanted))
+        .ok_or_else(|| {
+            let known: Vec<_> = self.fields().map(|(key, _)| short(key)).collect();
+            anyhow!(
+                "cannot sort by `{wanted}`; this view has {}",
+                known.join(", ")
+            )
         })?;
         let keys = |&row: &usize| ((column.value)(row), (self.columns[0].value)(row), row);
         let mut keyed: Vec<_> = self.rows.iter().map(keys).collect();

@@ -73,7 +73,12 @@ impl Grid<'_> {
         write!(out, "{style:#}")?;
         let faint = styled(Style::new().dimmed());
         write!(out, "{faint}{}{faint:#}", row.guides)?;
-        write!(out, "{style}{}{style:#}", printable(&row.name))?;
+        let name = if row.name.is_empty() {
+            r#""""#
+        } else {
+            &row.name
+        };
+        write!(out, "{style}{}{style:#}", printable(name))?;
         if !row.remark.is_empty() {
             let tint = styled(AnsiColor::Cyan.on_default());
             write!(out, "  {tint}{}{tint:#}", printable(&row.remark))?;

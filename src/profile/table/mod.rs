@@ -97,7 +97,10 @@ impl<'a> Table<'a> {
         let (name, remark) = match line.subject {
             Subject::Node(node) => {
                 cells.extend(self.figures(node));
-                (self.name(node), self.remark(node))
+                (
+                    self.tree.nodes[node].label.name.to_string(),
+                    self.remark(node),
+                )
             }
             Subject::Unexplained => ("(unexplained)".into(), String::new()),
             Subject::OutsideScopes => ("(outside any scope)".into(), String::new()),
@@ -135,13 +138,6 @@ impl<'a> Table<'a> {
         ];
         let extra = (self.extra_columns.iter()).map(move |column| column.cells.get(node).cloned());
         (usual.into_iter().chain(extra)).map(Option::unwrap_or_default)
-    }
-
-    fn name(&self, node: usize) -> String {
-        match &*self.tree.nodes[node].label.name {
-            "" => r#""""#.into(),
-            name => name.into(),
-        }
     }
 
     fn remark(&self, node: usize) -> String {

@@ -77,7 +77,7 @@ impl<'a> Json<'a> {
     }
 
     /// The first byte of the next token.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<u8> {
         loop {
             match self.buffer.get(self.at) {
@@ -122,7 +122,7 @@ impl<'a> Json<'a> {
     }
 
     /// Moves to the next item or past the end. Tracers often leave a comma before the end.
-    #[inline]
+    #[inline(always)]
     pub fn has_item(&mut self, list: &mut List) -> Result<bool> {
         let mut next = self.peek()?;
         if !std::mem::take(&mut list.is_fresh) && next != list.closer {
@@ -140,7 +140,7 @@ impl<'a> Json<'a> {
     }
 
     /// Reads an object's next key, if it has one, as whatever `classify` makes of it.
-    #[inline]
+    #[inline(always)]
     pub fn key<K>(&mut self, list: &mut List, classify: impl Fn(&[u8]) -> K) -> Result<Option<K>> {
         if !self.has_item(list)? {
             return Ok(None);
@@ -156,12 +156,13 @@ impl<'a> Json<'a> {
         Ok(Some(key))
     }
 
-    /// Reads a value, and gives its text if it is a string, number or literal.
+    /// Reads a value, and gives its text if it is a string, a number or a truth value.
     #[inline]
     pub fn scalar(&mut self) -> Result<&[u8]> {
         match self.peek()? {
             b'"' => self.string(),
             b'{' | b'[' => self.skip().map(|()| &[][..]),
+            b'n' => self.word().map(|_null| &[][..]),
             _ => self.word(),
         }
     }
@@ -236,8 +237,18 @@ impl<'a> Json<'a> {
         self.peek().err().unwrap_or(unclosed)
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Result<&[u8]> {
+        let start = self.at + 1;
+        let Some(length) = plain_length(&self.buffer[start..]) else {
+            return self.any_string();
+        };
+        self.at = start + length + 1;
+        Ok(&self.buffer[start..start + length])
+    }
+
+    /// Also one that has escapes, or goes on in the next chunk.
+    fn any_string(&mut self) -> Result<&[u8]> {
         let (length, has_escapes) = self.measure_string()?;
         let quoted = &self.buffer[self.at..self.at + length];
         if has_escapes {
@@ -252,6 +263,28 @@ impl<'a> Json<'a> {
             &quoted[1..length - 1]
         })
     }
+}
+
+/// The distance to the closing quote, if no escape or line ending comes first.
+///
+/// Most strings are too short for `memchr` to pay, so this looks at eight bytes at a time.
+#[inline(always)]
+fn plain_length(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    for (index, word) in bytes.as_chunks().0.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        // The lowest set bit is the top one of the first byte that equals `byte`.
+        let find = |byte: u8| {
+            let difference = word ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+        };
+        let found = find(b'"') | find(b'\\') | find(b'\n');
+        if found != 0 {
+            let length = index * 8 + found.trailing_zeros() as usize / 8;
+            return (bytes[length] == b'"').then_some(length);
+        }
+    }
+    None
 }
 
 /// Takes a string as bytes, for which serde_json allows half a surrogate pair and invalid UTF-8.

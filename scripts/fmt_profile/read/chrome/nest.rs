@@ -30,9 +30,12 @@ pub fn play(
         true => (Reverse(span.end), span.order ^ flip),
         false => (Reverse(i64::MAX), span.order),
     };
-    spans.sort_unstable_by(|a, b| {
-        ((a.track, a.start).cmp(&(b.track, b.start))).then_with(|| tie(a).cmp(&tie(b)))
-    });
+    // One integer compares without a branch, and ties are few.
+    let place = |span: &Span| (i128::from(span.track) << 64) + i128::from(span.start);
+    spans.sort_unstable_by_key(place);
+    for tied in spans.chunk_by_mut(|a, b| place(a) == place(b)) {
+        tied.sort_unstable_by_key(tie);
+    }
     let tracks = || spans.chunk_by(|a, b| a.track == b.track);
     let mut stack = Stack {
         thread: ThreadId::default(),

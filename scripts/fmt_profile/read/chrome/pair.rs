@@ -1,6 +1,7 @@
 //! Joins begin and end events into whole spans, in place.
 
 use super::spans::{Extra, Span, Spans};
+use super::tracks::TrackId;
 use crate::calls::{Irregular, TextId, Warnings};
 
 /// Leaves every span in `spans.whole`, on the track where it is to be shown.
@@ -11,25 +12,38 @@ pub fn pair(spans: &mut Spans, warnings: &mut Warnings) {
         return;
     }
     let mut last_seen = vec![i64::MIN; spans.tracks.len()];
-    for edge in threads.iter().chain(&chains) {
-        let last = &mut last_seen[edge.track as usize];
-        *last = edge.start.max(*last);
+    let mut see = |track: TrackId, time: i64| {
+        let last = &mut last_seen[track as usize];
+        *last = time.max(*last);
+        *last == time
+    };
+    let mut is_in_time_order = true;
+    for edge in &threads {
+        is_in_time_order &= see(edge.track, edge.start);
+    }
+    for edge in &chains {
+        see(edge.track, edge.start);
     }
     for span in &spans.whole {
-        let last = &mut last_seen[span.track as usize];
-        *last = span.end.max(*last);
+        see(span.track, span.end);
     }
 
-    let mut stack = Vec::new();
-    threads.sort_unstable_by_key(|edge| (edge.track, edge.start, edge.order));
-    for thread in threads.chunk_by_mut(|a, b| a.track == b.track) {
-        pair_in_order(thread, &mut stack, warnings);
+    if !is_in_time_order {
+        threads.sort_unstable_by_key(|edge| (edge.start, edge.order));
     }
+    let mut stacks = vec![Vec::new(); spans.tracks.len()];
+    for at in 0..threads.len() {
+        let open = &mut stacks[threads[at].track as usize];
+        pair_with_innermost(&mut threads, at, open, warnings);
+    }
+
+    let mut open = Vec::new();
     chains.sort_unstable_by_key(|edge| (edge.track, edge.name, edge.order));
     for chain in chains.chunk_by_mut(|a, b| (a.track, a.name) == (b.track, b.name)) {
-        pair_neighbours(chain, &mut stack);
+        pair_neighbours(chain, &mut open);
         chain.sort_unstable_by_key(|edge| (edge.start, edge.order));
-        pair_in_order(chain, &mut stack, warnings);
+        open.clear();
+        (0..chain.len()).for_each(|at| pair_with_innermost(chain, at, &mut open, warnings));
     }
 
     for mut paired in [threads, chains] {
@@ -70,23 +84,25 @@ fn pair_neighbours(edges: &mut [Span], waiting: &mut Vec<usize>) {
     }
 }
 
-/// Gives each end to the innermost open begin, whatever its name.
-fn pair_in_order(edges: &mut [Span], open: &mut Vec<usize>, warnings: &mut Warnings) {
-    open.clear();
-    for at in 0..edges.len() {
-        let edge = edges[at];
-        if edge.end == Span::BEGINS {
-            open.push(at);
-        } else if edge.end == Span::ENDS {
-            edges[at].end = Span::SPENT;
-            let Some(begin) = open.pop().map(|begin| &mut edges[begin]) else {
-                warnings.count(Irregular::EndWithoutBegin);
-                continue;
-            };
-            begin.end = edge.start;
-            if edge.name != begin.name && edge.name != TextId::default() {
-                warnings.count(Irregular::EndNameDiffers);
-            }
+/// Gives an end to the innermost open begin, whatever its name.
+#[inline]
+fn pair_with_innermost(
+    edges: &mut [Span],
+    at: usize,
+    open: &mut Vec<usize>,
+    warnings: &mut Warnings,
+) {
+    let edge = edges[at];
+    if edge.end == Span::BEGINS {
+        open.push(at);
+    } else if edge.end == Span::ENDS {
+        edges[at].end = Span::SPENT;
+        let Some(begin) = open.pop().map(|begin| &mut edges[begin]) else {
+            return warnings.count(Irregular::EndWithoutBegin);
+        };
+        begin.end = edge.start;
+        if edge.name != begin.name && edge.name != TextId::default() {
+            warnings.count(Irregular::EndNameDiffers);
         }
     }
 }

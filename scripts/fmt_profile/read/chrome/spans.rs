@@ -107,7 +107,7 @@ impl Spans {
         };
         let start = in_range(time.saturating_sub(*self.origin.get_or_insert(time)))?;
         let wants_details = feed.needs.details;
-        let mut intern = |text: &[u8]| feed.names.intern(&String::from_utf8_lossy(text));
+        let mut intern = |text: &[u8]| feed.names.intern_bytes(text);
         let mut extra = Extra::default();
         if wants_details {
             extra.detail = intern(&event.args.detail);

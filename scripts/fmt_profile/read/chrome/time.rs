@@ -6,6 +6,27 @@ const ENOUGH: i128 = 10i128.pow(30);
 /// Rounds a JSON number of microseconds to the nearest nanosecond.
 #[inline]
 pub fn nanoseconds(text: &[u8]) -> Option<i128> {
+    usual_nanoseconds(text).or_else(|| any_nanoseconds(text))
+}
+
+/// Up to 19 digits and no more than three decimals need no wide arithmetic and no rounding.
+#[inline]
+fn usual_nanoseconds(text: &[u8]) -> Option<i128> {
+    if text.len() > 19 || !text.first()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut decimals) = (0u64, None);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
+            b'.' if decimals.is_none() => decimals = Some(text.len() - at - 1),
+            _ => return None,
+        }
+    }
+    Some(i128::from(digits) * [1000, 100, 10, 1].get(decimals.unwrap_or(0))?)
+}
+
+fn any_nanoseconds(text: &[u8]) -> Option<i128> {
     let (sign, text) = match text {
         [b'-', rest @ ..] => (-1, rest),
         _ => (1, text),
@@ -30,9 +51,7 @@ pub fn nanoseconds(text: &[u8]) -> Option<i128> {
         }
     }
     let magnitude = match exponent {
-        0 => digits,
-        3 => digits * 1000,
-        1.. => digits.checked_mul(10i128.checked_pow(exponent.unsigned_abs())?)?,
+        0.. => digits.checked_mul(10i128.checked_pow(exponent.unsigned_abs())?)?,
         _ => (10i128.checked_pow(exponent.unsigned_abs())).map_or(0, |by| (digits + by / 2) / by),
     };
     has_digits.then_some(sign * magnitude)

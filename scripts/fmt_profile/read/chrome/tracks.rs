@@ -15,6 +15,8 @@ const SEPARATOR: u8 = 0xff;
 pub struct Tracks {
     ids: HashMap<Box<[u8]>, TrackId>,
     key: Vec<u8>,
+    /// The pid and tid last looked up, and their track.
+    latest_thread: (Vec<u8>, Vec<u8>, Option<TrackId>),
     /// For each track, the one on which its spans are shown.
     homes: Vec<TrackId>,
     thread_names: HashMap<TrackId, String>,
@@ -24,7 +26,18 @@ pub struct Tracks {
 impl Tracks {
     #[inline]
     pub fn thread(&mut self, event: &Event) -> TrackId {
-        self.find(&[&event.pid, &event.tid])
+        // Byte by byte, since these are too short for a call of `memcmp` to pay.
+        let (pid, tid, track) = &self.latest_thread;
+        if let (true, Some(track)) = (
+            pid.iter().eq(&event.pid) && tid.iter().eq(&event.tid),
+            *track,
+        ) {
+            return track;
+        }
+        let track = self.find(&[&event.pid, &event.tid]);
+        self.latest_thread.0.clone_from(&event.pid);
+        self.latest_thread.1.clone_from(&event.tid);
+        *self.latest_thread.2.insert(track)
     }
 
     /// Since clang 17 a `Source` span is a `b` and an `e`, but it is still work of its thread.

@@ -1,5 +1,6 @@
 //! Reads the rows of an accumulate file, in either dialect.
 
+use foldhash::HashSet;
 use sigprof_core::__private::{Header, Totals, escape, raw};
 
 use super::fields::{Layout, number, optional_number, split_numbers, unescape};
@@ -28,8 +29,8 @@ pub struct Accumulate {
     /// The latest row and its ancestors, outermost first.
     path: Vec<RowId>,
     has_self_time: bool,
-    /// Rows made as parents, less those whose own line has come.
-    missing_parents: usize,
+    /// Rows made as parents, whose own line has not come.
+    missing: HashSet<RowId>,
 }
 
 enum Dialect {
@@ -57,7 +58,7 @@ impl Accumulate {
             rows: Rows::default(),
             path: Vec::new(),
             has_self_time: head.is_ours && has_column("self ticks"),
-            missing_parents: 0,
+            missing: HashSet::default(),
         }
     }
 
@@ -136,7 +137,7 @@ impl Accumulate {
     fn parent_row(&mut self, parent: Option<RowId>, label: LabelId) -> RowId {
         let before = self.rows.len();
         let row = self.rows.child(parent, label);
-        self.missing_parents += self.rows.len() - before;
+        self.missing.extend(before..self.rows.len());
         row
     }
 
@@ -146,25 +147,30 @@ impl Accumulate {
     }
 
     fn add(&mut self, parent: Option<RowId>, label: LabelId, totals: &Totals) -> RowId {
-        let before = self.rows.len();
         let row = self.rows.child(parent, label);
-        if row < before && self.rows[row].totals == Totals::default() {
-            self.missing_parents = self.missing_parents.saturating_sub(1);
-        }
+        self.missing.remove(&row);
         self.rows[row].totals.add(totals);
         row
     }
 
     /// Hands the rows over as the totals of the run, and ends it.
     pub fn finish(mut self, mut header: Header, feed: &mut Feed<'_>) -> Result<()> {
-        for _ in 0..self.missing_parents {
+        for _ in &self.missing {
             feed.warnings.count(Irregular::MissingParent);
         }
-        if !matches!(self.dialect, Dialect::Sigprof(_)) {
+        let is_ours = matches!(self.dialect, Dialect::Sigprof(_));
+        if !is_ours {
             // VSIPL++ does not say whether it was built with nested names.
             header.nested = (0..self.rows.len()).any(|row| self.rows[row].parent.is_some());
         }
-        self.rows.fill_in(!self.has_self_time);
+        self.rows.bottom_up(|row, totals, below| {
+            if self.missing.contains(&row) || (!is_ours && totals.open_calls > 0) {
+                totals.ticks = below;
+            }
+            if !self.has_self_time {
+                totals.self_ticks = totals.ticks.saturating_sub(below);
+            }
+        });
         feed.totals(&self.rows)?;
         drop(self);
         feed.end_run(header);

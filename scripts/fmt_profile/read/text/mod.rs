@@ -68,7 +68,7 @@ struct Profile {
     rows: u64,
     has_end: bool,
     last_line: u64,
-    /// How many lines were neither comments nor rows, and the first with its number.
+    /// How many lines had some columns but were no rows, and the first with its number.
     strays: u64,
     first_stray: Option<(u64, Fault)>,
 }
@@ -104,11 +104,14 @@ impl Profile {
                 _ => Ok(()),
             };
         }
-        let result = if text.contains(':') && (self.head.has_rate() || text.contains(" : ")) {
+        let result = if text.contains(" :") {
             match self.body(feed)? {
                 (head, Body::Accumulate(rows)) => rows.read_row(line.text, head, feed),
                 (_, Body::Trace(trace)) => trace.read_record(text, feed),
             }
+        } else if line.is_whole {
+            // Nothing here was ever a row, so this is the program's own output.
+            return Ok(());
         } else {
             Err(Fault::new(Kind::Foreign, "no columns"))
         };

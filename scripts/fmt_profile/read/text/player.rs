@@ -132,7 +132,12 @@ impl Player {
             header.nested = true;
         } else {
             header.run_ticks = Some(self.latest);
-            rows.fill_in(false);
+            // With a granularity, a call that was open at the end may have no line yet.
+            rows.bottom_up(|_, totals, below| {
+                if totals.calls == 0 {
+                    totals.ticks = below;
+                }
+            });
             feed.totals(&rows)?;
         }
         feed.end_run(header);

@@ -1,0 +1,5 @@
+//! Trace-event JSON.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sigprof_fuzz::read_profile(b"", bytes));

@@ -1,0 +1,5 @@
+//! XRay symbol maps.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sigprof_fuzz::read_symbols(bytes));

@@ -68,13 +68,13 @@ fn folded_stacks_have_one_frame_for_each_name_and_one_number_for_each_line() {
     );
     assert_eq!(
         report.text(),
-        "a\\u{3b}b\\u{a} 3000\na\\u{3b}b\\u{a};Fft_1024 2000\n"
+        "a\\u{3b}b\\u{a} 3000\na\\u{3b}b\\u{a};Fft 1024\u{200b} 2000\n"
     );
     assert_eq!(
         json(report.text(), &[])
             .warns("nanoseconds")
             .table("path total_s self_s"),
-        ["a;b\n 5 3", "a;b\n/Fft_1024 2 2"]
+        ["a;b\n 5 3", "a;b\n/Fft 1024 2 2"]
     );
 }
 

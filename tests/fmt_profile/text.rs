@@ -79,6 +79,30 @@ fn a_trace_cut_before_its_totals_is_added_up_from_its_events() {
 }
 
 #[test]
+fn ids_that_threads_give_to_one_row_are_merged() {
+    let killed = "\
+# format: sigprof 1
+# mode: pm_trace
+# clocks_per_sec: 1000000
+# index : tag : ticks : open id : op count : thread : parent : row : detail
+# row: 1 : 0 : fork : -
+# row: 2 : 1 : job : -
+# row: 3 : 0 : fork : -
+# row: 4 : 3 : job : -
+1 : fork : 0 : 0 : 0 : 1 : 0 : 1 : -
+2 : fork:job : 1 : 0 : 0 : 1 : 1 : 2 : -
+3 : fork:job : 2 : 0 : 0 : 2 : 0 : 4 : -
+4 : fork:job : 9 : 3 : 0 : 2 : 0 : 4 : -
+5 : fork:job : 9 : 2 : 0 : 1 : 1 : 2 : -
+6 : fork : 10 : 1 : 0 : 1 : 0 : 1 : -
+";
+    assert_eq!(
+        json(killed, &[]).tree(),
+        ["fork 1 10 2", "fork/job 2 15 15"]
+    );
+}
+
+#[test]
 fn calls_that_a_killed_program_left_open_are_marked() {
     let cut = &TRACE[..TRACE.find("6 : frame").unwrap() + 9];
     assert_eq!(

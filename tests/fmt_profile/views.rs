@@ -64,6 +64,15 @@ fn flat_can_tell_shapes_or_details_apart() {
 }
 
 #[test]
+fn input_with_no_shapes_or_details_says_so() {
+    for by in ["shape", "detail"] {
+        let note = format!("No call here has a {by}");
+        assert!(run(recursion(), &["--by", by]).text().contains(&note));
+        assert!(!run(TRACE, &["--by", by]).text().contains(&note));
+    }
+}
+
+#[test]
 fn callers_says_where_a_names_time_came_from() {
     assert_eq!(
         json(ACCUMULATE, &["--view", "callers", "--filter", "^vmul$"]).tree(),

@@ -6,6 +6,7 @@ use sigprof_core::__private::escape;
 use super::{Format, Writer, pruned_tree};
 use crate::calls::{NANOSECONDS_PER_SECOND, convert_ticks};
 use crate::job::Job;
+use crate::read::NUMBER_GUARD;
 
 pub const FORMAT: Format = Format {
     name: "folded",
@@ -42,22 +43,20 @@ fn push_frame(stack: &mut String, name: &str) {
     if name.is_empty() || name == "-" {
         return escape::push_name(stack, name);
     }
-    // Tools take a line that ends in two numbers for a comparison of two profiles.
-    let number = name
-        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
-        .len();
     for (at, c) in name.char_indices() {
-        let is_last = at + c.len_utf8() == name.len();
-        match c {
-            ' ' if at + 1 == number && !is_last => stack.push('_'),
-            ';' | '\\' | '\u{feff}' => stack.extend(c.escape_unicode()),
-            _ if c.is_control()
-                || (c.is_whitespace() && (at == 0 || is_last))
-                || (c == '#' && name.starts_with("# ")) =>
-            {
-                stack.extend(c.escape_unicode());
-            }
-            _ => stack.push(c),
+        let is_at_edge = at == 0 || at + c.len_utf8() == name.len();
+        let is_active = matches!(c, ';' | '\\' | '\u{feff}' | NUMBER_GUARD)
+            || c.is_control()
+            || (c.is_whitespace() && is_at_edge)
+            || (c == '#' && name.starts_with("# "));
+        if is_active {
+            stack.extend(c.escape_unicode());
+        } else {
+            stack.push(c);
         }
+    }
+    let before_number = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if before_number.ends_with(' ') && before_number != name {
+        stack.push(NUMBER_GUARD);
     }
 }

@@ -7,6 +7,10 @@ use super::fault::{Fault, Result};
 use super::lines::for_each_line;
 use crate::calls::{Feed, NANOSECONDS_PER_SECOND, Rows};
 
+/// A zero-width space, which follows a name such as `Fft 1024`. Flame graph tools take a line that
+/// ends in two numbers for a comparison of two profiles.
+pub const NUMBER_GUARD: char = '\u{200b}';
+
 /// The format has no header, so every line must fit it, and one must have a stack of two.
 pub fn recognises(start: &[u8]) -> bool {
     let whole_lines = memchr::memrchr(b'\n', start).filter(|_| start.len() > super::CHUNK / 2);
@@ -31,6 +35,7 @@ pub fn read(source: Source<'_>, feed: &mut Feed<'_>) -> Result<()> {
         let mut row = None;
         let mut frames = stack.split(';').peekable();
         while let Some(frame) = frames.next() {
+            let frame = frame.strip_suffix(NUMBER_GUARD).unwrap_or(frame);
             let name = escape::unescape(frame).unwrap_or_else(|| frame.into());
             let id = rows.child(row, feed.names.intern(&name).into());
             row = Some(id);

@@ -15,6 +15,7 @@ use self::fault::Result;
 use crate::calls::Feed;
 
 pub use self::fault::{Fault, Kind};
+pub use self::folded::NUMBER_GUARD;
 pub use self::xray::Symbols;
 
 /// The longest line of text or JSON token. It bounds what a foreign file can make a reader hold.

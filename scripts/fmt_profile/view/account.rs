@@ -29,7 +29,7 @@ fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
         .figure("p99_s", "99%", time(|account| account.p99))
         .figure("max_s", "max", time(|account| account.max))
         .figure("sum_s", "sum", time(|account| account.sum));
-    sheet.notes = runs::trace_notes(&sink.runs);
+    sheet.notes.extend(runs::trace_notes(&sink.runs));
     if recursive.is_some() {
         let (recursing, all) = (accounts.len(), sink.functions());
         (sheet.notes).push(format!("{recursing} of {all} functions recurse."));

@@ -33,7 +33,7 @@ fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
             tree::mflops(flat, row, nodes[row].totals.ops)
         });
     runs::add_spread(&mut sheet, &profile);
-    sheet.notes = runs::profile_notes(&profile);
+    sheet.notes.extend(runs::profile_notes(&profile));
     sheet.rank(job.options, "total")?;
     print(&sheet)
 }
@@ -44,8 +44,8 @@ pub(super) fn named_sheet<'a>(
     rows: usize,
     label: impl Fn(usize) -> Label + Copy + 'a,
 ) -> Sheet<'a> {
-    let rows = (0..rows).filter(|&row| job.options.selection.passes_filter(&label(row).name));
-    let mut sheet = Sheet::new(rows, "name", move |row| (&label(row)).into());
+    let passing = (0..rows).filter(|&row| job.options.selection.passes_filter(&label(row).name));
+    let mut sheet = Sheet::new(passing, "name", move |row| (&label(row)).into());
     sheet.data("name", move |row| Value::Text(label(row).name));
     let key = match job.options.by.unwrap_or_default() {
         By::Name => return sheet,
@@ -53,5 +53,10 @@ pub(super) fn named_sheet<'a>(
         By::Detail => "detail",
     };
     sheet.data(key, move |row| Value::Text(label(row).shape));
+    if (0..rows).all(|row| label(row).shape.is_empty()) {
+        (sheet.notes).push(format!(
+            "No call here has a {key}, so there is a row for each name."
+        ));
+    }
     sheet
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use crate::analyze::{By, Recursive};
 use crate::calls::Selection;
@@ -22,6 +23,9 @@ Examples:
   fmt-profile raw.*.txt                           Which MPI rank is slowest?
   fmt-profile raw.txt --view callers --filter vmul
                                                   Who calls vmul?
+  fmt-profile --baseline old.txt new.txt          What changed?
+  fmt-profile --baseline old/ new/ --fail-above 10%
+                                                  Fail CI on a clear slowdown
   fmt-profile trace.txt --view account --sort max What is the worst case?
   fmt-profile trace.txt --view gaps               Where is a scope missing?
   fmt-profile trace.txt --format chrome -o t.json Convert for Perfetto
@@ -29,7 +33,7 @@ Examples:
   fmt-profile xray-log --symbols map.yaml --recursive-calls-only
                                                   What recurses?
 
-Exit status: 0 if all is well, 2 for bad input or usage.";
+Exit status: 0 if all is well, 1 if --fail-above is exceeded, 2 for bad input or usage.";
 
 /// Reports on profiles from sigprof and VSIPL++, Chrome trace-event JSON such as clang's
 /// -ftime-trace, and XRay logs
@@ -69,6 +73,10 @@ pub struct Options {
     #[arg(long)]
     pub no_times: bool,
 
+    /// Print the script that completes these options in SHELL
+    #[arg(long, value_name = "SHELL", conflicts_with = "inputs")]
+    pub completions: Option<Shell>,
+
     #[command(flatten)]
     pub selection: Selection,
 
@@ -89,7 +97,22 @@ pub struct Options {
     pub top: Option<NonZeroUsize>,
 
     #[command(flatten)]
+    pub comparing: Comparing,
+
+    #[command(flatten)]
     pub classic: Classic,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Comparing runs", about = None, long_about = None)]
+pub struct Comparing {
+    /// Show what changed since this run; repeat it, or name a folder, to measure noise
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Vec<PathBuf>,
+
+    /// Exit with status 1 if a row is clearly more than P percent slower than in the baseline
+    #[arg(long, value_name = "P", requires = "baseline", value_parser = growth)]
+    pub fail_above: Option<f64>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -115,7 +138,7 @@ impl Options {
     /// Exits with a message if the command line is wrong.
     pub fn from_command_line() -> Self {
         let mut options = Self::parse_from(std::env::args_os().map(with_two_dashes));
-        if options.inputs.is_empty() {
+        if options.inputs.is_empty() && options.completions.is_none() {
             if io::stdin().is_terminal() {
                 let message = "name a profile, as in `fmt-profile raw.txt`, or pipe one in";
                 (Self::command().error(ErrorKind::MissingRequiredArgument, message)).exit();
@@ -139,6 +162,7 @@ impl Options {
             ("--min-percent", self.min_percent.is_some()),
             ("--sort", self.sort.is_some()),
             ("--top", self.top.is_some()),
+            ("--baseline", !self.comparing.baseline.is_empty()),
         ];
         (options.into_iter()).filter_map(|(name, is_given)| is_given.then_some(name))
     }
@@ -153,6 +177,13 @@ impl Classic {
     pub fn is_given(&self) -> bool {
         self.sec || self.sum || !self.extra.is_empty()
     }
+}
+
+/// The script that completes the options in `shell`.
+pub fn completions(shell: Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Options::command(), "fmt-profile", &mut script);
+    script
 }
 
 fn with_two_dashes(argument: OsString) -> OsString {
@@ -173,6 +204,12 @@ fn one_of<T: Sync>(
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
+    (growth(text).ok().filter(|&value| value <= 100.0)).ok_or("expected a number from 0 to 100")
+}
+
+/// A percentage that may be over 100.
+fn growth(text: &str) -> Result<f64, &'static str> {
     let value = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    (value.filter(|value| (0.0..=100.0).contains(value))).ok_or("expected a number from 0 to 100")
+    (value.filter(|value| (0.0..f64::INFINITY).contains(value)))
+        .ok_or("expected a percentage of 0 or more, such as 10%")
 }

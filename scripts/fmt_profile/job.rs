@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 
-use crate::analyze::{Limits, Profile};
+use crate::analyze::{Comparison, Limits, Profile, Rules};
 use crate::calls::{Names, Sink};
-use crate::cli::Options;
+use crate::cli::{self, Options};
 use crate::format::{self, Format, Writer};
 use crate::load::Loader;
 use crate::output::Output;
@@ -16,6 +16,9 @@ use crate::view::{self, View};
 /// square of the depth.
 const DEFAULT_DEPTH: usize = 1024;
 
+/// Rows smaller than this are too noisy to judge, and matter too little.
+const DEFAULT_JUDGED_PERCENT: f64 = 1.0;
+
 /// What a view or a format needs to do its work.
 pub struct Job<'a> {
     pub options: &'a Options,
@@ -24,6 +27,10 @@ pub struct Job<'a> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let output = options.output.as_deref();
+    if let Some(shell) = options.completions {
+        return Output(output).write(|out| out.write_all(&cli::completions(shell)));
+    }
     let (view, format) = (choose_view(options), choose_format(options)?);
     if let Some(option) = (options.view_options()).find(|option| !view.options.contains(option)) {
         let takers = view::VIEWS
@@ -35,7 +42,6 @@ pub fn run(options: &Options) -> Result<()> {
             view.name
         );
     }
-    let output = options.output.as_deref();
     let job = Job {
         options,
         loader: Loader::new(&options.selection, options.symbols.as_deref(), output)?,
@@ -45,6 +51,10 @@ pub fn run(options: &Options) -> Result<()> {
         Writer::Sheet(write) => (view.show)(&job, &|sheet| {
             (job.output).write(|out| write(sheet, out, job.output.has_colour()))
         }),
+        Writer::Profile(_) if !options.comparing.baseline.is_empty() => bail!(
+            "--format {} writes one profile, not a comparison with --baseline",
+            format.name
+        ),
         Writer::Profile(write) if view.name == view::DEFAULT.name => write(&job),
         Writer::Profile(_) => bail!(
             "--format {} writes the profile itself, not the {} view",
@@ -77,6 +87,29 @@ fn choose_format(options: &Options) -> Result<&'static Format> {
 impl Job<'_> {
     pub fn tree(&self) -> Result<Profile> {
         self.loader.tree(&self.options.inputs)
+    }
+
+    /// The inputs against `--baseline`.
+    pub fn comparison(&self) -> Result<Comparison> {
+        let Options {
+            comparing,
+            inputs,
+            min_percent,
+            ..
+        } = self.options;
+        let rules = Rules {
+            limit: comparing.fail_above.map(|percent| percent / 100.0),
+            min_share: min_percent.unwrap_or(DEFAULT_JUDGED_PERCENT) / 100.0,
+        };
+        let (old, new) = (
+            self.loader.each_run(&comparing.baseline)?,
+            self.loader.each_run(inputs)?,
+        );
+        // A gate must not pass because a run recorded nothing, or `--focus` is misspelt.
+        if let Some(empty) = old.iter().chain(&new).find(|run| run.tree.nodes.is_empty()) {
+            bail!("{}: there are no scopes to compare", empty.runs[0].file);
+        }
+        Ok(Comparison::new(old, new, rules))
     }
 
     pub fn stream(&self, sink: &mut dyn Sink) -> Result<Names> {

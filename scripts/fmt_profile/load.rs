@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 use walkdir::WalkDir;
 
-use crate::analyze::{Profile, TreeSink};
+use crate::analyze::{EachRunSink, Profile, TreeSink};
 use crate::calls::{Feed, Names, Selection, Sink};
 use crate::output;
 use crate::read::{self, Kind, Symbols};
@@ -59,6 +59,13 @@ impl<'a> Loader<'a> {
         let mut sink = TreeSink::default();
         let names = self.stream(paths, &mut sink)?;
         Ok(sink.into_profile(&names))
+    }
+
+    /// As [`tree`](Self::tree), but with a profile for each run.
+    pub fn each_run(&self, paths: &[PathBuf]) -> Result<Vec<Profile>> {
+        let mut sink = EachRunSink::default();
+        let names = self.stream(paths, &mut sink)?;
+        Ok(sink.into_profiles(&names))
     }
 
     /// Gives `sink` every call in `paths`, after `--hide` and `--focus`, and prints any warnings.

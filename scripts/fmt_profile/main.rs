@@ -16,6 +16,7 @@ mod view;
 
 use std::process::ExitCode;
 
+const GATE_FAILED: u8 = 1;
 const BAD_INPUT_OR_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
@@ -23,7 +24,11 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::tell("error", &format!("{error:#}"));
-            ExitCode::from(BAD_INPUT_OR_USAGE)
+            ExitCode::from(if error.is::<view::OverLimit>() {
+                GATE_FAILED
+            } else {
+                BAD_INPUT_OR_USAGE
+            })
         }
     }
 }

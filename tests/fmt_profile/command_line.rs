@@ -107,3 +107,13 @@ fn an_option_that_would_do_nothing_is_refused() {
         run(ACCUMULATE, arguments).fails(message);
     }
 }
+
+#[test]
+fn completions_know_the_options_and_their_values() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = run("", &["--completions", shell]);
+        for word in ["fail-above", "callers"] {
+            assert!(script.text().contains(word), "{shell} lacks {word}");
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod chrome;
 mod command_line;
+mod comparing;
 mod formats;
 mod merging;
 mod real_files;

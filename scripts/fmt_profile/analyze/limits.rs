@@ -51,3 +51,9 @@ impl Limits<'_> {
         Tree { nodes, ..tree }
     }
 }
+
+/// How deep `tree` goes.
+pub fn levels(tree: &Tree) -> usize {
+    let levels = tree.nodes.iter().map(|node| node.depth + 1);
+    levels.max().unwrap_or(0)
+}

@@ -97,13 +97,6 @@ impl Merger {
     }
 }
 
-impl Profile {
-    pub fn levels(&self) -> usize {
-        let levels = self.tree.nodes.iter().map(|node| node.depth + 1);
-        levels.max().unwrap_or(0)
-    }
-}
-
 impl Spread {
     fn add(&mut self, seconds: f64, run: usize) {
         if self.runs_seen == 0 || seconds < self.least_seconds {

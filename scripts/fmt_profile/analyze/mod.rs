@@ -2,6 +2,7 @@
 
 mod account;
 mod callers;
+mod compare;
 mod flat;
 mod gaps;
 mod limits;
@@ -11,9 +12,10 @@ mod tree;
 
 pub use self::account::{Account, AccountSink, Recursive};
 pub use self::callers::callers;
+pub use self::compare::{Change, Comparison, Rules, Verdict};
 pub use self::flat::{By, FlatSink};
 pub use self::gaps::{Gap, GapSink};
-pub use self::limits::Limits;
+pub use self::limits::{Limits, levels};
 pub use self::merge::{Profile, sum_dropped};
 pub use self::timeline::{Timeline, TimelineAndTree};
-pub use self::tree::TreeSink;
+pub use self::tree::{EachRunSink, TreeSink};

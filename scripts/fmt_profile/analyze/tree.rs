@@ -41,3 +41,39 @@ impl Sink for TreeSink {
         self.merger.add(std::mem::take(&mut self.rows), run);
     }
 }
+
+/// Makes a tree of each run, where [`TreeSink`] makes one of them all.
+#[derive(Debug, Default)]
+pub struct EachRunSink {
+    current: TreeSink,
+    ended: Vec<TreeSink>,
+}
+
+impl EachRunSink {
+    pub fn into_profiles(self, names: &Names) -> Vec<Profile> {
+        (self.ended.into_iter().map(|run| run.into_profile(names))).collect()
+    }
+}
+
+impl Sink for EachRunSink {
+    fn needs(&self) -> Needs {
+        self.current.needs()
+    }
+
+    fn enter(&mut self, call: &Call, at: u64, parent: Option<Mark>) -> Mark {
+        self.current.enter(call, at, parent)
+    }
+
+    fn leave(&mut self, call: &Call, at: u64, row: Mark, totals: &Totals) {
+        self.current.leave(call, at, row, totals);
+    }
+
+    fn begin_totals(&mut self) {
+        self.current.begin_totals();
+    }
+
+    fn end_run(&mut self, run: Run) {
+        self.current.end_run(run);
+        self.ended.push(std::mem::take(&mut self.current));
+    }
+}

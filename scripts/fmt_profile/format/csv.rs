@@ -61,7 +61,9 @@ fn cell(value: Value) -> String {
         }
         Value::Flag(flag) => flag.to_string(),
         Value::Count(count) => count.to_string(),
-        Value::Seconds(value) | Value::Share(value) | Value::Rate(value) => value.to_string(),
+        Value::Seconds(value) | Value::Share(value) | Value::Change(value) | Value::Rate(value) => {
+            value.to_string()
+        }
     }
 }
 

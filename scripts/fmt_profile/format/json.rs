@@ -46,7 +46,7 @@ impl Serialize for Value {
             Self::Path(ref names) => serializer.collect_seq(names.iter().map(|name| &**name)),
             Self::Flag(flag) => serializer.serialize_bool(flag),
             Self::Count(count) => serializer.serialize_u64(count),
-            Self::Seconds(value) | Self::Share(value) | Self::Rate(value) => {
+            Self::Seconds(value) | Self::Share(value) | Self::Change(value) | Self::Rate(value) => {
                 serializer.serialize_f64(value)
             }
         }

@@ -14,6 +14,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use sigprof_core::__private::Tree;
 
+use crate::analyze::levels;
 use crate::job::Job;
 use crate::view::Sheet;
 
@@ -50,5 +51,5 @@ pub const DEFAULT: &Format = &FORMATS[0];
 /// The merged input, less the rows that the options leave out.
 fn pruned_tree(job: &Job<'_>) -> Result<Tree> {
     let profile = job.tree()?;
-    Ok(job.limits(profile.levels()).prune(profile.tree))
+    Ok(job.limits(levels(&profile.tree)).prune(profile.tree))
 }

@@ -51,6 +51,7 @@ fn grid_row(sheet: &Sheet<'_>, row: usize) -> GridRow {
         guides,
         name,
         remark,
+        style,
     } = (sheet.title)(row);
     GridRow {
         cells: (sheet
@@ -60,6 +61,6 @@ fn grid_row(sheet: &Sheet<'_>, row: usize) -> GridRow {
         guides,
         name,
         remark,
-        ..GridRow::default()
+        style,
     }
 }

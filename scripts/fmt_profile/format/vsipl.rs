@@ -8,6 +8,7 @@ use sigprof_core::__private::outline::Outline;
 use sigprof_core::__private::{Header, text};
 
 use super::{Format, Writer};
+use crate::analyze::levels;
 use crate::calls::convert_ticks;
 use crate::cli::Classic;
 use crate::job::Job;
@@ -45,7 +46,7 @@ fn write(job: &Job<'_>) -> Result<()> {
     let profile = job.tree()?;
     let outline = Outline::new(&profile.tree);
     let table = Table {
-        shown: job.limits(profile.levels()).shown(&outline),
+        shown: job.limits(levels(&profile.tree)).shown(&outline),
         outline,
         header: &profile.tree.header,
         flags: &job.options.classic,

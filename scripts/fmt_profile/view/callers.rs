@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use sigprof_core::__private::outline::Outline;
 
 use super::{Print, View, runs, tree};
-use crate::analyze::{Limits, callers};
+use crate::analyze::{Limits, callers, levels};
 use crate::calls::Selection;
 use crate::job::Job;
 
@@ -45,7 +45,7 @@ fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
     let mut sheet = tree::nested_sheet(&outline, &shown, "name, then its callers");
     tree::add_times(&mut sheet, &inverted, outline.whole_ticks());
     sheet.notes = runs::profile_notes(&profile);
-    if job.options.depth.is_none() && profile.levels() > DEFAULT_DEPTH {
+    if job.options.depth.is_none() && levels(&profile.tree) > DEFAULT_DEPTH {
         let note =
             format!("Chains of callers stop at {DEFAULT_DEPTH} levels (--depth shows more).");
         sheet.notes.push(note);

@@ -2,6 +2,7 @@
 
 mod account;
 mod callers;
+mod changes;
 mod events;
 mod flat;
 mod gaps;
@@ -13,6 +14,7 @@ use anyhow::Result;
 
 use crate::job::Job;
 
+pub use self::changes::OverLimit;
 pub use self::sheet::{Sheet, Title, Value};
 
 /// Writes a view's result in the chosen format.

@@ -7,7 +7,7 @@ use crate::analyze::Profile;
 use crate::calls::{Names, Run, ThreadId};
 
 /// Whether each run is a different MPI rank.
-fn are_ranks(runs: &[Run]) -> bool {
+pub fn are_ranks(runs: &[Run]) -> bool {
     let mut seen = foldhash::HashSet::default();
     (runs.iter()).all(|run| run.header.rank.is_some_and(|rank| seen.insert(rank)))
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+use anstyle::Style;
 use anyhow::{Result, anyhow};
 use sigprof_core::__private::{Label, text};
 
@@ -20,6 +21,8 @@ pub enum Value {
     Seconds(f64),
     /// A fraction of the run.
     Share(f64),
+    /// A fraction by which something grew or shrank.
+    Change(f64),
     Rate(f64),
 }
 
@@ -37,6 +40,8 @@ pub struct Title {
     pub guides: String,
     pub name: String,
     pub remark: String,
+    /// Of the whole row, where there is colour.
+    pub style: Style,
 }
 
 /// Writes text for a terminal, with colour or without.
@@ -137,9 +142,9 @@ impl<'a> Sheet<'a> {
 impl From<&Label> for Title {
     fn from(label: &Label) -> Self {
         Self {
-            guides: String::new(),
             name: label.name.to_string(),
             remark: label.shape.to_string(),
+            ..Self::default()
         }
     }
 }
@@ -175,6 +180,8 @@ impl fmt::Display for Value {
             Self::Count(count) => f.write_str(&text::count(count)),
             Self::Seconds(seconds) => f.write_str(&text::duration(seconds)),
             Self::Share(share) => f.write_str(&text::percent(share)),
+            // Adding zero turns the -0 that rounding can leave into 0.
+            Self::Change(by) => write!(f, "{:+.1}%", (by * 1000.0).round() / 10.0 + 0.0),
             Self::Rate(rate) => f.write_str(&text::figure(rate)),
         }
     }

@@ -4,21 +4,25 @@ use anyhow::Result;
 use sigprof_core::__private::outline::Outline;
 use sigprof_core::__private::{Branch, ExtraColumn, TableOptions, Tree, text, write_table};
 
-use super::{Print, Sheet, Title, Value, View, runs};
+use super::{Print, Sheet, Title, Value, View, changes, runs};
+use crate::analyze::levels;
 use crate::job::Job;
 
 pub const VIEW: View = View {
     name: "tree",
     help: "Each scope under its parent, longest first",
-    options: &["--depth", "--min-percent"],
+    options: &["--depth", "--min-percent", "--baseline"],
     show,
 };
 
 fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
+    if !job.options.comparing.baseline.is_empty() {
+        return changes::show(job, print);
+    }
     let profile = job.tree()?;
     let tree = &profile.tree;
     let outline = Outline::new(tree);
-    let shown = job.limits(profile.levels()).shown(&outline);
+    let shown = job.limits(levels(tree)).shown(&outline);
     let totals = |row: usize| &tree.nodes[row].totals;
     let seconds = |ticks| Value::Seconds(tree.header.seconds(ticks));
 

@@ -1,9 +1,10 @@
 //! A scope that is not tied to a block.
 
 use std::borrow::Cow;
+use std::mem::ManuallyDrop;
 
 use crate::record::call::Call;
-use crate::record::gate;
+use crate::record::gate::{self, COMPILED_OUT};
 use crate::record::scope::{Scope, Visit};
 use crate::{Category, Context};
 
@@ -29,7 +30,13 @@ use crate::{Category, Context};
 /// ```
 #[derive(Debug)]
 #[must_use = "a section ends when it is dropped"]
-pub struct Section {
+pub struct Section(
+    /// `None` under `SIGPROF_OFF`. Dropping it by hand lets the compiler see that.
+    ManuallyDrop<Option<Phase>>,
+);
+
+#[derive(Debug)]
+struct Phase {
     name: Cow<'static, str>,
     /// Where its first recorded stretch began.
     home: Option<Context>,
@@ -41,11 +48,12 @@ impl Section {
     /// Begins a section under the innermost open scope.
     #[inline]
     pub fn begin(name: impl Into<Cow<'static, str>>) -> Self {
-        let mut section = Self {
+        let phase = || Phase {
             name: name.into(),
             home: None,
             stretch: None,
         };
+        let mut section = Self(ManuallyDrop::new((!COMPILED_OUT).then(phase)));
         section.resume();
         section
     }
@@ -53,14 +61,19 @@ impl Section {
     /// Ends the present stretch, if there is one.
     #[inline]
     pub fn pause(&mut self) {
-        self.stretch = None;
+        if let Some(phase) = self.phase() {
+            phase.stretch = None;
+        }
     }
 
     /// Begins another stretch, unless one is going on.
     #[inline]
     pub fn resume(&mut self) {
-        if gate::is_on(Category::User) && self.stretch.is_none() {
-            self.begin_stretch();
+        if gate::is_on(Category::User)
+            && let Some(phase) = self.phase()
+            && phase.stretch.is_none()
+        {
+            phase.begin_stretch();
         }
     }
 
@@ -68,6 +81,22 @@ impl Section {
     #[inline]
     pub fn end(self) {}
 
+    #[inline(always)]
+    fn phase(&mut self) -> Option<&mut Phase> {
+        self.0.as_mut().filter(|_| !COMPILED_OUT)
+    }
+}
+
+impl Drop for Section {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if !COMPILED_OUT {
+            *self.0 = None;
+        }
+    }
+}
+
+impl Phase {
     fn begin_stretch(&mut self) {
         let visit = self.home.as_ref().and_then(Context::visit);
         self.home.get_or_insert_with(Context::current);

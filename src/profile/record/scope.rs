@@ -1,10 +1,12 @@
 //! The guards that the macros make, and the running of detail closures.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use super::call::Call;
+use super::gate::COMPILED_OUT;
 use super::lane::{Describe, Lane, Origin};
 use super::nesting::VisitTicket;
 use super::thread;
@@ -63,6 +65,9 @@ impl Scope {
 impl Drop for Scope {
     #[inline(always)]
     fn drop(&mut self) {
+        if COMPILED_OUT {
+            return;
+        }
         if std::thread::panicking() {
             exit_slowly(self.0)
         } else {
@@ -91,38 +96,39 @@ fn exit_slowly(ticket: Ticket) {
 }
 
 /// An open call whose detail may be waiting to see if the call lasts long enough to be traced.
-pub struct DescribedScope<T: AsRef<str>, F: FnOnce() -> T> {
-    waiting: Option<F>,
-    scope: Scope,
-}
+pub struct DescribedScope<T: AsRef<str>, F: FnOnce() -> T>(
+    /// Dropped by hand, so that what is left to inline costs nothing when profiling is off.
+    ManuallyDrop<Option<(Scope, Option<F>)>>,
+);
 
 impl<T: AsRef<str>, F: FnOnce() -> T> DescribedScope<T, F> {
     /// Begins a call, if this thread records it.
     #[inline(always)]
     pub fn enter<const N: usize>(call: Call<'_, N>, detail: F) -> Option<Self> {
-        match when_to_describe(&call) {
-            Describe::IfItLasts => Some(Self {
-                scope: Scope::enter_described(call.rebuilt(), "")?,
-                waiting: Some(detail),
-            }),
-            Describe::Now | Describe::Never => Some(Self {
-                scope: Scope::enter_with(call, detail)?,
-                waiting: None,
-            }),
+        let scope_and_waiting = match when_to_describe(&call) {
+            Describe::IfItLasts => (Scope::enter_described(call.rebuilt(), "")?, Some(detail)),
+            Describe::Now | Describe::Never => (Scope::enter_with(call, detail)?, None),
+        };
+        Some(Self(ManuallyDrop::new(Some(scope_and_waiting))))
+    }
+
+    #[inline(never)]
+    fn exit(&mut self) {
+        if let Some((scope, Some(detail))) = self.0.take()
+            && thread::with(|thread| Some(thread.lane.as_ref()?.has_lasted(scope.0))) == Some(true)
+            && let Some(text) = run_detail(detail)
+        {
+            let text = text.as_ref();
+            thread::with(|thread| thread.lane.as_mut().map(|lane| lane.describe_exit(text)));
         }
     }
 }
 
 impl<T: AsRef<str>, F: FnOnce() -> T> Drop for DescribedScope<T, F> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some(detail) = self.waiting.take()
-            && thread::with(|thread| Some(thread.lane.as_ref()?.has_lasted(self.scope.0)))
-                == Some(true)
-            && let Some(text) = run_detail(detail)
-        {
-            let text = text.as_ref();
-            thread::with(|thread| thread.lane.as_mut().map(|lane| lane.describe_exit(text)));
+        if !COMPILED_OUT {
+            self.exit();
         }
     }
 }

@@ -1,11 +1,11 @@
 //! The tables that depend only on the geometry. Their phases reach thousands of radians, so they
 //! are computed in `f64`: in `f32` they would cost the image 60 dB of accuracy.
 
-use std::f64::consts::{FRAC_PI_4, PI};
+use std::f64::consts::{FRAC_PI_4, PI, TAU};
 
 use anyhow::{Result, ensure};
 use sigprof::ndarray::{Array1, Array2, ArrayRef1, ShapeBuilder};
-use sigprof::num_complex::{Complex32, Complex64};
+use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, Scalar};
 
 use crate::dataset::{Dataset, MAX_POINTS, Swath};
@@ -88,8 +88,7 @@ pub fn table<T>(
     })
 }
 
-/// `exp(i * phase)`, rounded only at the end.
+/// `exp(i * phase)`. Once the whole turns are taken off, `f32` is precise enough.
 pub fn phasor(phase: f64) -> Complex32 {
-    let Complex64 { re, im } = Complex64::cis(phase);
-    Complex32::new(re as f32, im as f32)
+    Complex32::cis((phase - TAU * (phase / TAU).round()) as f32)
 }

@@ -7,7 +7,7 @@ use sigprof_core::Context;
 
 /// The least cost that repays waking a thread: some tens of microseconds of work. A cost is
 /// operations plus bytes, which take about as long as each other.
-const MIN_PART_COST: usize = 1 << 20;
+const MIN_PART_COST: usize = 1 << 19;
 
 /// More parts than threads, so that a thread that starts late does not hold up the rest.
 const PARTS_PER_THREAD: usize = 4;

@@ -15,8 +15,12 @@ use crate::ops::{Real, parallel, scratch};
 /// Strided rows are copied for rustfft this many at a time, which is whole cache lines of columns.
 pub const STAGED_ROWS: usize = 16;
 
-/// A panel of longer rows than this no longer fits the second-level cache.
-const MAX_LANE_LEN: usize = 8192;
+/// A panel of longer rows than this is well out of the second-level cache.
+const MAX_LANE_LEN: usize = 1 << 14;
+
+/// Lengths that cost more than this in lanes have large primes within large primes, and rustfft's
+/// Bluestein algorithm is faster.
+const MAX_LANE_COST: usize = 140;
 
 #[derive(Clone)]
 pub struct Batch<T> {
@@ -38,7 +42,9 @@ impl<T: Real> Batch<T> {
                 Direction::Inverse => FftDirection::Inverse,
             },
         );
-        let suits_lanes = rows >= T::kernels().lanes() && (2..=MAX_LANE_LEN).contains(&len);
+        let suits_lanes = rows >= T::kernels().lanes()
+            && (2..=MAX_LANE_LEN).contains(&len)
+            && kernel::lane_fft_cost(len) <= MAX_LANE_COST;
         let in_lanes = suits_lanes.then(|| Arc::new(LaneFft::new(len, direction)));
         Self {
             len,
@@ -56,28 +62,36 @@ impl<T: Real> Batch<T> {
             return;
         }
         let kernels = T::kernels();
-        let granule = if self.in_lanes.is_some() {
+        let are_contiguous =
+            out.strides()[1] == 1 && input.is_none_or(|input| input.strides()[1] == 1);
+        let in_lanes = self
+            .in_lanes
+            .as_ref()
+            .filter(|_| !(are_contiguous && suits_rustfft(self.len)));
+        let granule = if in_lanes.is_some() {
             kernels.lanes()
         } else {
             1
         };
         let cost = out.nrows() * self.ops;
-        parallel::for_each_part((input, out), granule, cost, |(input, out)| {
-            match &self.in_lanes {
-                Some(plan) => kernels.fft(plan, self.scale, input, out),
-                None => self.run_one_by_one(input, out),
-            }
+        parallel::for_each_part((input, out), granule, cost, |(input, out)| match in_lanes {
+            Some(plan) => kernels.fft(plan, self.scale, input, out),
+            None => self.run_one_by_one(input, out, are_contiguous),
         });
     }
 
-    fn run_one_by_one(&self, input: Option<Rows<'_, T>>, mut out: RowsMut<'_, T>) {
+    fn run_one_by_one(
+        &self,
+        input: Option<Rows<'_, T>>,
+        mut out: RowsMut<'_, T>,
+        are_contiguous: bool,
+    ) {
         let plan = &self.one_by_one;
         let spare_len = plan
             .get_inplace_scratch_len()
             .max(plan.get_immutable_scratch_len());
         scratch::with(spare_len, |spare| {
-            let is_direct = |strides: &[isize]| strides[1] == 1;
-            if is_direct(out.strides()) && input.is_none_or(|input| is_direct(input.strides())) {
+            if are_contiguous {
                 return self.run_contiguous(input, out, spare);
             }
             scratch::with_matrix([STAGED_ROWS.min(out.nrows()), self.len], |mut stage| {
@@ -114,6 +128,11 @@ impl<T: Real> Batch<T> {
             }
         }
     }
+}
+
+/// Whether rustfft is the faster on contiguous rows, which must be transposed to go into lanes.
+fn suits_rustfft(len: usize) -> bool {
+    len < 10 || matches!(len >> len.trailing_zeros(), 1 | 3 | 9)
 }
 
 impl<T: fmt::Debug> fmt::Debug for Batch<T> {

@@ -11,8 +11,8 @@ use crate::ops::{Direction, Fft, Fft2d, Real, Scalar, parallel, scratch, vmul_in
 
 /// The time for one point of a tile, in multiply-adds of the direct method: for each doubling of
 /// the tile's size, and for copying and multiplying.
-const COST_PER_LEVEL: f64 = 12.0;
-const COST_PER_POINT: f64 = 50.0;
+const COST_PER_LEVEL: f64 = 9.0;
+const COST_PER_POINT: f64 = 40.0;
 
 #[derive(Clone, Debug)]
 pub struct ByFft<T> {

@@ -21,7 +21,7 @@ use fearless_simd::{Level, Simd, SimdBase, SimdFloatElement};
 use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
-pub use self::fft::LaneFft;
+pub use self::fft::{LaneFft, cost as lane_fft_cost};
 pub use self::fir::Samples;
 pub use self::regrid::{REACH, Spreading};
 pub use self::stream::{Binary, Unary};
@@ -95,7 +95,7 @@ macro_rules! vectorize {
     ($simd:expr, $body:expr) => {
         $simd.vectorize(
             #[inline(always)]
-            || $body,
+            move || $body,
         )
     };
 }

@@ -17,6 +17,13 @@ use crate::ops::scratch;
 /// How many columns ahead to prefetch when each column is in another part of memory.
 const LOOKAHEAD: isize = 12;
 
+/// The shares of each level of cache that a panel may take.
+const FIRST_LEVEL_BYTES: usize = 12 << 10;
+const SECOND_LEVEL_BYTES: usize = 320 << 10;
+
+/// More groups than this gain nothing from the pages that they share.
+const MAX_STRIDED_GROUPS: usize = 8;
+
 /// Lends `work` a panel of `slots` slots, with unspecified contents.
 pub fn with<S: Simd, V: Vector<S>>(_: S, slots: usize, work: impl FnOnce(&mut [Split<V>])) {
     scratch::with(slots * size_of::<Split<V>>(), |bytes: &mut [u8]| {
@@ -30,11 +37,12 @@ pub fn with<S: Simd, V: Vector<S>>(_: S, slots: usize, work: impl FnOnce(&mut [S
 /// How many groups to move at once. Where the rows are not contiguous, a wider panel uses more of
 /// each cache line and page that it touches, for as long as it fits in the second-level cache.
 pub fn groups<V>(slots: usize, strides: [&[isize]; 2]) -> usize {
-    const CACHE_BYTES: usize = 320 << 10;
+    let group_bytes = (slots * size_of::<Split<V>>()).max(1);
+    let in_first_level = FIRST_LEVEL_BYTES / group_bytes;
     if strides.iter().all(|strides| strides[1] == 1) {
-        return 1;
+        return in_first_level.max(1);
     }
-    (CACHE_BYTES / (slots * size_of::<Split<V>>()).max(1)).clamp(1, 8)
+    in_first_level.max((SECOND_LEVEL_BYTES / group_bytes).clamp(1, MAX_STRIDED_GROUPS))
 }
 
 /// Puts column `c` of `rows` in slot `slots[c]` of each group. Lanes with no row become zero.
@@ -50,7 +58,9 @@ pub fn gather<S: Simd, V: Vector<S>>(
     let from = rows.as_ptr().cast::<V::Element>();
     let whole = rows.nrows() / V::LEN;
 
+    let lent = &mut *panel;
     let done = vectorize!(simd, {
+        let panel = lent;
         if column_stride == 2 {
             for (index, group) in panel.chunks_exact_mut(pitch).take(whole).enumerate() {
                 for (run, slots) in slots.chunks_exact(V::LEN / 2).enumerate() {

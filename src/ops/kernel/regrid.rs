@@ -25,6 +25,9 @@ pub const REACH: usize = 8;
 /// The lanes of a step may have nearest cells this far apart.
 const MAX_SPREAD: usize = 3;
 
+/// How many steps are prepared at once.
+const BATCH: usize = 16;
+
 /// The offset of a lane that takes no part in a step.
 const ABSENT: f64 = -1.25;
 
@@ -45,8 +48,9 @@ struct Group<T> {
 /// One column of samples, or those of its lanes that fall near one another.
 struct Step {
     column: u32,
-    /// The least of the lanes' nearest cells, and how much greater the greatest is.
+    /// The least of the lanes' nearest cells.
     cell: u32,
+    /// How much greater the greatest is. It is 1 for 0, which costs less than a missed branch.
     spread: u8,
 }
 
@@ -86,7 +90,7 @@ impl<T: Real> Group<T> {
                 steps.push(Step {
                     column: column as u32,
                     cell: cell as u32,
-                    spread: spread as u8,
+                    spread: spread.max(1) as u8,
                 });
             }
         }
@@ -116,7 +120,7 @@ pub fn run<S: Simd, V: Vector<S>>(
 ) {
     assert_eq!((plan.lanes, first % V::LEN), (V::LEN, 0));
     // The margins take what falls off the ends of the grid.
-    let (samples, cells) = (input.ncols(), out.ncols() + 2 * REACH);
+    let (samples, cells) = (input.ncols(), out.ncols() + 2 * REACH + 1);
     let groups = panel::groups::<V>(samples + cells, [input.strides(), out.strides()]);
     let height = groups * V::LEN;
     let one = V::constant(simd, 1.0)[0];
@@ -153,37 +157,77 @@ fn spread<S: Simd, V: Vector<S>>(
     }
     grid.fill(Split::zero(simd));
 
-    for (step, offsets) in group.steps.iter().zip(group.offsets.chunks_exact(V::LEN)) {
-        let x = V::from_slice(simd, offsets);
-        let nearest = x.round_ties_even();
-        let half = nearest * V::constant(simd, 0.5);
-        let sine = sin_pi(x - nearest) * V::constant(simd, 1.0 / PI);
-        let sine = half.simd_eq(half.floor()).select(sine, -sine);
-        let sample = samples[step.column as usize].scale(nearest.simd_lt(zero).select(zero, sine));
-        let angle = x * V::constant(simd, 1.0 / REACH as f64);
-        let (sin, cos) = (sin_pi(angle), sin_pi(V::constant(simd, 0.5) - angle.abs()));
-
-        let cells = &mut grid[step.cell as usize..][..2 * REACH + 1 + usize::from(step.spread)];
-        // Spelt out, so that each tap's constants and tests are settled at compile time.
-        macro_rules! taps {
-            ($($tap:literal)*) => {$({
-                let tap: usize = $tap;
-                let Some(cell) = cells.get_mut(tap) else { continue };
-                let h = tap as f64 - REACH as f64;
-                // Half a turn on, the cosine only changes sign.
-                let turn = turns[tap % REACH];
-                let (level, cosine) = (V::constant(simd, 0.54), turn.re.mul_add(cos, turn.im * sin));
-                let window = if tap / REACH == 1 { level + cosine } else { level - cosine };
-                let mut weight = window / (x - V::constant(simd, h));
-                if !(MAX_SPREAD..=2 * REACH).contains(&tap) {
-                    let distance = (nearest - V::constant(simd, h)).abs();
-                    weight = distance.simd_le(V::constant(simd, REACH as f64)).select(weight, zero);
-                }
-                *cell = sample.mul_add(if tap % 2 == 0 { weight } else { -weight }, *cell);
-            })*};
+    // A step is too long for the processor to start on the next, so the sines, which are a long
+    // chain, are done for a batch of steps beforehand.
+    let batches = group
+        .steps
+        .chunks(BATCH)
+        .zip(group.offsets.chunks(BATCH * V::LEN));
+    let mut prepared = [(zero, Split::zero(simd), Split::zero(simd)); BATCH];
+    for (steps, offsets) in batches {
+        for ((step, offsets), prepared) in steps
+            .iter()
+            .zip(offsets.chunks_exact(V::LEN))
+            .zip(&mut prepared)
+        {
+            let x = V::from_slice(simd, offsets);
+            let nearest = x.round_ties_even();
+            let half = nearest * V::constant(simd, 0.5);
+            let sine = sin_pi(x - nearest) * V::constant(simd, 1.0 / PI);
+            let sine = half.simd_eq(half.floor()).select(sine, -sine);
+            let sample =
+                samples[step.column as usize].scale(nearest.simd_lt(zero).select(zero, sine));
+            let angle = x * V::constant(simd, 1.0 / REACH as f64);
+            *prepared = (
+                x,
+                sample,
+                Split {
+                    re: sin_pi(V::constant(simd, 0.5) - angle.abs()),
+                    im: sin_pi(angle),
+                },
+            );
         }
-        taps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+        for (step, &(x, sample, angle)) in steps.iter().zip(&prepared) {
+            let cells = &mut grid[step.cell as usize..][..2 * REACH + 1 + usize::from(step.spread)];
+            add_taps(simd, &turns, x, sample, angle, cells);
+        }
     }
+}
+
+/// Adds `sample`, which is already times `sin(πx) / π`, to `cells`. `angle` is `exp(iπx / 8)`.
+#[inline(always)]
+fn add_taps<S: Simd, V: Vector<S>>(
+    simd: S,
+    turns: &[Split<V>; REACH],
+    x: V,
+    sample: Split<V>,
+    angle: Split<V>,
+    cells: &mut [Split<V>],
+) {
+    let level = V::constant(simd, 0.54);
+    // Spelt out, so that each tap's constants and tests are settled at compile time.
+    macro_rules! taps {
+        ($($tap:literal)*) => {$({
+            let tap: usize = $tap;
+            let Some(cell) = cells.get_mut(tap) else { return };
+            // Half a turn on, the cosine only changes sign.
+            let turn = turns[tap % REACH];
+            let cosine = turn.re.mul_add(angle.re, turn.im * angle.im);
+            let window = if tap / REACH == 1 { level + cosine } else { level - cosine };
+            let h = V::constant(simd, tap as f64 - REACH as f64);
+            let mut weight = window / if tap % 2 == 0 { x - h } else { h - x };
+            if tap < MAX_SPREAD {
+                let limit = V::constant(simd, tap as f64 + 0.5);
+                weight = x.simd_lt(limit).select(weight, V::constant(simd, 0.0));
+            } else if tap > 2 * REACH {
+                let limit = V::constant(simd, tap as f64 - 2.0 * REACH as f64 - 0.5);
+                weight = x.simd_gt(limit).select(weight, V::constant(simd, 0.0));
+            }
+            *cell = sample.mul_add(weight, *cell);
+        })*};
+    }
+    // Taps that share a cosine are together. Those that may not be needed come last.
+    taps!(0 8 16 1 9 17 2 10 3 11 4 12 5 13 6 14 7 15 18 19);
 }
 
 /// `sin(πx)` for `|x| ≤ 1/2`, by as much of its Taylor series as the precision can use.

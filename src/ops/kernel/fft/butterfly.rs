@@ -1,4 +1,6 @@
 //! Forward transforms of a few points, in registers.
+//!
+//! Each output is handed to `emit` as soon as it is known, which frees its registers.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -11,18 +13,24 @@ use crate::ops::kernel::vector::{Split, Vector};
 pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
     x: [Split<V>; R],
     roots: &[Split<V>; R],
-) -> [Split<V>; R] {
-    let mut y = x;
+    mut emit: impl FnMut(usize, Split<V>),
+) {
     if const { R == 2 } {
-        y.copy_from_slice(&[x[0] + x[1], x[0] - x[1]]);
+        emit(0, x[0] + x[1]);
+        emit(1, x[0] - x[1]);
     } else if const { R == 4 } {
-        y.copy_from_slice(&four([x[0], x[1], x[2], x[3]]));
+        for (k, y) in four([x[0], x[1], x[2], x[3]]).into_iter().enumerate() {
+            emit(k, y);
+        }
+    } else if const { R == 6 } {
+        six(&x, roots[1], emit);
     } else if const { R == 8 } {
-        y.copy_from_slice(&eight(&x));
+        eight(&x, emit);
+    } else if const { R == 16 } {
+        sixteen(&x, roots, emit);
     } else {
-        y = odd(x, roots);
+        odd(x, roots, emit);
     }
-    y
 }
 
 #[inline(always)]
@@ -32,49 +40,101 @@ fn four<S: Simd, V: Vector<S>>([a, b, c, d]: [Split<V>; 4]) -> [Split<V>; 4] {
     [even + odd, first, even - odd, third]
 }
 
+/// Two by three, which are coprime and so need no twiddles.
 #[inline(always)]
-fn eight<S: Simd, V: Vector<S>>(x: &[Split<V>]) -> [Split<V>; 8] {
-    let even = four([x[0], x[2], x[4], x[6]]);
-    let odd = four([x[1], x[3], x[5], x[7]]);
-    // The eighth roots of unity are (1 ∓ i) / √2. The division joins the last addition.
-    let half_root = V::constant(x[0].re.token(), FRAC_1_SQRT_2);
-    let first = odd[1].minus_plus_i(odd[1]).0;
-    let third = odd[3].minus_plus_i(odd[3]).1;
-    let (second, sixth) = even[2].minus_plus_i(odd[2]);
-    [
-        even[0] + odd[0],
-        first.mul_add(half_root, even[1]),
-        second,
-        third.mul_add(-half_root, even[3]),
-        even[0] - odd[0],
-        first.mul_add(-half_root, even[1]),
-        sixth,
-        third.mul_add(half_root, even[3]),
-    ]
+fn six<S: Simd, V: Vector<S>>(
+    x: &[Split<V>],
+    root: Split<V>,
+    mut emit: impl FnMut(usize, Split<V>),
+) {
+    let sums = ([x[0] + x[3], x[2] + x[5], x[4] + x[1]], [0, 4, 2]);
+    let differences = ([x[0] - x[3], x[2] - x[5], x[4] - x[1]], [3, 1, 5]);
+    for ([a, b, c], outputs) in [sums, differences] {
+        let (first, second) = (b + c)
+            .mul_add(-root.re, a)
+            .minus_plus_i((b - c).scale(root.im));
+        emit(outputs[0], a + (b + c));
+        emit(outputs[1], first);
+        emit(outputs[2], second);
+    }
 }
 
-/// Any odd length. Points `j` and `R - j` have conjugate factors, so their sum meets only cosines
-/// and their difference only sines, and outputs `k` and `R - k` share both totals.
+#[inline(always)]
+fn eight<S: Simd, V: Vector<S>>(x: &[Split<V>], mut emit: impl FnMut(usize, Split<V>)) {
+    let even = four([x[0], x[2], x[4], x[6]]);
+    let odd = four([x[1], x[3], x[5], x[7]]);
+    emit(0, even[0] + odd[0]);
+    emit(4, even[0] - odd[0]);
+    let (second, sixth) = even[2].minus_plus_i(odd[2]);
+    emit(2, second);
+    emit(6, sixth);
+    // The other roots of unity are ±(1 ∓ i) / √2. The division joins the last addition.
+    let half_root = V::constant(x[0].re.token(), FRAC_1_SQRT_2);
+    let first = odd[1].minus_plus_i(odd[1]).0;
+    emit(1, first.mul_add(half_root, even[1]));
+    emit(5, first.mul_add(-half_root, even[1]));
+    let third = odd[3].minus_plus_i(odd[3]).1;
+    emit(3, third.mul_add(-half_root, even[3]));
+    emit(7, third.mul_add(half_root, even[3]));
+}
+
+/// Four by four.
+#[inline(always)]
+fn sixteen<S: Simd, V: Vector<S>>(
+    x: &[Split<V>],
+    roots: &[Split<V>],
+    mut emit: impl FnMut(usize, Split<V>),
+) {
+    #[inline(always)]
+    fn turn<S: Simd, V: Vector<S>>(x: Split<V>, root: Split<V>) -> Split<V> {
+        Split {
+            re: x.re.mul_add(root.re, x.im * root.im),
+            im: x.im.mul_sub(root.re, x.re * root.im),
+        }
+    }
+    let a = four([x[0], x[4], x[8], x[12]]);
+    let b = four([x[1], x[5], x[9], x[13]]);
+    let c = four([x[2], x[6], x[10], x[14]]);
+    let d = four([x[3], x[7], x[11], x[15]]);
+    macro_rules! outputs {
+        ($($k:literal)*) => {$(
+            let points = match $k {
+                0 => [a[0], b[0], c[0], d[0]],
+                k => [a[k], turn(b[k], roots[k]), turn(c[k], roots[2 * k]), turn(d[k], roots[3 * k])],
+            };
+            for (j, y) in four(points).into_iter().enumerate() {
+                emit($k + 4 * j, y);
+            }
+        )*};
+    }
+    outputs!(0 1 2 3);
+}
+
+/// An odd length up to 13. Points `j` and `R - j` have conjugate factors, so their sum meets only
+/// cosines and their difference only sines, and outputs `k` and `R - k` share both totals.
 #[inline(always)]
 fn odd<S: Simd, V: Vector<S>, const R: usize>(
     mut x: [Split<V>; R],
     roots: &[Split<V>; R],
-) -> [Split<V>; R] {
-    let mut y = x;
+    mut emit: impl FnMut(usize, Split<V>),
+) {
+    let mut total = x[0];
     for j in 1..R / 2 + 1 {
         (x[j], x[R - j]) = (x[j] + x[R - j], x[j] - x[R - j]);
-        y[0] = y[0] + x[j];
+        total = total + x[j];
     }
+    emit(0, total);
     // Spelt out, because the compiler will not unroll both loops of the larger sizes.
     macro_rules! outputs {
         ($($k:literal)*) => {$(
             if const { $k <= R / 2 } {
-                (y[$k % R], y[(R * $k - $k) % R]) = output_pair(&x, roots, $k);
+                let (low, high) = output_pair(&x, roots, $k);
+                emit($k, low);
+                emit(R - $k, high);
             }
         )*};
     }
     outputs!(1 2 3 4 5 6);
-    y
 }
 
 #[inline(always)]

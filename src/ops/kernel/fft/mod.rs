@@ -5,6 +5,7 @@
 //! free to want their input, and leave their output, in any order.
 
 mod butterfly;
+mod direct;
 mod pass;
 mod plan;
 mod rader;
@@ -12,7 +13,7 @@ mod rader;
 use fearless_simd::Simd;
 use ndarray::{Axis, Slice};
 
-pub use self::plan::LaneFft;
+pub use self::plan::{LaneFft, cost};
 use super::vector::Vector;
 use super::{Rows, RowsMut, panel};
 
@@ -36,13 +37,9 @@ pub fn run<S: Simd, V: Vector<S>>(
             let input = input
                 .as_ref()
                 .map_or(out.view(), |input| input.slice_axis(Axis(0), rows));
+            let panel = &mut panel[..out.nrows().div_ceil(V::LEN) * len];
             panel::gather(simd, input, &plan.input_slots, len, panel);
-            for group in panel
-                .chunks_exact_mut(len)
-                .take(out.nrows().div_ceil(V::LEN))
-            {
-                pass::run_all(simd, &plan.passes, group, spare);
-            }
+            pass::run_all(simd, &plan.passes, panel, spare);
             panel::scatter(simd, panel, len, &plan.output_slots, scale, out);
         }
     });

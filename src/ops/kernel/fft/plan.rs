@@ -8,11 +8,12 @@ use std::f64::consts::TAU;
 
 use num_complex::Complex;
 
+use super::direct::Direct;
 use super::rader::Rader;
 use crate::ops::{Direction, Real};
 
-/// The largest prime with a butterfly of its own. Larger ones use Rader's algorithm.
-const LARGEST_BUTTERFLY: usize = 13;
+/// Every radix up to this has a butterfly of its own. Those above are primes.
+const LARGEST_BUTTERFLY: usize = 16;
 
 pub struct LaneFft<T> {
     pub(super) passes: Vec<Pass<T>>,
@@ -36,6 +37,7 @@ pub struct Pass<T> {
 pub enum Method<T> {
     /// A butterfly, with the powers of `exp(2πi / radix)`.
     Butterfly(Vec<Complex<T>>),
+    Direct(Direct<T>),
     Rader(Box<Rader<T>>),
 }
 
@@ -92,10 +94,12 @@ impl<T: Real> Pass<T> {
             .flat_map(|butterfly| (1..radix).map(move |output| butterfly / inner * output))
             .map(|power| root(power, span).conj())
             .collect();
-        let method = if radix > LARGEST_BUTTERFLY {
-            Method::Rader(Box::new(Rader::new(radix)))
-        } else {
+        let method = if radix <= LARGEST_BUTTERFLY {
             Method::Butterfly((0..radix).map(|power| root(power, radix)).collect())
+        } else if direct_cost(radix) <= rader_cost(radix) {
+            Method::Direct(Direct::new(radix))
+        } else {
+            Method::Rader(Box::new(Rader::new(radix)))
         };
         Self {
             radix,
@@ -108,9 +112,27 @@ impl<T: Real> Pass<T> {
     fn spare_slots(&self) -> usize {
         match &self.method {
             Method::Butterfly(_) => 0,
+            Method::Direct(direct) => direct.spare_slots(),
             Method::Rader(rader) => rader.spare_slots(),
         }
     }
+}
+
+/// Roughly the cycles that the passes for `len` points spend on each slot.
+pub fn cost(len: usize) -> usize {
+    let of_pass = |radix| match radix {
+        ..=LARGEST_BUTTERFLY => 2 + radix / 2,
+        _ => direct_cost(radix).min(rader_cost(radix)),
+    };
+    dimensions(len).into_iter().flatten().map(of_pass).sum()
+}
+
+fn direct_cost(prime: usize) -> usize {
+    6 + prime / 2
+}
+
+fn rader_cost(prime: usize) -> usize {
+    12 + 2 * cost(prime - 1)
 }
 
 /// `exp(2πi power / order)`.
@@ -123,12 +145,17 @@ pub fn root<T: Real>(power: usize, order: usize) -> Complex<T> {
 /// spread over the cache's sets.
 fn dimensions(len: usize) -> Vec<Vec<usize>> {
     let radices = |(prime, power): (usize, usize)| match (prime, power % 3) {
-        (2, 1) if power > 1 => [vec![8; power / 3 - 1], vec![4, 4]].concat(),
+        (2, 1) if power > 1 => [vec![8; power / 3 - 1], vec![16]].concat(),
         (2, 0) => vec![8; power / 3],
         (2, rest) => [vec![8; power / 3], vec![1 << rest]].concat(),
+        (3, _) => [vec![9; power / 2], vec![3; power % 2]].concat(),
         _ => vec![prime; power],
     };
-    prime_powers(len).into_iter().map(radices).collect()
+    let mut dimensions: Vec<_> = prime_powers(len).into_iter().map(radices).collect();
+    if dimensions.starts_with(&[vec![2], vec![3]]) {
+        dimensions.splice(..2, [vec![6]]);
+    }
+    dimensions
 }
 
 /// Each prime factor of `number`, in order, with its power.

@@ -10,9 +10,8 @@ use num_complex::Complex;
 use rustfft::FftDirection;
 
 use super::pass;
-use super::plan::{LaneFft, Pass, root};
+use super::plan::{LaneFft, root};
 use crate::ops::kernel::vector::{Split, Vector};
-use crate::ops::kernel::vectorize;
 use crate::ops::scalar::sealed::Precision;
 use crate::ops::{Direction, Real};
 
@@ -59,42 +58,31 @@ impl<T: Real> Rader<T> {
         2 * self.inner.len() + self.inner.spare_slots
     }
 
-    pub fn run<S: Simd, V: Vector<S> + SimdBase<S, Element = T>>(
+    /// Transforms the slots of `points` that are `stride` apart.
+    #[inline(always)]
+    pub fn run<S: Simd, V: Vector<S, Element = T>>(
         &self,
         simd: S,
-        pass: &Pass<T>,
-        data: &mut [Split<V>],
+        points: &mut [Split<V>],
+        stride: usize,
         spare: &mut [Split<V>],
     ) {
-        let (len, stride) = (self.inner.len(), pass.stride);
-        let (first, spare) = spare.split_at_mut(len);
-        let (second, spare) = spare.split_at_mut(len);
-        vectorize!(simd, {
-            for block in data.chunks_exact_mut(pass.radix * stride) {
-                for start in 0..stride {
-                    let points = &mut block[start..];
-                    for (slot, &point) in first.iter_mut().zip(&self.inputs) {
-                        *slot = points[point as usize * stride];
-                    }
-                    pass::run_all(simd, &self.inner.passes, first, spare);
-                    for (slot, &(from, factor)) in second.iter_mut().zip(&self.products) {
-                        *slot = first[from as usize].rotate(factor);
-                    }
-                    // Point 0 adds to every output. Slot 0 is index 0 on both sides of a transform.
-                    second[0] = second[0] + points[0];
-                    points[0] = points[0] + first[0];
-                    pass::run_all(simd, &self.inner.passes, second, spare);
-                    for (slot, &point) in second.iter().zip(&self.outputs) {
-                        points[point as usize * stride] = *slot;
-                    }
-                    for (k, &twiddle) in
-                        pass.twiddles.iter().skip(start * len).take(len).enumerate()
-                    {
-                        points[(k + 1) * stride] = points[(k + 1) * stride].rotate(twiddle);
-                    }
-                }
-            }
-        });
+        let (first, spare) = spare.split_at_mut(self.inner.len());
+        let (second, spare) = spare.split_at_mut(self.inner.len());
+        for (slot, &point) in first.iter_mut().zip(&self.inputs) {
+            *slot = points[point as usize * stride];
+        }
+        pass::run_all(simd, &self.inner.passes, first, spare);
+        for (slot, &(from, factor)) in second.iter_mut().zip(&self.products) {
+            *slot = first[from as usize].rotate(factor);
+        }
+        // Point 0 adds to every output. Slot 0 is index 0 on both sides of a transform.
+        second[0] = second[0] + points[0];
+        points[0] = points[0] + first[0];
+        pass::run_all(simd, &self.inner.passes, second, spare);
+        for (slot, &point) in second.iter().zip(&self.outputs) {
+            points[point as usize * stride] = *slot;
+        }
     }
 }
 

@@ -1,0 +1,56 @@
+//! Times the operations and the SSAR example beside their peers. Every result is a ratio of times
+//! taken in turn within one run. It needs Debian's `libfftw3-dev` and `libvolk2-dev`.
+
+mod fftm;
+mod fftw;
+mod ssar;
+mod timing;
+mod vectors;
+mod volk;
+
+// The example's own modules, under the names by which they know one another.
+#[path = "../../../examples/ssar/dataset.rs"]
+mod dataset;
+#[allow(dead_code, reason = "the benchmark writes no image")]
+#[path = "../../../examples/ssar/folder.rs"]
+mod folder;
+#[path = "../../../examples/ssar/geometry.rs"]
+mod geometry;
+#[path = "../../../examples/ssar/kernel1.rs"]
+mod kernel1;
+#[path = "../../../examples/ssar/scene.rs"]
+mod scene;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+/// Time the operations beside FFTW, rustfft and VOLK.
+#[derive(Parser)]
+enum Benchmark {
+    /// SSAR against FFTW's six transform passes, on two threads, and in each profiling mode
+    Ssar {
+        /// A folder of benchmark data. Without one, scale 3 is simulated
+        data_dir: Option<PathBuf>,
+    },
+    /// SSAR's time for each point, at several scales
+    Scales,
+    /// Fftm against the best of FFTW and rustfft
+    Fftm {
+        /// Shapes such as 1072x480, in place of the usual spread
+        #[arg(value_parser = fftm::parse_shape)]
+        shapes: Vec<(usize, usize)>,
+    },
+    /// vmul, dot, mag and Fir against VOLK in cache, and against a copy out of it
+    Vectors,
+}
+
+fn main() -> anyhow::Result<()> {
+    let benchmark = Benchmark::parse();
+    timing::pool(1).install(|| match benchmark {
+        Benchmark::Ssar { data_dir } => ssar::compare(data_dir.as_deref()),
+        Benchmark::Scales => ssar::scales(),
+        Benchmark::Fftm { shapes } => fftm::compare(&shapes),
+        Benchmark::Vectors => vectors::compare(),
+    })
+}

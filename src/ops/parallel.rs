@@ -34,6 +34,23 @@ pub(super) fn for_each_part<P: Divide>(
     share(whole, granule, parts, &|part| context.run(|| work(part)));
 }
 
+/// Gives `work` each run of `len` along the first axis of `array`, and the index where it starts.
+#[inline]
+pub(super) fn for_each_chunk<T: Send, D: Dimension>(
+    array: ArrayViewMut<'_, T, D>,
+    len: usize,
+    cost: usize,
+    work: impl Fn(usize, ArrayViewMut<'_, T, D>) + Sync,
+) {
+    let whole = (0..array.count(), array);
+    for_each_part(whole, len, cost, |(indices, mut part)| {
+        let chunks = part.axis_chunks_iter_mut(Axis(0), len);
+        for (first, chunk) in indices.step_by(len).zip(chunks) {
+            work(first, chunk);
+        }
+    });
+}
+
 fn share<P: Divide>(whole: P, granule: usize, parts: usize, work: &(dyn Fn(P) + Sync)) {
     let granules = whole.count().div_ceil(granule);
     let parts = parts.min(granules);

@@ -29,23 +29,12 @@ pub fn copy<T: Scalar, D: Dimension>(
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
     Basis::new("copy", "`input`", input.shape()).matches("out", out.shape())?;
-    record!(
-        "copy",
-        Elementwise,
-        [T],
-        input.raw_dim(),
-        ops = 0,
-        bytes = copied_bytes(input),
-        {
-            match (
-                input.view().into_dimensionality::<Ix2>(),
-                out.view_mut().into_dimensionality(),
-            ) {
-                (Ok(input), Ok(out)) => copy_matrix(input, out),
-                _ => walk::map(input, out, 0, |x| x),
-            }
-        }
-    );
+    record!("copy", Elementwise, [T], input, 0, copied_bytes(input));
+    let from = input.view().into_dimensionality::<Ix2>();
+    match (from, out.view_mut().into_dimensionality()) {
+        (Ok(input), Ok(out)) => copy_matrix(input, out),
+        _ => walk::map(input, out, 0, |x| x),
+    }
     Ok(())
 }
 
@@ -60,15 +49,8 @@ pub fn copy<T: Scalar, D: Dimension>(
 /// ```
 pub fn fill<T: Scalar, D: Dimension>(value: T, out: &mut ArrayRef<T, D>) {
     let bytes = out.len() * size_of::<T>();
-    record!(
-        "fill",
-        Elementwise,
-        [T],
-        out.raw_dim(),
-        ops = 0,
-        bytes = bytes,
-        walk::zip::<T, T, T, D>(None, None, out, 0, |_, _, out| out.fill(value)),
-    );
+    record!("fill", Elementwise, [T], out, 0, bytes);
+    walk::zip::<T, T, T, D>(None, None, out, 0, |_, _, out| out.fill(value));
 }
 
 /// Copies the transpose of `input` to `out`. For a view that copies nothing, use `input.t()`.
@@ -87,15 +69,8 @@ pub fn fill<T: Scalar, D: Dimension>(value: T, out: &mut ArrayRef<T, D>) {
 #[doc(alias = "transpose")]
 pub fn trans<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<(), Error> {
     Basis::new("trans", "`input`", input.shape()).needs("out", out.shape(), input.t().shape())?;
-    record!(
-        "trans",
-        Matvec,
-        [T],
-        input.raw_dim(),
-        ops = 0,
-        bytes = copied_bytes(input),
-        copy_matrix(input.t(), out.view_mut()),
-    );
+    record!("trans", Matvec, [T], input, 0, copied_bytes(input));
+    copy_matrix(input.t(), out.view_mut());
     Ok(())
 }
 
@@ -115,21 +90,12 @@ pub fn trans<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<
 pub fn herm<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<(), Error> {
     Basis::new("herm", "`input`", input.shape()).needs("out", out.shape(), input.t().shape())?;
     let ops = if T::IS_COMPLEX { input.len() } else { 0 };
-    record!(
-        "herm",
-        Matvec,
-        [T],
-        input.raw_dim(),
-        ops = ops,
-        bytes = copied_bytes(input),
-        {
-            trans(input, out).map(|()| {
-                if T::IS_COMPLEX {
-                    out.mapv_inplace(conjugate)
-                }
-            })
-        }
-    )
+    record!("herm", Matvec, [T], input, ops, copied_bytes(input));
+    trans(input, out)?;
+    if T::IS_COMPLEX {
+        out.mapv_inplace(conjugate);
+    }
+    Ok(())
 }
 
 /// Swaps the halves of a vector, or of both axes of a matrix, which moves frequency 0 to the
@@ -160,23 +126,14 @@ pub fn freqswap<T: Scalar, D: VectorOrMatrix>(
     }
 
     Basis::new("freqswap", "`input`", input.shape()).matches("out", out.shape())?;
-    record!(
-        "freqswap",
-        Signal,
-        [T],
-        input.raw_dim(),
-        ops = 0,
-        bytes = copied_bytes(input),
-        {
-            let (input, mut out) = (as_matrix(input.view()), as_matrix(out.view_mut()));
-            for (from_rows, to_rows) in halves(input.nrows()) {
-                for (from_columns, to_columns) in halves(input.ncols()) {
-                    let quadrant = input.slice(s![from_rows.clone(), from_columns]);
-                    copy_matrix(quadrant, out.slice_mut(s![to_rows.clone(), to_columns]));
-                }
-            }
+    record!("freqswap", Signal, [T], input, 0, copied_bytes(input));
+    let (input, mut out) = (as_matrix(input.view()), as_matrix(out.view_mut()));
+    for (from_rows, to_rows) in halves(input.nrows()) {
+        for (from_columns, to_columns) in halves(input.ncols()) {
+            let quadrant = input.slice(s![from_rows.clone(), from_columns]);
+            copy_matrix(quadrant, out.slice_mut(s![to_rows.clone(), to_columns]));
         }
-    );
+    }
     Ok(())
 }
 

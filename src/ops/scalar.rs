@@ -197,6 +197,12 @@ pub(super) fn from_complex<T: Scalar>(value: Complex<T::Real>) -> T {
     }
 }
 
+/// The nearest complex number of precision `T`.
+#[inline]
+pub(super) fn rounded<T: Real>(value: Complex<f64>) -> Complex<T> {
+    Complex::new(T::rounded(value.re), T::rounded(value.im))
+}
+
 #[inline]
 pub(super) fn conjugate<T: Scalar>(value: T) -> T {
     from_complex(to_complex(value).conj())

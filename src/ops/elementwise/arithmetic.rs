@@ -10,24 +10,15 @@ use crate::ops::kernel::Binary;
 use crate::ops::scalar::sealed::Element;
 use crate::ops::{Error, Real, Scalar};
 
-/// Checks the shapes of `a`, `b` and `out`, and records `$work` on them.
-macro_rules! binary {
-    ($name:literal, $type:ty, $a:ident, $b:ident, $out:ident, ops = $ops:expr, $work:expr) => {{
-        let basis = Basis::new($name, "`a`", $a.shape());
-        basis
+/// Checks the shapes of `a`, `b` and `out`, and records `$ops` operations on each element.
+macro_rules! check_and_record {
+    ($name:literal, $type:ty, [$a:ident, $b:ident, $out:ident], $ops:expr) => {
+        Basis::new($name, "`a`", $a.shape())
             .matches("b", $b.shape())?
             .matches("out", $out.shape())?;
-        record!(
-            $name,
-            Elementwise,
-            [$type, $type],
-            $a.raw_dim(),
-            ops = $a.len() * $ops,
-            bytes = $a.len() * 3 * size_of::<$type>(),
-            $work,
-        );
-        Ok(())
-    }};
+        let (ops, bytes) = ($a.len() * $ops, $a.len() * 3 * size_of::<$type>());
+        record!($name, Elementwise, [$type, $type], $a, ops, bytes);
+    };
 }
 
 /// `out = a + b`.
@@ -48,15 +39,9 @@ pub fn add<T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    binary!(
-        "add",
-        T,
-        a,
-        b,
-        out,
-        ops = T::ADD_OPS,
-        walk::binary(Binary::Add, a, Some(b), out)
-    )
+    check_and_record!("add", T, [a, b, out], T::ADD_OPS);
+    walk::binary(Binary::Add, a, Some(b), out);
+    Ok(())
 }
 
 /// `b += a`.
@@ -76,15 +61,9 @@ pub fn add_in_place<T: Scalar, D: Dimension>(
     a: &ArrayRef<T, D>,
     b: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    binary!(
-        "add",
-        T,
-        a,
-        b,
-        b,
-        ops = T::ADD_OPS,
-        walk::binary(Binary::Add, a, None, b)
-    )
+    check_and_record!("add", T, [a, b, b], T::ADD_OPS);
+    walk::binary(Binary::Add, a, None, b);
+    Ok(())
 }
 
 /// `out = a - b`.
@@ -105,15 +84,9 @@ pub fn sub<T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    binary!(
-        "sub",
-        T,
-        a,
-        b,
-        out,
-        ops = T::ADD_OPS,
-        walk::binary(Binary::Subtract, a, Some(b), out)
-    )
+    check_and_record!("sub", T, [a, b, out], T::ADD_OPS);
+    walk::binary(Binary::Subtract, a, Some(b), out);
+    Ok(())
 }
 
 /// `out = a / b`, element by element.
@@ -134,24 +107,14 @@ pub fn div<T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    let divide = |a: Option<&[T]>, b: Option<&[T]>, out: &mut [T]| {
-        for ((out, &a), &b) in out
-            .iter_mut()
-            .zip(a.unwrap_or_default())
-            .zip(b.unwrap_or_default())
-        {
+    check_and_record!("div", T, [a, b, out], T::MUL_OPS);
+    walk::zip(Some(a), Some(b), out, T::MUL_OPS, |a, b, out| {
+        let pairs = a.unwrap_or_default().iter().zip(b.unwrap_or_default());
+        for (out, (&a, &b)) in out.iter_mut().zip(pairs) {
             *out = a / b;
         }
-    };
-    binary!(
-        "div",
-        T,
-        a,
-        b,
-        out,
-        ops = T::MUL_OPS,
-        walk::zip(Some(a), Some(b), out, T::MUL_OPS, divide)
-    )
+    });
+    Ok(())
 }
 
 /// `out = a * conj(b)`, element by element.
@@ -172,16 +135,9 @@ pub fn jmul<T: Real, D: Dimension>(
     b: &ArrayRef<Complex<T>, D>,
     out: &mut ArrayRef<Complex<T>, D>,
 ) -> Result<(), Error> {
-    let op = Binary::ComplexTimesConjugate;
-    binary!(
-        "jmul",
-        Complex<T>,
-        a,
-        b,
-        out,
-        ops = Complex::<T>::MUL_OPS,
-        walk::binary(op, a, Some(b), out)
-    )
+    check_and_record!("jmul", Complex<T>, [a, b, out], Complex::<T>::MUL_OPS);
+    walk::binary(Binary::ComplexTimesConjugate, a, Some(b), out);
+    Ok(())
 }
 
 /// `out = a * b + c`, element by element.
@@ -203,18 +159,13 @@ pub fn ma<T: Scalar, D: Dimension>(
     c: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    let basis = Basis::new("ma", "`a`", a.shape());
-    basis
+    Basis::new("ma", "`a`", a.shape())
         .matches("b", b.shape())?
         .matches("c", c.shape())?
         .matches("out", out.shape())?;
-    record!(
-        "ma",
-        Elementwise,
-        [T],
-        a.raw_dim(),
-        ops = a.len() * (T::MUL_OPS + T::ADD_OPS),
-        bytes = a.len() * 4 * size_of::<T>(),
-        vmul(a, b, out).and_then(|()| add_in_place(c, out)),
-    )
+    let ops = a.len() * (T::MUL_OPS + T::ADD_OPS);
+    let bytes = a.len() * 4 * size_of::<T>();
+    record!("ma", Elementwise, [T], a, ops, bytes);
+    vmul(a, b, out)?;
+    add_in_place(c, out)
 }

@@ -43,12 +43,10 @@ macro_rules! function {
             $out: &mut ArrayRef<$to, D>,
         ) -> Result<(), Error> {
             Basis::new($event, "`input`", $input.shape()).matches("out", $out.shape())?;
-            record!(
-                $event, Elementwise, [$from], $input.raw_dim(),
-                ops = $input.len() * [$real_ops, $complex_ops][usize::from(<$from>::IS_COMPLEX)],
-                bytes = $input.len() * (size_of::<$from>() + size_of::<$to>()),
-                $work,
-            );
+            let ops = $input.len() * [$real_ops, $complex_ops][usize::from(<$from>::IS_COMPLEX)];
+            let bytes = $input.len() * (size_of::<$from>() + size_of::<$to>());
+            record!($event, Elementwise, [$from], $input, ops, bytes);
+            $work;
             Ok(())
         }
     };

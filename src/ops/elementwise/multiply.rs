@@ -1,6 +1,6 @@
 //! Products of an array with an array, with a scalar, and with a vector along each line.
 
-use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, Axis, Dimension};
+use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, Dimension};
 use sigprof_core::scope;
 
 use super::walk;
@@ -73,15 +73,10 @@ fn multiply<K: Factor<T>, T: Scalar, D: Dimension>(
     b: Option<&ArrayRef<T, D>>,
     out: &mut ArrayRef<T, D>,
 ) {
-    record!(
-        "vmul",
-        Elementwise,
-        [K, T],
-        a.raw_dim(),
-        ops = a.len() * product_ops::<K, T>(),
-        bytes = a.len() * (size_of::<K>() + 2 * size_of::<T>()),
-        walk::binary(product::<K, T>(), a, b, out),
-    );
+    let ops = a.len() * product_ops::<K, T>();
+    let bytes = a.len() * (size_of::<K>() + 2 * size_of::<T>());
+    record!("vmul", Elementwise, [K, T], a, ops, bytes);
+    walk::binary(product::<K, T>(), a, b, out);
 }
 
 /// `out = scalar * array`. The scalar may be real where the array is complex.
@@ -129,21 +124,16 @@ fn scale<K: Factor<T>, T: Scalar, D: Dimension>(
     input: Option<&ArrayRef<T, D>>,
     out: &mut ArrayRef<T, D>,
 ) {
-    let (scalar, len) = (to_complex(scalar), out.len());
+    let ops = out.len() * product_ops::<K, T>();
+    let bytes = 2 * out.len() * size_of::<T>();
+    record!("svmul", Elementwise, [K, T], out, ops, bytes);
+    let scalar = to_complex(scalar);
     let op = if K::IS_COMPLEX {
         Unary::Rotate(scalar)
     } else {
         Unary::Scale(scalar.re)
     };
-    record!(
-        "svmul",
-        Elementwise,
-        [K, T],
-        out.raw_dim(),
-        ops = len * product_ops::<K, T>(),
-        bytes = len * 2 * size_of::<T>(),
-        walk::unary(op, input, out),
-    );
+    walk::unary(op, input, out);
 }
 
 /// Multiplies each row, or each column, of `matrix` by `vector`, element by element.
@@ -222,32 +212,24 @@ fn multiply_lines<K: Factor<T>, T: Scalar>(
     );
 
     let dense = Each::densest(out.shape(), out.strides());
-    let lines = (
-        matrix.map(|matrix| dense.as_rows(matrix.view())),
+    let matrix = matrix.map(|matrix| dense.as_rows(matrix.view()));
+    let whole = (
+        0..dense.orient([rows, columns])[0],
         dense.as_rows(out.view_mut()),
     );
-    let scalars = (dense != each).then(|| vector.view());
-    parallel::for_each_part(
-        (scalars, lines),
-        1,
-        ops + bytes,
-        |(scalars, (matrix, mut out))| {
-            for (index, mut out) in out.outer_iter_mut().enumerate() {
-                let line = matrix
-                    .as_ref()
-                    .map(|matrix| matrix.index_axis(Axis(0), index));
-                let done = match (scalars, line) {
-                    (None, Some(line)) => vmul(vector, &line, &mut out),
-                    (None, None) => vmul_in_place(vector, &mut out),
-                    (Some(scalars), Some(line)) => svmul(scalars[index], &line, &mut out),
-                    (Some(scalars), None) => {
-                        svmul_in_place(scalars[index], &mut out);
-                        Ok(())
-                    }
-                };
-                done.expect("the shapes were checked");
-            }
-        },
-    );
+    parallel::for_each_part(whole, 1, ops + bytes, |(indices, mut out)| {
+        for (index, mut out) in indices.zip(out.outer_iter_mut()) {
+            let done = match (dense == each, &matrix) {
+                (true, Some(matrix)) => vmul(vector, &matrix.row(index), &mut out),
+                (true, None) => vmul_in_place(vector, &mut out),
+                (false, Some(matrix)) => svmul(vector[index], &matrix.row(index), &mut out),
+                (false, None) => {
+                    svmul_in_place(vector[index], &mut out);
+                    Ok(())
+                }
+            };
+            done.expect("the shapes were checked");
+        }
+    });
     Ok(())
 }

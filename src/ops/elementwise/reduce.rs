@@ -14,18 +14,11 @@ use crate::ops::scalar::sealed::Precision;
 use crate::ops::scalar::{divide_by_count, to_complex};
 use crate::ops::{Real, Scalar, parallel};
 
-/// Records `$work`, which does `$ops` operations on each element of `$input`.
-macro_rules! reduction {
-    ($name:literal, $input:ident, ops = $ops:expr, $work:expr) => {
-        record!(
-            $name,
-            Elementwise,
-            [T],
-            $input.raw_dim(),
-            ops = $input.len() * $ops,
-            bytes = $input.len() * size_of::<T>(),
-            $work,
-        )
+/// Records `$ops` operations on each element of `$input`.
+macro_rules! record_reduction {
+    ($name:literal, $input:ident, $ops:expr) => {
+        let (ops, bytes) = ($input.len() * $ops, $input.len() * size_of::<T>());
+        record!($name, Elementwise, [T], $input, ops, bytes);
     };
 }
 
@@ -37,12 +30,8 @@ macro_rules! reduction {
 /// assert_eq!(ops::sumval(&array![[1.0, 2.0], [3.0, 4.0]]), 10.0);
 /// ```
 pub fn sumval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
-    reduction!(
-        "sumval",
-        input,
-        ops = T::ADD_OPS,
-        sum(input, |slice| ArrayView1::from(slice).sum())
-    )
+    record_reduction!("sumval", input, T::ADD_OPS);
+    sum(input, |slice| ArrayView1::from(slice).sum())
 }
 
 /// The sum of the squares of the elements. A complex element is not conjugated.
@@ -53,13 +42,8 @@ pub fn sumval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
 /// assert_eq!(ops::sumsqval(&array![3.0, 4.0]), 25.0);
 /// ```
 pub fn sumsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
-    let ops = T::MUL_OPS + T::ADD_OPS;
-    reduction!(
-        "sumsqval",
-        input,
-        ops = ops,
-        sum(input, |slice| slice_dot(slice, slice, false))
-    )
+    record_reduction!("sumsqval", input, T::MUL_OPS + T::ADD_OPS);
+    sum(input, |slice| slice_dot(slice, slice, false))
 }
 
 /// The mean of the elements, or `None` if there are none.
@@ -70,12 +54,8 @@ pub fn sumsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
 /// assert_eq!(ops::meanval(&array![3.0, 4.0]), Some(3.5));
 /// ```
 pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
-    reduction!(
-        "meanval",
-        input,
-        ops = T::ADD_OPS,
-        mean(sumval(input), input.len())
-    )
+    record_reduction!("meanval", input, T::ADD_OPS);
+    mean(sumval(input), input.len())
 }
 
 /// The mean power: the mean of the squared magnitudes, or `None` if there are no elements.
@@ -87,12 +67,8 @@ pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
 /// ```
 pub fn meanmagsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T::Real> {
     let energy = |slice: &[T]| T::Real::kernels().dot(cast_slice(slice), cast_slice(slice));
-    reduction!(
-        "meanmagsqval",
-        input,
-        ops = 2 * T::ADD_OPS,
-        mean(sum(input, energy), input.len())
-    )
+    record_reduction!("meanmagsqval", input, 2 * T::ADD_OPS);
+    mean(sum(input, energy), input.len())
 }
 
 /// The greatest element and its first index. NaNs are passed over, and `None` means that there is
@@ -104,7 +80,8 @@ pub fn meanmagsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T
 /// assert_eq!(ops::maxval(&array![[1.0, 7.0], [7.0, f32::NAN]]), Some((7.0, (0, 1))));
 /// ```
 pub fn maxval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pattern)> {
-    reduction!("maxval", input, ops = 1, greatest(input, |x| x))
+    record_reduction!("maxval", input, 1);
+    greatest(input, |x| x)
 }
 
 /// The least element and its first index. NaNs are passed over, and `None` means that there is
@@ -116,12 +93,8 @@ pub fn maxval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pa
 /// assert_eq!(ops::minval(&array![4.0, -2.0, 3.0]), Some((-2.0, 1)));
 /// ```
 pub fn minval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pattern)> {
-    reduction!(
-        "minval",
-        input,
-        ops = 1,
-        greatest(input, |x| -x).map(|(x, index)| (-x, index))
-    )
+    record_reduction!("minval", input, 1);
+    greatest(input, |x| -x).map(|(x, index)| (-x, index))
 }
 
 /// The greatest squared magnitude and its first index. NaNs are passed over, and `None` means that
@@ -135,13 +108,8 @@ pub fn minval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pa
 pub fn maxmgsqval<T: Scalar, D: Dimension>(
     input: &ArrayRef<T, D>,
 ) -> Option<(T::Real, D::Pattern)> {
-    let power = |x| Complex::norm_sqr(&to_complex(x));
-    reduction!(
-        "maxmgsqval",
-        input,
-        ops = 2 * T::ADD_OPS,
-        greatest(input, power)
-    )
+    record_reduction!("maxmgsqval", input, 2 * T::ADD_OPS);
+    greatest(input, |x| Complex::norm_sqr(&to_complex(x)))
 }
 
 fn mean<T: Scalar>(sum: T, count: usize) -> Option<T> {

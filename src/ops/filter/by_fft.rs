@@ -1,13 +1,13 @@
 //! Convolution by overlap-save: tiles of the input are multiplied by the kernel's spectrum, and the
 //! outputs that wrapped around are dropped.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use num_complex::Complex;
 use rustfft::FftDirection;
 
 use super::engine::inside;
 use crate::ops::scalar::{from_complex, to_complex};
-use crate::ops::{Direction, Fft, Fft2d, Real, Scalar, parallel, scratch, vmul_in_place};
+use crate::ops::{Direction, Fft, Fft2d, Real, Scalar, scratch, vmul_in_place};
 
 /// The time for one point of a tile, in multiply-adds of the direct method: for each doubling of
 /// the tile's size, and for copying and multiplying.
@@ -101,47 +101,13 @@ impl<T: Real> ByFft<T> {
         self.tiling.cost(shape)
     }
 
-    pub fn run<E: Scalar<Real = T>>(
-        &self,
-        input: ArrayView2<'_, E>,
-        origin: [isize; 2],
-        out: ArrayViewMut2<'_, E>,
-    ) {
-        let start =
-            |axis: usize, output: usize| origin[axis] + (output * self.tiling.decimation) as isize;
-        let ([height, width], (rows, columns)) = (self.tiling.outputs(), out.dim());
-        let (cost, strip_cost) = (
-            self.cost([rows, columns]) as usize,
-            self.cost([1, columns]) as usize,
-        );
-        parallel::for_each_part((0..rows, out), height, cost, |(rows, mut out)| {
-            for (row, strip) in rows
-                .step_by(height)
-                .zip(out.axis_chunks_iter_mut(Axis(0), height))
-            {
-                // A strip is turned, because arrays divide along their first axis.
-                parallel::for_each_part(
-                    (0..columns, strip.reversed_axes()),
-                    width,
-                    strip_cost,
-                    |(columns, mut strip)| {
-                        for (column, out) in columns
-                            .step_by(width)
-                            .zip(strip.axis_chunks_iter_mut(Axis(0), width))
-                        {
-                            self.run_tile(
-                                input,
-                                [start(0, row), start(1, column)],
-                                out.reversed_axes(),
-                            );
-                        }
-                    },
-                );
-            }
-        });
+    /// The shape of the output that one tile gives.
+    pub fn outputs(&self) -> [usize; 2] {
+        self.tiling.outputs()
     }
 
-    fn run_tile<E: Scalar<Real = T>>(
+    /// `origin` is the index of the first input that the first output uses.
+    pub fn run_tile<E: Scalar<Real = T>>(
         &self,
         input: ArrayView2<'_, E>,
         origin: [isize; 2],

@@ -60,7 +60,8 @@ impl<T: Scalar, D: VectorOrMatrix> Convolution<T, D> {
     /// If a shape is not the planned one.
     pub fn apply(&self, input: &ArrayRef<T, D>, out: &mut ArrayRef<T, D>) -> Result<(), Error> {
         self.plan.check(input, out)?;
-        record_filter!("Convolution", self.plan, self.plan.run(input, out));
+        record_filter!("Convolution", self.plan);
+        self.plan.run(input, out);
         Ok(())
     }
 }
@@ -135,45 +136,30 @@ impl<T: Scalar, D: VectorOrMatrix> Plan<T, D> {
     }
 }
 
-/// Runs `$work` in a scope whose shape is the type, the kernel's size and the output's.
+/// Opens a scope for the rest of the block, whose shape is the type, the kernel's size and the
+/// output's.
 macro_rules! record_filter {
-    ($name:literal, $plan:expr, $work:expr) => {{
-        let Plan {
-            engine,
-            input,
-            output,
-            ..
-        } = &$plan;
-        let [kernel_rows, taps] = engine.kernel_shape;
-        let ops = output.size() as u64 * engine.ops_per_output as u64;
-        let bytes = (input.size() + output.size()) * size_of::<T>();
-        let mut work = || $work;
-        if output.ndim() == 1 {
-            sigprof_core::scope!(
+    ($name:literal, $plan:expr) => {
+        let (input, output) = ($plan.input.size(), $plan.output.size());
+        let ops = output as u64 * $plan.engine.ops_per_output as u64;
+        let bytes = (input + output) * size_of::<T>();
+        let [height, width] = $plan.engine.kernel_shape;
+        let _scope = match *$plan.output.slice() {
+            [rows, columns] => $crate::ops::event::open!(
                 $name,
-                category = Signal,
-                shape = ("{} {} {}", T::LETTER, taps, output[0]),
-                ops = ops,
-                bytes = bytes
-            );
-            work();
-        } else {
-            sigprof_core::scope!(
+                Signal,
+                ("{} {}x{} {}x{}", T::LETTER, height, width, rows, columns),
+                ops,
+                bytes
+            ),
+            _ => $crate::ops::event::open!(
                 $name,
-                category = Signal,
-                shape = (
-                    "{} {}x{} {}x{}",
-                    T::LETTER,
-                    kernel_rows,
-                    taps,
-                    output[0],
-                    output[1]
-                ),
-                ops = ops,
-                bytes = bytes
-            );
-            work();
-        }
-    }};
+                Signal,
+                ("{} {} {}", T::LETTER, width, output),
+                ops,
+                bytes
+            ),
+        };
+    };
 }
 pub(super) use record_filter;

@@ -86,17 +86,16 @@ impl<T: Scalar, D: VectorOrMatrix> Correlation<T, D> {
         out: &mut ArrayRef<T, D>,
     ) -> Result<(), Error> {
         self.plan.check(input, out)?;
-        record_filter!("Correlation", self.plan, {
-            self.plan.run(input, out);
-            if T::IS_COMPLEX {
-                out.mapv_inplace(conjugate);
+        record_filter!("Correlation", self.plan);
+        self.plan.run(input, out);
+        if T::IS_COMPLEX {
+            out.mapv_inplace(conjugate);
+        }
+        if bias == Bias::Unbiased {
+            for ((row, column), sum) in as_matrix(out.view_mut()).indexed_iter_mut() {
+                *sum = divide_by_count(*sum, self.overlap(0, row) * self.overlap(1, column));
             }
-            if bias == Bias::Unbiased {
-                for ((row, column), sum) in as_matrix(out.view_mut()).indexed_iter_mut() {
-                    *sum = divide_by_count(*sum, self.overlap(0, row) * self.overlap(1, column));
-                }
-            }
-        });
+        }
         Ok(())
     }
 

@@ -4,15 +4,15 @@
 //! *phases*, each an undecimated filter, and no output is computed only to be dropped.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, aview1, s};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, aview1, s};
 
 use super::engine::inside;
 use crate::ops::kernel::Samples;
 use crate::ops::scalar::sealed::Precision;
-use crate::ops::{Factor, Scalar, parallel, scratch};
+use crate::ops::{Factor, Scalar, scratch};
 
 /// Outputs are made this many at a time, so that their inputs stay in the first-level cache.
-const BLOCK: usize = 1024;
+pub const BLOCK: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Direct<T: Scalar> {
@@ -69,37 +69,8 @@ impl<T: Scalar> Direct<T> {
         rows as f64 * columns as f64 * self.products as f64
     }
 
-    pub fn run(&self, input: ArrayView2<'_, T>, origin: [isize; 2], mut out: ArrayViewMut2<'_, T>) {
-        let start = |axis: usize, output: usize| origin[axis] + (output * self.decimation) as isize;
-        let row_cost = out
-            .ncols()
-            .saturating_mul(self.products + 2 * size_of::<T>());
-        let (rows, columns) = out.dim();
-        parallel::for_each_part(
-            (0..rows, out.view_mut()),
-            1,
-            row_cost.saturating_mul(rows),
-            |(rows, mut out)| {
-                for (row, out) in rows.zip(out.outer_iter_mut()) {
-                    parallel::for_each_part(
-                        (0..columns, out),
-                        BLOCK,
-                        row_cost,
-                        |(columns, mut out)| {
-                            for (column, out) in columns
-                                .step_by(BLOCK)
-                                .zip(out.axis_chunks_iter_mut(Axis(0), BLOCK))
-                            {
-                                self.run_block(input, [start(0, row), start(1, column)], out);
-                            }
-                        },
-                    );
-                }
-            },
-        );
-    }
-
-    fn run_block(
+    /// `origin` is the index of the first input that the first output uses.
+    pub fn run_block(
         &self,
         input: ArrayView2<'_, T>,
         origin: [isize; 2],

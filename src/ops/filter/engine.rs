@@ -3,9 +3,9 @@
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 use super::by_fft::ByFft;
-use super::direct::Direct;
+use super::direct::{self, Direct};
 use crate::ops::scalar::product_ops;
-use crate::ops::{Error, Factor, Scalar};
+use crate::ops::{Error, Factor, Scalar, parallel};
 
 /// Computes `out[n] = Σ kernel[k] * input[n * decimation + offset - k]` along both axes, with
 /// zeros outside the input.
@@ -52,17 +52,46 @@ impl<T: Scalar> Engine<T> {
         if out.is_empty() {
             return;
         }
-        // Both methods measure from the first input that the first output uses.
-        let origin =
-            [0, 1].map(|axis| offset[axis] as isize - (self.kernel_shape[axis] - 1) as isize);
+        // Both methods measure from the first input that a tile's first output uses.
+        let origin = |first_output: [usize; 2]| {
+            [0, 1].map(|axis| {
+                let last = first_output[axis] * self.decimation + offset[axis];
+                last as isize - (self.kernel_shape[axis] - 1) as isize
+            })
+        };
         let shape = out.dim().into();
+        let direct_cost = self.direct.cost(shape);
         match &self.by_fft {
-            Some(by_fft) if by_fft.cost(shape) < self.direct.cost(shape) => {
-                by_fft.run(input, origin, out)
+            Some(by_fft) if by_fft.cost(shape) < direct_cost => {
+                let cost = by_fft.cost(shape) as usize;
+                for_each_tile(out, by_fft.outputs(), cost, |first, out| {
+                    by_fft.run_tile(input, origin(first), out);
+                });
             }
-            _ => self.direct.run(input, origin, out),
+            _ => {
+                let cost = (direct_cost as usize).saturating_add(2 * out.len() * size_of::<T>());
+                for_each_tile(out, [1, direct::BLOCK], cost, |first, mut out| {
+                    self.direct.run_block(input, origin(first), out.row_mut(0));
+                });
+            }
         }
     }
+}
+
+/// Gives `work` each tile of `out` and the index of its first element, on the pool's threads.
+fn for_each_tile<T: Send>(
+    out: ArrayViewMut2<'_, T>,
+    [height, width]: [usize; 2],
+    cost: usize,
+    work: impl Fn([usize; 2], ArrayViewMut2<'_, T>) + Sync,
+) {
+    let strip_cost = cost / out.nrows().div_ceil(height);
+    parallel::for_each_chunk(out, height, cost, |row, strip| {
+        // A strip is turned, because arrays divide along their first axis.
+        parallel::for_each_chunk(strip.reversed_axes(), width, strip_cost, |column, tile| {
+            work([row, column], tile.reversed_axes());
+        });
+    });
 }
 
 /// Of the indices `first + i * step` for `i` in `0..count`, the `i` whose index is in `0..len`.

@@ -24,15 +24,8 @@ use crate::ops::{Error, Scalar, parallel};
 pub fn dot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error> {
     Basis::new("dot", "`a`", a.shape()).matches("b", b.shape())?;
     let (ops, bytes) = (dot_ops::<T>(a.len()), 2 * a.len() * size_of::<T>());
-    Ok(record!(
-        "dot",
-        Matvec,
-        [T],
-        a.raw_dim(),
-        ops = ops,
-        bytes = bytes,
-        sum_products(a, b, false)
-    ))
+    record!("dot", Matvec, [T], a, ops, bytes);
+    Ok(sum_products(a, b, false))
 }
 
 /// The sum of `a[i] * conj(b[i])`.
@@ -50,15 +43,8 @@ pub fn cvjdot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error>
     Basis::new("cvjdot", "`a`", a.shape()).matches("b", b.shape())?;
     let ops = dot_ops::<T>(a.len()) + if T::IS_COMPLEX { a.len() } else { 0 };
     let bytes = 2 * a.len() * size_of::<T>();
-    Ok(record!(
-        "cvjdot",
-        Matvec,
-        [T],
-        a.raw_dim(),
-        ops = ops,
-        bytes = bytes,
-        sum_products(a, b, true)
-    ))
+    record!("cvjdot", Matvec, [T], a, ops, bytes);
+    Ok(sum_products(a, b, true))
 }
 
 pub(super) fn dot_ops<T: Scalar>(len: usize) -> usize {
@@ -77,11 +63,8 @@ fn sum_products<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>, conjugate: bool) 
             .axis_chunks_iter(Axis(0), STAGE)
             .zip(b.axis_chunks_iter(Axis(0), STAGE));
         pieces.fold(T::zero(), |sum, (a, b)| {
-            sum + slice_dot(
-                contiguous(a, &mut stages.0),
-                contiguous(b, &mut stages.1),
-                conjugate,
-            )
+            let (a, b) = (contiguous(a, &mut stages.0), contiguous(b, &mut stages.1));
+            sum + slice_dot(a, b, conjugate)
         })
     })
 }

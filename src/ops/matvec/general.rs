@@ -139,25 +139,15 @@ pub fn gems<T: Scalar>(
 ) -> Result<(), Error> {
     let a = Operand::new(a, op);
     Basis::new("gems", "`op(a)`", a.view.shape()).matches("c", c.shape())?;
-    let (len, ops) = (c.len(), 2 * T::MUL_OPS + T::ADD_OPS);
-    let blend = |_: Option<&[T]>, values: Option<&[T]>, c: &mut [T]| {
+    let element_ops = 2 * T::MUL_OPS + T::ADD_OPS;
+    let ops = c.len() * element_ops + a.ops();
+    record!("gems", Matvec, [T], c, ops, 3 * c.len() * size_of::<T>());
+    walk::zip::<T, T, T, _>(None, Some(&a.view), c, element_ops, |_, values, c| {
         for (c, &value) in c.iter_mut().zip(values.unwrap_or_default()) {
             let term = alpha * if a.conjugate { conjugate(value) } else { value };
-            *c = if beta.is_zero() {
-                term
-            } else {
-                term + beta * *c
-            };
+            let kept = if beta.is_zero() { beta } else { beta * *c };
+            *c = term + kept;
         }
-    };
-    record!(
-        "gems",
-        Matvec,
-        [T],
-        c.raw_dim(),
-        ops = len * ops + a.ops(),
-        bytes = 3 * len * size_of::<T>(),
-        walk::zip(None, Some(&a.view), c, ops, blend),
-    );
+    });
     Ok(())
 }

@@ -98,30 +98,19 @@ pub fn kron<T: Scalar, D: VectorOrMatrix>(
         ops = ops,
         bytes = bytes
     );
-    parallel::for_each_part(
-        (0..shape[0], out.view_mut()),
-        1,
-        ops + bytes,
-        |(rows, mut out)| {
-            for (row, mut out) in rows.zip(out.outer_iter_mut()) {
-                let (a, b) = (a.row(row / height), b.row(row % height));
-                // Whichever is longer is the vector, so that there are few calls.
-                let done = if width >= a.len() {
-                    a.indexed_iter().try_for_each(|(j, &a)| {
-                        svmul(
-                            alpha * a,
-                            &b,
-                            &mut out.slice_mut(s![j * width..(j + 1) * width]),
-                        )
-                    })
-                } else {
-                    b.indexed_iter().try_for_each(|(j, &b)| {
-                        svmul(alpha * b, &a, &mut out.slice_mut(s![j..;width]))
-                    })
-                };
-                done.expect("the shapes were checked");
-            }
-        },
-    );
+    parallel::for_each_chunk(out.view_mut(), 1, ops + bytes, |row, mut out| {
+        let (a, b) = (a.row(row / height), b.row(row % height));
+        // Whichever is longer is the vector, so that there are few calls.
+        let done = if width >= a.len() {
+            a.indexed_iter().try_for_each(|(j, &a)| {
+                let block = s![0, j * width..(j + 1) * width];
+                svmul(alpha * a, &b, &mut out.slice_mut(block))
+            })
+        } else {
+            b.indexed_iter()
+                .try_for_each(|(j, &b)| svmul(alpha * b, &a, &mut out.slice_mut(s![0, j..;width])))
+        };
+        done.expect("the shapes were checked");
+    });
     Ok(())
 }

@@ -1,12 +1,11 @@
 //! Operations that carry something from each element to the next.
 
-use ndarray::{ArrayRef, ArrayRef1, Axis, Dimension, Slice, Zip};
+use ndarray::{ArrayRef, ArrayRef1, Axis, Dimension, Slice, Zip, s};
 use num_complex::Complex;
 
 use crate::ops::error::Basis;
 use crate::ops::event::record;
-use crate::ops::scalar::sealed::Precision;
-use crate::ops::scalar::to_complex;
+use crate::ops::scalar::{rounded, to_complex};
 use crate::ops::{Error, Scalar, parallel};
 
 /// The running sum along `axis`, each element included in its own.
@@ -33,40 +32,27 @@ pub fn cumsum<T: Scalar, D: Dimension>(
         return Err(Error::parameter("cumsum", reason));
     };
     let width = input.len() / len.max(1);
-    let (ops, bytes) = (
-        (input.len() - width) * T::ADD_OPS,
-        2 * input.len() * size_of::<T>(),
-    );
+    let ops = (input.len() - width) * T::ADD_OPS;
+    let bytes = 2 * input.len() * size_of::<T>();
+    record!("cumsum", Matvec, [T], input, ops, bytes);
+
     // Adding whole cross-sections reads memory in order where the axis itself is strided.
-    let by_sections = width >= 16 && out.stride_of(axis).unsigned_abs() >= width;
-    record!(
-        "cumsum",
-        Matvec,
-        [T],
-        input.raw_dim(),
-        ops = ops,
-        bytes = bytes,
-        {
-            if by_sections {
-                out.assign(input);
-                for index in 1..len {
-                    let pair = out.slice_axis_mut(axis, Slice::from(index - 1..=index));
-                    let (before, mut section) = pair.split_at(axis, 1);
-                    section += &before;
-                }
-            } else {
-                Zip::from(input.lanes(axis))
-                    .and(out.lanes_mut(axis))
-                    .for_each(|input, out| {
-                        let mut sum = T::zero();
-                        for (&value, out) in input.iter().zip(out) {
-                            sum += value;
-                            *out = sum;
-                        }
-                    });
+    if width >= 16 && out.stride_of(axis).unsigned_abs() >= width {
+        out.assign(input);
+        for index in 1..len {
+            let pair = out.slice_axis_mut(axis, Slice::from(index - 1..=index));
+            let (before, mut section) = pair.split_at(axis, 1);
+            section += &before;
+        }
+    } else {
+        for (input, out) in input.lanes(axis).into_iter().zip(out.lanes_mut(axis)) {
+            let mut sum = T::zero();
+            for (&value, out) in input.iter().zip(out) {
+                sum += value;
+                *out = sum;
             }
         }
-    );
+    }
     Ok(())
 }
 
@@ -100,33 +86,15 @@ pub fn modulate<T: Scalar>(
     let len = input.len();
     let ops = len * (6 + if T::IS_COMPLEX { 6 } else { 2 });
     let bytes = len * (size_of::<T>() + size_of::<Complex<T::Real>>());
-    let phasor =
-        |angle: f64| Complex::new(T::Real::rounded(angle.cos()), T::Real::rounded(angle.sin()));
-    record!(
-        "modulate",
-        Matvec,
-        [T],
-        input.raw_dim(),
-        ops = ops,
-        bytes = bytes,
-        {
-            let table: [_; BLOCK] = std::array::from_fn(|n| phasor(n as f64 * frequency));
-            let whole = (0..len, (input.view(), out.view_mut()));
-            parallel::for_each_part(whole, BLOCK, ops + bytes, |(range, (input, mut out))| {
-                let blocks = input
-                    .axis_chunks_iter(Axis(0), BLOCK)
-                    .zip(out.axis_chunks_iter_mut(Axis(0), BLOCK));
-                for (first, (input, out)) in range.step_by(BLOCK).zip(blocks) {
-                    let start = phasor(first as f64 * frequency + phase);
-                    Zip::from(out)
-                        .and(input)
-                        .and(&table[..input.len()])
-                        .for_each(|out, &value, &turn| {
-                            *out = to_complex::<T, T::Real>(value) * (start * turn);
-                        });
-                }
-            });
-        }
-    );
+    record!("modulate", Matvec, [T], input, ops, bytes);
+
+    let phasor = |angle: f64| rounded::<T::Real>(Complex::cis(angle));
+    let table: [_; BLOCK] = std::array::from_fn(|n| phasor(n as f64 * frequency));
+    parallel::for_each_chunk(out.view_mut(), BLOCK, ops + bytes, |first, out| {
+        let start = phasor(first as f64 * frequency + phase);
+        Zip::from(input.slice(s![first..first + out.len()]))
+            .and(&table[..out.len()])
+            .map_assign_into(out, |&value, &turn| start * turn * to_complex(value));
+    });
     Ok(len as f64 * frequency + phase)
 }

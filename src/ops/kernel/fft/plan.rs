@@ -10,6 +10,7 @@ use num_complex::Complex;
 
 use super::direct::Direct;
 use super::rader::Rader;
+use crate::ops::scalar::rounded;
 use crate::ops::{Direction, Real};
 
 /// Every radix up to this has a butterfly of its own. Those above are primes.
@@ -137,8 +138,7 @@ fn rader_cost(prime: usize) -> usize {
 
 /// `exp(2πi power / order)`.
 pub fn root<T: Real>(power: usize, order: usize) -> Complex<T> {
-    let (sin, cos) = (TAU * power as f64 / order as f64).sin_cos();
-    Complex::new(T::rounded(cos), T::rounded(sin))
+    rounded(Complex::cis(TAU * power as f64 / order as f64))
 }
 
 /// The radices of each dimension. The power of two is outermost, where its strides are odd and

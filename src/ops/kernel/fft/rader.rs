@@ -12,6 +12,7 @@ use rustfft::FftDirection;
 use super::pass;
 use super::plan::{LaneFft, root};
 use crate::ops::kernel::vector::{Split, Vector};
+use crate::ops::scalar::rounded;
 use crate::ops::scalar::sealed::Precision;
 use crate::ops::{Direction, Real};
 
@@ -41,10 +42,7 @@ impl<T: Real> Rader<T> {
             let (input, output) = (inner.input_slots[q], inner.output_slots[q]);
             inputs[input as usize] = powers[q] as u32;
             outputs[output as usize] = powers[q] as u32;
-            products[input as usize] = (
-                output,
-                Complex::new(T::rounded(factor.re), T::rounded(factor.im)),
-            );
+            products[input as usize] = (output, rounded(factor));
         }
         Self {
             inner,

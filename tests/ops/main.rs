@@ -22,6 +22,7 @@ macro_rules! test_each {
     };
 }
 
+mod allocation;
 mod elementwise;
 mod errors;
 mod events;

@@ -1,6 +1,7 @@
 //! Random arrays in random layouts, and comparison with exact values.
 
 use fastrand::Rng;
+use rayon::ThreadPoolBuilder;
 use sigprof::ndarray::{Array, ArrayRef, Dimension, IntoDimension, ShapeBuilder, Slice};
 use sigprof::num_complex::{Complex, Complex64};
 use sigprof::ops::{Real, Scalar};
@@ -109,4 +110,12 @@ pub fn assert_near<T: Element>(found: T, expected: Exact) {
         &sigprof::ndarray::arr0(found),
         &sigprof::ndarray::arr0(expected),
     );
+}
+
+pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+    ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap()
+        .install(work)
 }

@@ -1,21 +1,12 @@
 //! Operations large enough to be shared among threads.
 
 use fastrand::Rng;
-use rayon::ThreadPoolBuilder;
 use sigprof::Config;
 use sigprof::ndarray::{Array1, Array2, ArrayD, s};
 use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, *};
 
-use crate::support::{assert_near, exact, value};
-
-fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
-    ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .unwrap()
-        .install(work)
-}
+use crate::support::{assert_near, exact, on_threads, value};
 
 fn large() -> Array2<Complex32> {
     let mut rng = Rng::with_seed(1);

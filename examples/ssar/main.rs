@@ -19,7 +19,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
+use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
+use sigprof::ndarray::ArrayRef2;
 use sigprof::{Config, Mode};
 
 use crate::dataset::MAX_SCALE;
@@ -110,18 +111,27 @@ fn run(options: &Options, config: Config) -> Result<()> {
         folder,
     )?;
 
+    let loops = options.loops.get();
+    let bar = progress_bar(loops)?;
     let data = match folder {
-        Some(folder) => folder.read_dataset()?,
-        None => scene::simulate(options.scale, &scene::reflectors(options.scale))?,
+        Some(folder) => {
+            bar.set_message("reading");
+            folder.read_dataset()?
+        }
+        None => {
+            bar.set_message("simulating");
+            scene::simulate(options.scale, &scene::reflectors(options.scale))?
+        }
     };
+    bar.set_message("setting up");
     let started = Instant::now();
     let mut kernel = Kernel1::new(&data)?;
     let set_up = started.elapsed();
 
+    bar.set_message("forming images");
+    bar.reset_eta();
     let session = config.start()?;
     let started = Instant::now();
-    let loops = options.loops.get();
-    let bar = ProgressBar::new(loops.into()).with_finish(ProgressFinish::AndClear);
     for _ in (0..loops).progress_with(bar) {
         kernel.form_image(&data.raw)?;
     }
@@ -135,22 +145,33 @@ fn run(options: &Options, config: Config) -> Result<()> {
     eprintln!(
         "{output}: {rows} x {columns} pixels, {each:.1?} an image after {set_up:.1?} of set-up"
     );
-    match folder.map_or(Ok(None), |folder| folder.read_reference(image.dim())) {
-        Ok(Some(reference)) => {
-            eprintln!(
-                "error against {}: {:.1} dB",
-                folder::REFERENCE,
-                image::error_db(image, &reference)
-            );
-        }
-        Ok(None) => {}
-        Err(error) => eprintln!("ssar: warning: {error:#}"),
+    if let Some(folder) = folder {
+        report_accuracy(folder, image);
     }
     let profile = profile?;
     if is_profiling {
         eprintln!("\n{profile}");
     }
     Ok(())
+}
+
+/// It is drawn only on a terminal, and leaves nothing behind.
+fn progress_bar(images: u32) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg:14} {wide_bar} {pos}/{len}, {eta} left")?;
+    let bar = ProgressBar::new(images.into()).with_style(style);
+    Ok(bar.with_finish(ProgressFinish::AndClear))
+}
+
+/// A bad reference is only a warning, because the image does not depend on it.
+fn report_accuracy(folder: Folder<'_>, image: &ArrayRef2<f32>) {
+    match folder.read_reference(image.dim()) {
+        Ok(Some(reference)) => {
+            let error = image::error_db(image, &reference);
+            eprintln!("error against {}: {error:.1} dB", folder::REFERENCE);
+        }
+        Ok(None) => {}
+        Err(error) => eprintln!("ssar: warning: {error:#}"),
+    }
 }
 
 /// Refuses, before any work is done, outputs that would fail or would replace something needed.

@@ -115,6 +115,16 @@ fn irregular_events_are_counted_in_warnings() {
 }
 
 #[test]
+fn a_trace_of_ours_with_no_totals_is_said_to_be_unfinished() {
+    let event = r#"{"name":"a","ph":"X","ts":0,"dur":5,"args":{"open":true}}"#;
+    let report = json(format!(r#"{{"sigprof":1,"traceEvents":[{event}]}}"#), &[]);
+    let rows = report
+        .warns("has no totals")
+        .table("path total_s open_calls");
+    assert_eq!(rows, ["a 5 1"]);
+}
+
+#[test]
 fn broken_json_is_refused_with_its_line_and_column() {
     let padding = "{\"ph\":\"X\",\"ts\":0,\"dur\":1},\n".repeat(5000);
     for (event, message) in [

@@ -35,8 +35,15 @@ pub fn read(source: Source<'_>, feed: &mut Feed<'_>) -> Result<()> {
         totals: Embedded::default(),
     };
     match document.read(&mut json, feed) {
-        Ok(()) if json.peek().is_err() => {}
-        Ok(()) => (feed.warnings).say_at(json.line(), "text after the end of the JSON is left out"),
+        Ok(()) if json.peek().is_ok() => {
+            (feed.warnings).say_at(json.line(), "text after the end of the JSON is left out");
+        }
+        // The recorder keeps its file valid as it goes, and adds the totals last.
+        Ok(()) if document.spans.is_ours && !document.totals.is_whole() => {
+            let message = "the trace has no totals (was the program killed?); adding up its events";
+            feed.warnings.say_at(json.line(), message);
+        }
+        Ok(()) => {}
         Err(fault) if fault.kind() == Kind::CutShort && document.spans.events > 0 => {
             let message = "the JSON has no end (was the program killed?); showing what is whole";
             feed.warnings.say_at(json.line(), message);

@@ -13,7 +13,10 @@ mod read;
 
 use sigprof_core::__private::{TableOptions, Tree, raw, write_table};
 
-use self::analyze::{AccountSink, By, FlatSink, GapSink, Recursive, TimelineAndTree, TreeSink};
+use self::analyze::{
+    AccountSink, By, Comparison, EachRunSink, FlatSink, GapSink, Recursive, Rules, TimelineAndTree,
+    TreeSink,
+};
 use self::calls::{Feed, Names, Selection, Sink};
 use self::read::Symbols;
 
@@ -27,6 +30,7 @@ pub fn read_profile(start: &[u8], rest: &[u8]) {
         let again = read_tree(&written).expect("what is written can be read");
         assert_eq!(again.nodes, tree.nodes);
     }
+    compare_runs(&file);
     stream(&file, &mut FlatSink::new(By::Detail));
     stream(&file, &mut GapSink::new(3, false));
     stream(&file, &mut TimelineAndTree::default());
@@ -39,6 +43,19 @@ pub fn read_profile(start: &[u8], rest: &[u8]) {
 
 pub fn read_symbols(mut map: &[u8]) {
     drop(Symbols::read(&mut map));
+}
+
+/// The first run is the baseline of the rest.
+fn compare_runs(file: &[u8]) -> Option<Comparison> {
+    let mut sink = EachRunSink::default();
+    let names = stream(file, &mut sink)?;
+    let mut old = sink.into_profiles(&names);
+    let new = (old.len() > 1).then(|| old.split_off(1))?;
+    let rules = Rules {
+        limit: Some(0.1),
+        min_share: 0.0,
+    };
+    Some(Comparison::new(old, new, rules))
 }
 
 fn read_tree(file: &[u8]) -> Option<Tree> {

@@ -71,7 +71,7 @@ baseline    total  change  self change  calls  verdict  scope
 In all: 1.00 ms → 1.10 ms (+10.0%).
 Cause: frame:filter:fft is slower (+100 µs, +100.0%).
 With one run on each side, noise is unknown: any of this may be chance. \
-Give five or more runs of each.
+Give several runs of each.
 ";
     let report = compare(&frames(100, 1), &frames(200, 1), "");
     assert!(
@@ -160,6 +160,15 @@ fn a_change_counts_only_if_it_stands_clear_of_the_spread() {
     assert_eq!(gate(&steady, &slower, "10%"), Some(1));
     assert_eq!(causes(&steady, &slower), ["frame/filter/fft slower"]);
     assert_eq!(causes(&slower, &steady), ["frame/filter/fft faster"]);
+}
+
+#[test]
+fn among_many_runs_one_that_stalled_neither_hides_a_change_nor_makes_one() {
+    let steady = repeats([199, 200, 201, 202, 198, 200, 203, 197]);
+    let stalled = repeats([199, 200, 201, 900, 198, 200, 203, 197]);
+    let slower = repeats([260, 262, 259, 258, 261, 260, 263, 257]);
+    assert_eq!(gate(&stalled, &slower, "10%"), Some(1));
+    assert_eq!(gate(&steady, &stalled, "10%"), Some(0));
 }
 
 #[test]

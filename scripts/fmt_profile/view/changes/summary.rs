@@ -109,7 +109,7 @@ impl<'a> Summary<'a> {
             self.comparison.new_runs.len(),
         ) {
             (1, 1) => "With one run on each side, noise is unknown: any of this may be chance. \
-                       Give five or more runs of each."
+                       Give several runs of each."
                 .into(),
             (old, new) => format!(
                 "Times are medians over the runs: {old} of the baseline, and {new} compared with it."

@@ -1,0 +1,151 @@
+//! Extreme programs, each in a process of its own that may use no more than 1 GB. Linux only.
+
+use std::error::Error;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs, thread};
+
+use sigprof_core::{Config, Mode, Row, scope};
+
+const CAP_KIB: u64 = 1_000_000_000 / 1024;
+
+struct Case {
+    name: &'static str,
+    config: fn() -> Config,
+    calls: u64,
+    work: fn(u64),
+}
+
+const CASES: [Case; 6] = [
+    Case {
+        name: "recursion 100,000 deep",
+        config: Config::new,
+        calls: 100_000,
+        work: recursion,
+    },
+    Case {
+        name: "2 million names",
+        config: Config::new,
+        calls: 2_000_000,
+        work: names,
+    },
+    Case {
+        name: "the same, max_rows raised",
+        config: || Config::new().max_rows(2_000_000),
+        calls: 2_000_000,
+        work: names,
+    },
+    Case {
+        name: "1,000 short threads",
+        config: Config::new,
+        calls: 1000,
+        work: threads,
+    },
+    Case {
+        name: "the same, traced",
+        config: tracing,
+        calls: 1000,
+        work: threads,
+    },
+    Case {
+        name: "5 million traced scopes",
+        config: tracing,
+        calls: 5_000_000,
+        work: one_name,
+    },
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    if let Some(case) = CASES
+        .iter()
+        .find(|case| env::args().any(|arg| arg == case.name))
+    {
+        return case.run();
+    }
+    println!(
+        "{:<28}{:>10}{:>10}{:>12}{:>10}{:>9}",
+        "", "booked", "dropped", "not traced", "peak", "time"
+    );
+    for case in &CASES {
+        let status = Command::new("sh")
+            .args(["-c", &format!(r#"ulimit -d {CAP_KIB} && exec "$0" "$1""#)])
+            .arg(env::current_exe()?)
+            .arg(case.name)
+            .status()?;
+        assert!(status.success(), "{}: {status}", case.name);
+    }
+    Ok(())
+}
+
+impl Case {
+    fn run(&self) -> Result<(), Box<dyn Error>> {
+        let folder = tempfile::tempdir()?;
+        let output = folder.path().join("profile.txt");
+        let start = Instant::now();
+        let session = (self.config)().output(&output).start()?;
+        (self.work)(self.calls);
+        let profile = session.finish()?;
+        let seconds = start.elapsed().as_secs_f64();
+        let peak_mb = number_after("VmHWM:", "/proc/self/status".as_ref())? * 1024 / 1_000_000;
+
+        let booked: u64 = profile.rows().map(Row::calls).sum();
+        let dropped = profile.dropped_calls();
+        assert_eq!(booked + dropped, self.calls);
+        let untraced = number_after("#| # dropped_trace_full:", &output)?;
+        let name = self.name;
+        println!(
+            "{name:<28}{booked:>10}{dropped:>10}{untraced:>12}{peak_mb:>7} MB{seconds:>7.2} s"
+        );
+        Ok(())
+    }
+}
+
+/// 0 if no line of the file starts with `key`.
+fn number_after(key: &str, file: &Path) -> Result<u64, Box<dyn Error>> {
+    for line in BufReader::new(fs::File::open(file)?).lines() {
+        if let Some(rest) = line?.strip_prefix(key) {
+            return Ok(rest.trim_end_matches("kB").trim().parse()?);
+        }
+    }
+    Ok(0)
+}
+
+fn tracing() -> Config {
+    Config::new().mode(Mode::Trace)
+}
+
+fn recursion(depth: u64) {
+    fn descend(levels: u64) {
+        scope!("descend");
+        if levels > 1 {
+            descend(levels - 1);
+        }
+    }
+    let roomy = thread::Builder::new().stack_size(64 << 20);
+    let thread = roomy.spawn(move || descend(depth)).expect("it starts");
+    thread.join().expect("it ends");
+}
+
+fn names(count: u64) {
+    for number in 0..count {
+        scope!(format!("target {number}"));
+    }
+}
+
+fn threads(count: u64) {
+    for _ in 0..count / 50 {
+        thread::scope(|batch| {
+            for _ in 0..50 {
+                batch.spawn(|| one_name(1));
+            }
+        });
+    }
+}
+
+fn one_name(count: u64) {
+    for _ in 0..count {
+        scope!("pulse", ops = 2880);
+    }
+}

@@ -211,12 +211,7 @@ impl Journal {
 
     /// Whether a new call can be recorded. The rest of a call that has begun always is.
     pub fn has_room(&mut self) -> bool {
-        self.has_room_at_once() || self.make_room()
-    }
-
-    #[inline(always)]
-    pub fn has_room_at_once(&self) -> bool {
-        self.len < self.open_until
+        self.len < self.open_until || self.make_room()
     }
 
     /// The count to put in the record that follows.
@@ -244,6 +239,15 @@ impl Journal {
             self.next_chunk();
         }
         self.try_push(record);
+    }
+
+    /// [`Self::try_push`] for a call's first record. It also fails if the cap must be checked.
+    #[inline(always)]
+    pub fn try_begin(&mut self, record: Record) -> Option<()> {
+        if self.len >= self.open_until {
+            return None;
+        }
+        self.try_push(record)
     }
 
     /// Fails if the chunk is full, or the record's count needs [`Self::push_ops`].

@@ -91,8 +91,7 @@ impl Lane {
             .of_known_call::<N, PROBE>(self.nesting.current_row(), call)?;
         let mut ticket = self.issuer.issue(row, clock::counter());
         if let Some(journal) = &mut self.journal {
-            journal.has_room_at_once().then_some(())?;
-            journal.try_push(Record::Enter {
+            journal.try_begin(Record::Enter {
                 ticks: ticket.start,
                 row,
                 ops: call.ops,

@@ -65,13 +65,8 @@ impl Scope {
 impl Drop for Scope {
     #[inline(always)]
     fn drop(&mut self) {
-        if COMPILED_OUT {
-            return;
-        }
-        if std::thread::panicking() {
-            exit_slowly(self.0)
-        } else {
-            exit(self.0)
+        if !COMPILED_OUT {
+            exit(self.0);
         }
     }
 }
@@ -79,7 +74,7 @@ impl Drop for Scope {
 /// Not inlined, so that the guard's drop is small enough to be, and costs nothing when off.
 #[inline(never)]
 fn exit(ticket: Ticket) {
-    if thread::with_lane(|lane| lane.exit_quickly(ticket)).is_none() {
+    if std::thread::panicking() || thread::with_lane(|lane| lane.exit_quickly(ticket)).is_none() {
         exit_slowly(ticket);
     }
 }

@@ -25,7 +25,7 @@
 //!
 //! A plan, such as [`Fftm`] or [`Convolution`], is made once and applied many times. Unless it
 //! carries state, as [`Fir`] and [`Iir`] do, any number of threads can use it at once. Each thread
-//! keeps the working memory that it has needed, so later calls do not allocate.
+//! keeps the working memory that it has needed, so later calls do not allocate, except in [`gemp`].
 
 mod elementwise;
 mod error;

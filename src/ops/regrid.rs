@@ -31,6 +31,7 @@ use super::{Each, Error, Real, parallel};
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[doc(alias = "Stolt")]
+#[derive(Clone)]
 pub struct Regrid<T> {
     each: Each,
     shape: [usize; 2],

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 use std::ops::Neg;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use ndarray::{Ix1, Ix2, LinalgScalar, RemoveAxis};
 use num_complex::Complex;
@@ -136,10 +136,14 @@ macro_rules! precision {
                 value as Self
             }
 
-            #[inline(never)]
+            #[inline]
             fn kernels() -> &'static dyn Kernels<Self> {
-                static WIDEST: OnceLock<Box<dyn Kernels<$real>>> = OnceLock::new();
-                &**WIDEST.get_or_init(|| kernel::available().swap_remove(0))
+                #[inline(never)]
+                fn widest() -> Box<dyn Kernels<$real>> {
+                    kernel::available().swap_remove(0)
+                }
+                static WIDEST: LazyLock<Box<dyn Kernels<$real>>> = LazyLock::new(widest);
+                &**WIDEST
             }
 
             #[inline(never)]

@@ -83,6 +83,22 @@ fn transforms_of_rows_and_columns_match_the_naive_sum<T: Precision>(rng: &mut Rn
     }
 }
 
+#[test]
+fn a_matrix_too_large_for_the_cache_transforms_as_its_lines_do() {
+    let rng = &mut Rng::with_seed(1);
+    let input = Array2::from_shape_simple_fn((531, 512), || value::<Complex<f32>>(rng));
+    for (each, axis) in LINES {
+        let (mut out, mut expected) = (Array2::zeros(input.dim()), exact(&input));
+        let fftm = Fftm::new(input.dim(), each, Direction::Forward);
+        fftm.apply(&input, &mut out).unwrap();
+        let fft = Fft::new(input.len_of(axis), Direction::Forward);
+        for mut line in expected.lanes_mut(axis) {
+            fft.apply_in_place(&mut line).unwrap();
+        }
+        assert_close(&out, &expected);
+    }
+}
+
 fn a_two_dimensional_transform_matches_the_naive_sum<T: Precision>(rng: &mut Rng) {
     for _ in 0..15 {
         let (shape, direction, scale) = (

@@ -15,6 +15,9 @@ use crate::ops::{Real, parallel, scratch};
 /// Strided rows are copied for rustfft this many at a time, which is whole cache lines of columns.
 pub const STAGED_ROWS: usize = 16;
 
+/// The points that rustfft is given at once, if the rows are shorter.
+const JOINED_LEN: usize = 2048;
+
 /// A panel of longer rows than this is well out of the second-level cache.
 const MAX_LANE_LEN: usize = 1 << 14;
 
@@ -64,15 +67,9 @@ impl<T: Real> Batch<T> {
         let kernels = T::kernels();
         let are_contiguous =
             out.strides()[1] == 1 && input.is_none_or(|input| input.strides()[1] == 1);
-        let in_lanes = self
-            .in_lanes
-            .as_ref()
-            .filter(|_| !(are_contiguous && suits_rustfft(self.len)));
-        let granule = if in_lanes.is_some() {
-            kernels.lanes()
-        } else {
-            1
-        };
+        let in_lanes =
+            (self.in_lanes.as_ref()).filter(|_| !(are_contiguous && suits_rustfft::<T>(out.dim())));
+        let granule = in_lanes.map_or(1, |_| kernels.lanes());
         let cost = out.nrows() * self.ops;
         parallel::for_each_part((input, out), granule, cost, |(input, out)| match in_lanes {
             Some(plan) => kernels.fft(plan, self.scale, input, out),
@@ -115,13 +112,23 @@ impl<T: Real> Batch<T> {
         mut out: RowsMut<'_, T>,
         spare: &mut [Complex<T>],
     ) {
-        for (index, out) in out.outer_iter_mut().enumerate() {
+        // Where the rows join up, one call takes as many short ones as stay in the cache.
+        let join_up =
+            out.is_standard_layout() && input.is_none_or(|rows| rows.is_standard_layout());
+        let height = if join_up {
+            JOINED_LEN.div_ceil(self.len)
+        } else {
+            1
+        };
+        let mut inputs = input
+            .iter()
+            .flat_map(|input| input.axis_chunks_iter(Axis(0), height));
+        let plan = &self.one_by_one;
+        for out in out.axis_chunks_iter_mut(Axis(0), height) {
             let out = out.into_slice().expect("the rows are contiguous");
-            match input.as_ref().and_then(|input| input.row(index).to_slice()) {
-                Some(input) => self
-                    .one_by_one
-                    .process_immutable_with_scratch(input, out, spare),
-                None => self.one_by_one.process_with_scratch(out, spare),
+            match inputs.next().and_then(|input| input.to_slice()) {
+                Some(input) => plan.process_immutable_with_scratch(input, out, spare),
+                None => plan.process_with_scratch(out, spare),
             }
             if self.scale != T::one() {
                 T::kernels().unary(Unary::Scale(self.scale), None, cast_slice_mut(out));
@@ -131,8 +138,11 @@ impl<T: Real> Batch<T> {
 }
 
 /// Whether rustfft is the faster on contiguous rows, which must be transposed to go into lanes.
-fn suits_rustfft(len: usize) -> bool {
-    len < 10 || matches!(len >> len.trailing_zeros(), 1 | 3 | 9)
+fn suits_rustfft<T>((rows, len): (usize, usize)) -> bool {
+    let has_its_best_factors = matches!(len >> len.trailing_zeros(), 1 | 3 | 9);
+    // Out of cache it waits for each long row in turn, where lanes fetch the next as they work.
+    let waits = rows * len * size_of::<Complex<T>>() > 2 << 20 && (512..=4096).contains(&len);
+    len < 10 || (has_its_best_factors && !waits)
 }
 
 impl<T: fmt::Debug> fmt::Debug for Batch<T> {

@@ -109,6 +109,11 @@ impl<T: Real> Fft<T> {
 /// let mut pulses = Array2::from_elem((8, 100), c32(1.0, 0.0));
 /// Fftm::new(pulses.dim(), Each::Column, Direction::Forward).apply_in_place(&mut pulses)?;
 /// assert!(pulses.row(0).iter().all(|&bin| bin == c32(8.0, 0.0)));
+///
+/// let inverse = Fftm::new(pulses.dim(), Each::Column, Direction::Inverse).with_scale(0.125);
+/// let mut turned = Array2::zeros((100, 8));
+/// inverse.apply(&pulses, &mut turned.view_mut().reversed_axes())?;
+/// assert!(turned.iter().all(|&sample| sample == c32(1.0, 0.0)));
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -201,6 +206,10 @@ impl<T: Real> Fftm<T> {
 /// let mut image = Array2::from_elem((4, 8), c32(1.0, 0.0));
 /// Fft2d::new(image.dim(), Direction::Forward).apply_in_place(&mut image)?;
 /// assert_eq!(image[[0, 0]], c32(32.0, 0.0));
+///
+/// let mut again = Array2::zeros((4, 8));
+/// Fft2d::new((4, 8), Direction::Inverse).with_scale(1.0 / 32.0).apply(&image, &mut again)?;
+/// assert_eq!(again[[3, 7]], c32(1.0, 0.0));
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -12,8 +12,12 @@ pub use self::real::{RealFft, RealFft2d, RealFftm};
 ///
 /// ```
 /// use sigprof::ops::{Direction, Fft};
+/// use sigprof::{ndarray::array, num_complex::c32};
 ///
-/// let undo = Fft::<f32>::new(64, Direction::Inverse).with_scale(1.0 / 64.0);
+/// let mut data = array![0.0, 1.0, 0.0, 0.0].mapv(|re| c32(re, 0.0));
+/// Fft::new(4, Direction::Inverse).apply_in_place(&mut data)?;
+/// assert_eq!(data[1], c32(0.0, 1.0));
+/// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -126,6 +126,10 @@ impl<T: Real> RealFft<T> {
 /// let mut spectra = Array2::zeros(fft.spectrum_shape());
 /// fft.forward(&Array2::ones((3, 8)), &mut spectra)?;
 /// assert_eq!((spectra.dim(), spectra[[2, 0]].re), ((3, 5), 8.0));
+///
+/// let mut again = Array2::zeros((3, 8));
+/// fft.with_scale(1.0 / 8.0).inverse(&spectra, &mut again)?;
+/// assert_eq!(again[[2, 7]], 1.0);
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -247,6 +251,10 @@ impl<T: Real> RealFftm<T> {
 /// let mut spectrum = Array2::zeros(fft.spectrum_shape());
 /// fft.forward(&Array2::ones((4, 8)), &mut spectrum)?;
 /// assert_eq!((spectrum.dim(), spectrum[[0, 0]].re), ((4, 5), 32.0));
+///
+/// let mut again = Array2::zeros((4, 8));
+/// fft.with_scale(1.0 / 32.0).inverse(&spectrum, &mut again)?;
+/// assert_eq!(again[[3, 7]], 1.0);
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Debug)]

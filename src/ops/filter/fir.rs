@@ -27,6 +27,10 @@ const LONG_FRAME: usize = 1 << 24;
 /// assert_eq!(out, array![1.0, 5.0]);
 /// assert_eq!(pair_sums.apply(&array![4.0, 5.0, 6.0], &mut out)?, 1);
 /// assert_eq!(out[0], 9.0);
+///
+/// pair_sums.reset();
+/// pair_sums.apply(&array![4.0, 5.0, 6.0], &mut out)?;
+/// assert_eq!(out, array![4.0, 11.0]);
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -20,6 +20,10 @@ use crate::ops::{Error, Scalar};
 /// let mut out = array![0.0, 0.0, 0.0];
 /// decay.apply(&array![8.0, 0.0, 0.0], &mut out)?;
 /// assert_eq!(out, array![8.0, 4.0, 2.0]);
+///
+/// decay.reset();
+/// decay.apply(&array![0.0, 8.0, 0.0], &mut out)?;
+/// assert_eq!(out, array![0.0, 8.0, 4.0]);
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod cache;
 mod dot;
 mod fft;
 mod fir;
@@ -17,7 +18,9 @@ mod tests;
 mod transpose;
 mod vector;
 
-use fearless_simd::{Level, Simd, SimdBase, SimdFloatElement};
+use std::marker::PhantomData;
+
+use fearless_simd::{Level, Simd, SimdFloatElement};
 use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
@@ -26,6 +29,7 @@ pub use self::fir::Samples;
 pub use self::regrid::{REACH, Spreading};
 pub use self::stream::{Binary, Unary};
 pub use self::transpose::copy;
+use self::vector::Vector;
 use super::Real;
 
 /// The loops for one instruction set. Slices of complex numbers are passed as slices of their
@@ -67,8 +71,8 @@ impl Lane for f64 {}
 
 /// The kernels that this processor can run, widest first. There is always at least one.
 pub fn available<T: Lane>() -> Vec<Box<dyn Kernels<T>>> {
-    fn boxed<T: Lane>(simd: impl Simd) -> Box<dyn Kernels<T>> {
-        Box::new(InstructionSet(simd))
+    fn boxed<T: Lane, S: Simd>(simd: S) -> Box<dyn Kernels<T>> {
+        Box::new(InstructionSet::<S, T::Native<S>>(simd, PhantomData))
     }
 
     // SSE4.2 adds nothing that these loops use, so it is not worth its compile time.
@@ -88,7 +92,8 @@ pub fn available<T: Lane>() -> Vec<Box<dyn Kernels<T>>> {
     sets.into_iter().flatten().collect()
 }
 
-struct InstructionSet<S>(S);
+/// The loops on vectors `V`, compiled for the instruction set `S`.
+struct InstructionSet<S, V>(S, PhantomData<fn() -> V>);
 
 /// Runs `$body` compiled for the instruction set of `$simd`.
 macro_rules! vectorize {
@@ -101,55 +106,43 @@ macro_rules! vectorize {
 }
 use vectorize;
 
-impl<S: Simd, T: Lane> Kernels<T> for InstructionSet<S> {
+impl<S: Simd, T: Lane, V: Vector<S, Element = T>> Kernels<T> for InstructionSet<S, V> {
     fn lanes(&self) -> usize {
-        T::Native::<S>::LEN
+        V::LEN
     }
 
     fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]) {
-        vectorize!(
-            self.0,
-            stream::unary::<S, T::Native<S>>(self.0, op, input, out)
-        );
+        vectorize!(self.0, stream::unary::<S, V>(self.0, op, input, out));
     }
 
     fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]) {
-        vectorize!(
-            self.0,
-            stream::binary::<S, T::Native<S>>(self.0, op, a, b, out)
-        );
+        vectorize!(self.0, stream::binary::<S, V>(self.0, op, a, b, out));
     }
 
     fn dot(&self, a: &[T], b: &[T]) -> T {
-        vectorize!(self.0, dot::real::<S, T::Native<S>>(self.0, a, b))
+        vectorize!(self.0, dot::real::<S, V>(self.0, a, b))
     }
 
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T> {
-        vectorize!(
-            self.0,
-            dot::complex::<S, T::Native<S>>(self.0, a, b, conjugate)
-        )
+        vectorize!(self.0, dot::complex::<S, V>(self.0, a, b, conjugate))
     }
 
     fn fir(&self, samples: Samples, taps: &[T], input: &[T], out: &mut [T], accumulate: bool) {
         vectorize!(
             self.0,
-            fir::run::<S, T::Native<S>>(self.0, samples, taps, input, out, accumulate)
+            fir::run::<S, V>(self.0, samples, taps, input, out, accumulate)
         );
     }
 
     fn transpose(&self, input: ArrayView2<'_, T>, out: ArrayViewMut2<'_, T>) {
-        vectorize!(
-            self.0,
-            transpose::run::<S, T::Native<S>>(self.0, input, out)
-        );
+        vectorize!(self.0, transpose::run::<S, V>(self.0, input, out));
     }
 
     fn fft(&self, plan: &LaneFft<T>, scale: T, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>) {
-        fft::run::<S, T::Native<S>>(self.0, plan, scale, input, out);
+        fft::run::<S, V>(self.0, plan, scale, input, out);
     }
 
     fn regrid(&self, plan: &Spreading<T>, first: usize, input: Rows<'_, T>, out: RowsMut<'_, T>) {
-        regrid::run::<S, T::Native<S>>(self.0, plan, first, input, out);
+        regrid::run::<S, V>(self.0, plan, first, input, out);
     }
 }

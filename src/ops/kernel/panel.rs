@@ -6,20 +6,17 @@
 //! A panel is a few *groups*, end to end. A group has a slot for each column, and as many rows as
 //! a vector has lanes, in the order of [`member`].
 
-use fearless_simd::prelude::*;
-use ndarray::Axis;
-use num_complex::Complex;
+use std::ops::Range;
 
-use super::vector::{MAX_LANES, Split, Vector, member, prefetch, transpose, unzip, zip};
+use fearless_simd::prelude::*;
+
+use super::cache::{FIRST_LEVEL_BYTES, SECOND_LEVEL_BYTES, prefetch};
+use super::vector::{MAX_LANES, Split, Vector, member, transpose, unzip, zip};
 use super::{Rows, RowsMut, vectorize};
 use crate::ops::scratch;
 
 /// How many columns ahead to prefetch when each column is in another part of memory.
-const LOOKAHEAD: isize = 12;
-
-/// The shares of each level of cache that a panel may take.
-const FIRST_LEVEL_BYTES: usize = 12 << 10;
-const SECOND_LEVEL_BYTES: usize = 320 << 10;
+const COLUMNS_AHEAD: isize = 12;
 
 /// More groups than this gain nothing from the pages that they share.
 const MAX_STRIDED_GROUPS: usize = 8;
@@ -38,14 +35,14 @@ pub fn with<S: Simd, V: Vector<S>>(_: S, slots: usize, work: impl FnOnce(&mut [S
 /// each cache line and page that it touches, for as long as it fits in the second-level cache.
 pub fn groups<V>(slots: usize, strides: [&[isize]; 2]) -> usize {
     let group_bytes = (slots * size_of::<Split<V>>()).max(1);
-    let in_first_level = FIRST_LEVEL_BYTES / group_bytes;
+    let in_first_level = FIRST_LEVEL_BYTES / 2 / group_bytes;
     if strides.iter().all(|strides| strides[1] == 1) {
         return in_first_level.max(1);
     }
     in_first_level.max((SECOND_LEVEL_BYTES / group_bytes).clamp(1, MAX_STRIDED_GROUPS))
 }
 
-/// Puts column `c` of `rows` in slot `slots[c]` of each group. Lanes with no row become zero.
+/// Puts column `c` of `rows` in slot `slots[c]` of each group. Lanes with no row repeat the last.
 pub fn gather<S: Simd, V: Vector<S>>(
     simd: S,
     rows: Rows<'_, V::Element>,
@@ -54,78 +51,59 @@ pub fn gather<S: Simd, V: Vector<S>>(
     panel: &mut [Split<V>],
 ) {
     assert_eq!(rows.ncols(), slots.len());
-    let (row_stride, column_stride) = (2 * rows.strides()[0], 2 * rows.strides()[1]);
-    let from = rows.as_ptr().cast::<V::Element>();
-    let whole = rows.nrows() / V::LEN;
+    assert!(rows.nrows() > 0);
+    let (height, origin) = (rows.nrows(), rows.as_ptr().cast::<V::Element>());
+    let route = Route::of::<S, V>(rows.dim(), rows.strides());
+    let panel = &mut panel[..height.div_ceil(V::LEN) * pitch];
 
     let lent = &mut *panel;
-    let done = vectorize!(simd, {
+    vectorize!(simd, {
         let panel = lent;
-        if column_stride == 2 {
-            for (index, group) in panel.chunks_exact_mut(pitch).take(whole).enumerate() {
+        if route.by_squares {
+            for (index, group) in panel.chunks_exact_mut(pitch).enumerate() {
+                let starts = route.lane_starts::<S, V>(index, height);
                 for (run, slots) in slots.chunks_exact(V::LEN / 2).enumerate() {
                     let mut square = [V::constant(simd, 0.0); MAX_LANES];
-                    for (lane, vector) in square[..V::LEN].iter_mut().enumerate() {
-                        let at = row_of::<S, V>(index, lane) * row_stride + (run * V::LEN) as isize;
-                        // SAFETY: the row is in a whole group, and has a contiguous column for
-                        // each of these slots.
-                        *vector = unsafe { V::read(simd, from.offset(at)) };
+                    for lane in 0..V::LEN {
+                        // SAFETY: the row exists, and has a contiguous column for each slot.
+                        square[lane] =
+                            unsafe { V::read(simd, origin.offset(starts[lane]).add(run * V::LEN)) };
                     }
                     transpose(&mut square);
                     for k in 0..V::LEN / 2 {
-                        group[slots[k] as usize] = Split {
-                            re: square[2 * k],
-                            im: square[2 * k + 1],
-                        };
+                        let (re, im) = (square[2 * k], square[2 * k + 1]);
+                        group[slots[k] as usize] = Split { re, im };
                     }
                 }
             }
-            slots.len() / (V::LEN / 2) * (V::LEN / 2)
-        } else if row_stride == 2 {
+        } else {
             for (column, &slot) in slots.iter().enumerate() {
-                for index in 0..whole {
-                    let at = column as isize * column_stride + (2 * index * V::LEN) as isize;
-                    prefetch(
-                        from.wrapping_offset(
-                            at + LOOKAHEAD * column_stride + 2 * V::LEN as isize - 1,
-                        ),
-                    );
-                    // SAFETY: the rows of a whole group are adjacent, and fill two vectors.
-                    let (re, im) = unsafe {
-                        unzip(
-                            V::read(simd, from.offset(at)),
-                            V::read(simd, from.offset(at).add(V::LEN)),
-                        )
-                    };
+                for index in 0..route.groups {
+                    let at = route.column_part::<S, V>(origin, column, index);
+                    // SAFETY: the rows of this group exist, are adjacent, and fill two vectors.
+                    let (re, im) =
+                        unsafe { unzip(V::read(simd, at), V::read(simd, at.add(V::LEN))) };
                     panel[index * pitch + slot as usize] = Split { re, im };
                 }
             }
-            slots.len()
-        } else {
-            0
         }
     });
 
-    for (index, (rows, group)) in rows
-        .axis_chunks_iter(Axis(0), V::LEN)
-        .zip(panel.chunks_exact_mut(pitch))
-        .enumerate()
-    {
-        let first = if index < whole { done } else { 0 };
-        for (column, &slot) in slots.iter().enumerate().skip(first) {
-            let slot = &mut group[slot as usize];
-            for lane in 0..V::LEN {
-                let value = rows.get((member(lane, V::LEN, V::BLOCK), column));
-                Complex {
-                    re: slot.re[lane],
-                    im: slot.im[lane],
-                } = value.copied().unwrap_or_default();
+    for (index, group) in panel.chunks_exact_mut(pitch).enumerate() {
+        let starts = route.lane_starts::<S, V>(index, height);
+        for column in route.columns_left(index) {
+            let slot = &mut group[slots[column] as usize];
+            for (lane, start) in starts[..V::LEN].iter().enumerate() {
+                let at = start + column as isize * route.column_stride;
+                // SAFETY: the row and the column exist.
+                [slot.re[lane], slot.im[lane]] = unsafe { *origin.offset(at).cast() };
             }
         }
     }
 }
 
-/// Sets column `c` of `rows` to `scale` times slot `slots[c]` of each group.
+/// Sets column `c` of `rows` to `scale` times slot `slots[c]` of each group. Lanes with no row must
+/// repeat the last.
 pub fn scatter<S: Simd, V: Vector<S>>(
     simd: S,
     panel: &[Split<V>],
@@ -135,74 +113,122 @@ pub fn scatter<S: Simd, V: Vector<S>>(
     mut rows: RowsMut<'_, V::Element>,
 ) {
     assert_eq!(rows.ncols(), slots.len());
-    let (row_stride, column_stride) = (2 * rows.strides()[0], 2 * rows.strides()[1]);
-    let to = rows.as_mut_ptr().cast::<V::Element>();
-    let whole = rows.nrows() / V::LEN;
+    assert!(rows.nrows() > 0);
+    let (height, origin) = (rows.nrows(), rows.as_mut_ptr().cast::<V::Element>());
+    let route = Route::of::<S, V>(rows.dim(), rows.strides());
+    let panel = &panel[..height.div_ceil(V::LEN) * pitch];
 
-    let done = vectorize!(simd, {
+    vectorize!(simd, {
         let scale = V::splat(simd, scale);
-        if column_stride == 2 {
-            for (index, group) in panel.chunks_exact(pitch).take(whole).enumerate() {
+        if route.by_squares {
+            for (index, group) in panel.chunks_exact(pitch).enumerate() {
+                let starts = route.lane_starts::<S, V>(index, height);
                 for (run, slots) in slots.chunks_exact(V::LEN / 2).enumerate() {
                     let mut square = [scale; MAX_LANES];
                     for k in 0..V::LEN / 2 {
-                        Split {
-                            re: square[2 * k],
-                            im: square[2 * k + 1],
-                        } = group[slots[k] as usize].scale(scale);
+                        let Split { re, im } = group[slots[k] as usize].scale(scale);
+                        (square[2 * k], square[2 * k + 1]) = (re, im);
                     }
                     transpose(&mut square);
-                    for (lane, vector) in square[..V::LEN].iter().enumerate() {
-                        let at = row_of::<S, V>(index, lane) * row_stride + (run * V::LEN) as isize;
-                        // SAFETY: the row is in a whole group, and has a contiguous column for
-                        // each of these slots.
-                        unsafe { vector.write(to.offset(at)) };
+                    for lane in 0..V::LEN {
+                        // SAFETY: the row exists, and has a contiguous column for each slot.
+                        unsafe {
+                            square[lane].write(origin.offset(starts[lane]).add(run * V::LEN))
+                        };
                     }
                 }
             }
-            slots.len() / (V::LEN / 2) * (V::LEN / 2)
-        } else if row_stride == 2 {
+        } else {
             for (column, &slot) in slots.iter().enumerate() {
-                for index in 0..whole {
-                    let at = column as isize * column_stride + (2 * index * V::LEN) as isize;
-                    prefetch(
-                        to.wrapping_offset(
-                            at + LOOKAHEAD * column_stride + 2 * V::LEN as isize - 1,
-                        ),
-                    );
+                for index in 0..route.groups {
+                    let at = route.column_part::<S, V>(origin, column, index).cast_mut();
                     let Split { re, im } = panel[index * pitch + slot as usize].scale(scale);
                     let (first, second) = zip(re, im);
-                    // SAFETY: the rows of a whole group are adjacent, and fill two vectors.
+                    // SAFETY: the rows of this group exist, are adjacent, and fill two vectors.
                     unsafe {
-                        first.write(to.offset(at));
-                        second.write(to.offset(at).add(V::LEN));
+                        first.write(at);
+                        second.write(at.add(V::LEN));
                     }
                 }
             }
-            slots.len()
-        } else {
-            0
         }
     });
 
-    for (index, (mut rows, group)) in rows
-        .axis_chunks_iter_mut(Axis(0), V::LEN)
-        .zip(panel.chunks_exact(pitch))
-        .enumerate()
-    {
-        let first = if index < whole { done } else { 0 };
-        for (column, &slot) in slots.iter().enumerate().skip(first) {
-            let Split { re, im } = &group[slot as usize];
-            for lane in 0..V::LEN {
-                if let Some(value) = rows.get_mut((member(lane, V::LEN, V::BLOCK), column)) {
-                    *value = Complex::new(re[lane] * scale, im[lane] * scale);
-                }
+    for (index, group) in panel.chunks_exact(pitch).enumerate() {
+        let starts = route.lane_starts::<S, V>(index, height);
+        for column in route.columns_left(index) {
+            let Split { re, im } = &group[slots[column] as usize];
+            for (lane, start) in starts[..V::LEN].iter().enumerate() {
+                let at = start + column as isize * route.column_stride;
+                // SAFETY: the row and the column exist.
+                unsafe { *origin.offset(at).cast() = [re[lane] * scale, im[lane] * scale] };
             }
         }
     }
 }
 
-#[inline(always)]
-fn row_of<S: Simd, V: Vector<S>>(group: usize, lane: usize) -> isize {
-    (group * V::LEN + member(lane, V::LEN, V::BLOCK)) as isize
+/// How a matrix of one layout moves. Strides and offsets are in reals.
+#[derive(Clone, Copy)]
+struct Route {
+    row_stride: isize,
+    column_stride: isize,
+    /// Contiguous rows go through squares that are transposed in registers.
+    by_squares: bool,
+    /// So many groups have so many columns that move as vectors. The rest move one by one.
+    groups: usize,
+    vector_columns: usize,
+    columns: usize,
+}
+
+impl Route {
+    fn of<S: Simd, V: Vector<S>>((rows, columns): (usize, usize), strides: &[isize]) -> Self {
+        let (groups, vector_columns) = match strides {
+            [_, 1] => (rows.div_ceil(V::LEN), columns - columns % (V::LEN / 2)),
+            [1, _] => (rows / V::LEN, columns),
+            _ => (0, 0),
+        };
+        Self {
+            row_stride: 2 * strides[0],
+            column_stride: 2 * strides[1],
+            by_squares: strides[1] == 1,
+            groups,
+            vector_columns,
+            columns,
+        }
+    }
+
+    /// The offset of each lane's row in a group.
+    #[inline(always)]
+    fn lane_starts<S: Simd, V: Vector<S>>(&self, group: usize, rows: usize) -> [isize; MAX_LANES] {
+        let mut starts = [0; MAX_LANES];
+        for (lane, start) in starts[..V::LEN].iter_mut().enumerate() {
+            let row = group * V::LEN + member(lane, V::LEN, V::BLOCK);
+            *start = row.min(rows - 1) as isize * self.row_stride;
+        }
+        starts
+    }
+
+    /// The address of a group's part of a contiguous column. It prefetches that of a later column.
+    #[inline(always)]
+    fn column_part<S: Simd, V: Vector<S>>(
+        &self,
+        origin: *const V::Element,
+        column: usize,
+        group: usize,
+    ) -> *const V::Element {
+        let start = origin.wrapping_offset(column as isize * self.column_stride);
+        let part = start.wrapping_add(2 * group * V::LEN);
+        let last = part.wrapping_add(2 * V::LEN - 1);
+        prefetch(last.wrapping_offset(COLUMNS_AHEAD * self.column_stride));
+        part
+    }
+
+    fn columns_left(&self, group: usize) -> Range<usize> {
+        let done = if group < self.groups {
+            self.vector_columns
+        } else {
+            0
+        };
+        done..self.columns
+    }
 }

@@ -32,6 +32,7 @@ const BATCH: usize = 16;
 const ABSENT: f64 = -1.25;
 
 /// Where the samples of a matrix fall, arranged for vectors of one width.
+#[derive(Clone)]
 pub struct Spreading<T> {
     lanes: usize,
     groups: Vec<Group<T>>,
@@ -39,6 +40,7 @@ pub struct Spreading<T> {
     cell_slots: Vec<u32>,
 }
 
+#[derive(Clone)]
 struct Group<T> {
     steps: Vec<Step>,
     /// For each step, a vector of positions measured from its cell.
@@ -46,6 +48,7 @@ struct Group<T> {
 }
 
 /// One column of samples, or those of its lanes that fall near one another.
+#[derive(Clone)]
 struct Step {
     column: u32,
     /// The least of the lanes' nearest cells.
@@ -73,9 +76,11 @@ impl<T: Real> Group<T> {
         let mut offsets = Vec::with_capacity(positions.ncols() * lanes);
         let mut waiting = Vec::with_capacity(lanes);
         for (column, positions) in positions.columns().into_iter().enumerate() {
-            waiting.extend((0..lanes).filter_map(|lane| {
-                let position = *positions.get(member(lane, lanes, 16 / size_of::<T>()))?;
-                Some((lane, (position + 0.5) as usize, position))
+            waiting.extend((0..lanes).map(|lane| {
+                // Lanes with no row repeat the last, as they do in a panel.
+                let row = member(lane, lanes, 16 / size_of::<T>());
+                let position = positions[row.min(positions.len() - 1)];
+                (lane, (position + 0.5) as usize, position)
             }));
             while let Some(cell) = waiting.iter().map(|&(_, nearest, _)| nearest).min() {
                 let start = offsets.len();

@@ -3,7 +3,11 @@
 use fearless_simd::prelude::*;
 use num_complex::Complex;
 
+use super::cache::{SECOND_LEVEL_BYTES, prefetch};
 use super::vector::{Vector, blend_parts, duplicate_parts, swap_parts};
+
+/// How far ahead to prefetch: about a kilobyte.
+const STEPS_AHEAD: usize = 16;
 
 /// An operation on one array.
 #[derive(Clone, Copy, Debug)]
@@ -135,7 +139,17 @@ fn stream<S: Simd, V: Vector<S>, const A: usize, const B: usize, const O: usize>
 
     let to = out.as_mut_ptr();
     let from = b.map_or(to.cast_const(), <[_]>::as_ptr);
+    let is_cached = size_of_val(out) <= SECOND_LEVEL_BYTES;
     for index in 0..steps {
+        if !is_cached {
+            // The processor's own prefetcher stops at the end of each page.
+            let later = (index + STEPS_AHEAD) * V::LEN;
+            if A > 0 {
+                prefetch(a.as_ptr().wrapping_add(later * A));
+            }
+            prefetch(from.wrapping_add(later * B));
+            prefetch(to.wrapping_add(later * O));
+        }
         // SAFETY: by the assertions, each slice holds `steps` times its vectors per step.
         unsafe {
             for (k, vector) in from_a.iter_mut().enumerate() {

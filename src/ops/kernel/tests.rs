@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use bytemuck::cast_slice;
 use fastrand::Rng;
+use fearless_simd::{f32x16, f64x8};
 use ndarray::{Array2, ShapeBuilder};
 use num_complex::{Complex, Complex64};
 use rustfft::FftDirection;
@@ -20,6 +21,9 @@ macro_rules! on_each_instruction_set {
                 let mut rng = fastrand::Rng::with_seed(1);
                 super::available::<f32>().iter().for_each(|kernels| super::$test(&**kernels, &mut rng));
                 super::available::<f64>().iter().for_each(|kernels| super::$test(&**kernels, &mut rng));
+                let (singles, doubles) = super::widest_vectors();
+                super::$test(&*singles, &mut rng);
+                super::$test(&*doubles, &mut rng);
             })*
         }
     };
@@ -32,6 +36,20 @@ on_each_instruction_set!(
     transforms_in_lanes_match_rustfft,
     spreading_matches_the_windowed_sinc,
 );
+
+/// Vectors of 512 bits made of narrower ones, so that any processor checks AVX-512's shuffles.
+fn widest_vectors() -> (Box<dyn Kernels<f32>>, Box<dyn Kernels<f64>>) {
+    fn on<S: Simd>(simd: S) -> (Box<dyn Kernels<f32>>, Box<dyn Kernels<f64>>) {
+        (
+            Box::new(InstructionSet::<S, f32x16<S>>(simd, PhantomData)),
+            Box::new(InstructionSet::<S, f64x8<S>>(simd, PhantomData)),
+        )
+    }
+    #[cfg(target_arch = "x86_64")]
+    return on(Level::new().as_sse2().expect("x86-64 has SSE2"));
+    #[cfg(not(target_arch = "x86_64"))]
+    return fearless_simd::dispatch!(Level::new(), simd => on(simd));
+}
 
 fn random<T: Real>(rng: &mut Rng, len: usize) -> Vec<T> {
     (0..len)

@@ -168,19 +168,6 @@ pub fn transpose<S: Simd, V: Vector<S>>(rows: &mut [V; MAX_LANES]) {
     stage::<S, V, 8>(rows);
 }
 
-/// Asks for the cache line at `address`, which need not be valid.
-#[inline(always)]
-pub fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has the instruction, and it never faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
 /// One complex number in each lane, with the parts in separate vectors, so that complex
 /// arithmetic needs no shuffles.
 #[derive(Clone, Copy)]

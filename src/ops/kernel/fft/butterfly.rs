@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use crate::ops::kernel::vector::{Split, Vector};
 
-/// Transforms `x`. `roots` holds the powers of `exp(2πi / R)`.
+/// Transforms `x`, whose length is 2, 4, 6, 8, 16, or odd and up to 13. `roots` holds the powers of `exp(2πi / R)`.
 #[inline(always)]
 pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
     x: [Split<V>; R],

@@ -5,8 +5,10 @@
 use fearless_simd::prelude::*;
 use num_complex::Complex;
 
+use super::pass::LargeButterfly;
 use super::plan::root;
 use crate::ops::Real;
+use crate::ops::kernel::cache::Lookahead;
 use crate::ops::kernel::vector::{Split, Vector};
 
 /// Pairs of outputs made at once. Their twelve running sums nearly fill sixteen registers.
@@ -28,19 +30,21 @@ impl<T: Real> Direct<T> {
             factors: (1..=prime / 2).step_by(PAIRS).flat_map(run).collect(),
         }
     }
+}
 
-    pub fn spare_slots(&self) -> usize {
+impl<T: Real> LargeButterfly<T> for Direct<T> {
+    fn spare_slots(&self) -> usize {
         self.prime - 1
     }
 
-    /// Transforms the slots of `points` that are `stride` apart.
     #[inline(always)]
-    pub fn run<S: Simd, V: Vector<S, Element = T>>(
+    fn run<S: Simd, V: Vector<S, Element = T>>(
         &self,
         simd: S,
         points: &mut [Split<V>],
         stride: usize,
         spare: &mut [Split<V>],
+        ahead: &mut Lookahead,
     ) {
         let (prime, first) = (self.prime, points[0]);
         let (folded, _) = spare[..prime - 1].as_chunks_mut();
@@ -53,6 +57,7 @@ impl<T: Real> Direct<T> {
         points[0] = total;
 
         for (run, factors) in self.factors.chunks_exact(prime / 2).enumerate() {
+            ahead.fetch(ahead.share(PAIRS * prime));
             let (mut cosines, mut sines) = ([first; PAIRS], [Split::zero(simd); PAIRS]);
             for ([sum, difference], factors) in folded.iter().zip(factors) {
                 for i in 0..PAIRS {

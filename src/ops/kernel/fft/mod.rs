@@ -12,8 +12,10 @@ mod rader;
 
 use fearless_simd::Simd;
 use ndarray::{Axis, Slice};
+use num_complex::Complex;
 
 pub use self::plan::{LaneFft, cost};
+use super::cache::{Lookahead, SECOND_LEVEL_BYTES};
 use super::vector::Vector;
 use super::{Rows, RowsMut, panel};
 
@@ -30,17 +32,25 @@ pub fn run<S: Simd, V: Vector<S>>(
         .map_or(out.strides(), |input| input.strides());
     let groups = panel::groups::<V>(len, [input_strides, out.strides()]);
     let height = groups * V::LEN;
+    let is_cached = out.len() * size_of::<Complex<V::Element>>() <= SECOND_LEVEL_BYTES;
+    let count = out.nrows();
+    let rows = |first: usize| Slice::from(first.min(count)..(first + height).min(count));
     panel::with::<S, V>(simd, groups * len + plan.spare_slots, |panel| {
         let (panel, spare) = panel.split_at_mut(groups * len);
-        for (index, out) in out.axis_chunks_iter_mut(Axis(0), height).enumerate() {
-            let rows = Slice::from(index * height..index * height + out.nrows());
-            let input = input
-                .as_ref()
-                .map_or(out.view(), |input| input.slice_axis(Axis(0), rows));
-            let panel = &mut panel[..out.nrows().div_ceil(V::LEN) * len];
-            panel::gather(simd, input, &plan.input_slots, len, panel);
-            pass::run_all(simd, &plan.passes, panel, spare);
-            panel::scatter(simd, panel, len, &plan.output_slots, scale, out);
+        for first in (0..count).step_by(height) {
+            let source = input.as_ref().map_or(out.view(), |input| input.view());
+            let from = source.slice_axis(Axis(0), rows(first));
+            let panel = &mut panel[..from.nrows().div_ceil(V::LEN) * len];
+            let mut ahead = if is_cached {
+                Lookahead::IDLE
+            } else {
+                let next = source.slice_axis(Axis(0), rows(first + height));
+                Lookahead::new(next, panel.len() * plan.cost)
+            };
+            panel::gather(simd, from, &plan.input_slots, len, panel);
+            pass::run_all(simd, &plan.passes, panel, spare, &mut ahead);
+            let to = out.slice_axis_mut(Axis(0), rows(first));
+            panel::scatter(simd, panel, len, &plan.output_slots, scale, to);
         }
     });
 }

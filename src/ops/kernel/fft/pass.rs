@@ -4,12 +4,10 @@ use fearless_simd::prelude::*;
 use num_complex::Complex;
 
 use super::butterfly::butterfly;
-use super::plan::{Method, Pass};
+use super::plan::{Method, Pass, butterfly_cost};
+use crate::ops::kernel::cache::{FIRST_LEVEL_BYTES, Lookahead};
 use crate::ops::kernel::vector::{Split, Vector};
 use crate::ops::kernel::vectorize;
-
-/// Data of this size stays in the first-level cache from one pass to the next.
-const CACHE_BYTES: usize = 24 << 10;
 
 /// Runs the passes in order, finishing each piece that fits the cache before the next.
 pub fn run_all<S: Simd, V: Vector<S>>(
@@ -17,41 +15,22 @@ pub fn run_all<S: Simd, V: Vector<S>>(
     passes: &[Pass<V::Element>],
     data: &mut [Split<V>],
     spare: &mut [Split<V>],
+    ahead: &mut Lookahead,
 ) {
     let Some((first, rest)) = passes.split_first() else {
         return;
     };
-    let fitting = CACHE_BYTES / size_of::<Split<V>>();
+    let fitting = FIRST_LEVEL_BYTES / size_of::<Split<V>>();
     if data.len() <= fitting {
-        return passes.iter().for_each(|pass| run(simd, pass, data, spare));
+        return passes
+            .iter()
+            .for_each(|pass| run(simd, pass, data, spare, ahead));
     }
     let block = first.radix * first.stride;
     for piece in data.chunks_mut(block * (fitting / block).max(1)) {
-        run(simd, first, piece, spare);
-        run_all(simd, rest, piece, spare);
+        run(simd, first, piece, spare, ahead);
+        run_all(simd, rest, piece, spare, ahead);
     }
-}
-
-/// Runs `$transform` on `$points`, which starts at each butterfly's first slot, and then twiddles.
-macro_rules! large_butterflies {
-    ($simd:ident, $pass:ident, $data:ident, |$points:ident| $transform:expr) => {
-        vectorize!($simd, {
-            let (radix, stride) = ($pass.radix, $pass.stride);
-            for block in $data.chunks_exact_mut(radix * stride) {
-                for first in 0..stride {
-                    let $points = &mut block[first..];
-                    $transform;
-                    let twiddles = $pass
-                        .twiddles
-                        .get(first * (radix - 1)..)
-                        .unwrap_or_default();
-                    for (k, &twiddle) in (1..radix).zip(twiddles) {
-                        $points[k * stride] = $points[k * stride].rotate(twiddle);
-                    }
-                }
-            }
-        })
-    };
 }
 
 fn run<S: Simd, V: Vector<S>>(
@@ -59,27 +38,67 @@ fn run<S: Simd, V: Vector<S>>(
     pass: &Pass<V::Element>,
     data: &mut [Split<V>],
     spare: &mut [Split<V>],
+    ahead: &mut Lookahead,
 ) {
     macro_rules! by_radix {
         ($roots:ident: $($radix:literal)*) => {
             match pass.radix {
-                $($radix => butterflies::<S, V, $radix>(simd, pass, $roots, data),)*
+                $($radix => butterflies::<S, V, $radix>(simd, pass, $roots, data, ahead),)*
                 radix => unreachable!("no butterfly of {radix} points"),
             }
         };
     }
     match &pass.method {
         Method::Butterfly(roots) => by_radix!(roots: 2 3 4 5 6 7 8 9 11 13 16),
-        Method::Direct(direct) => large_butterflies!(simd, pass, data, |points| {
-            direct.run(simd, points, pass.stride, spare);
-        }),
-        Method::Rader(rader) => {
-            large_butterflies!(simd, pass, data, |points| rader.run(
+        Method::Direct(direct) => {
+            vectorize!(
                 simd,
-                points,
-                pass.stride,
-                spare
-            ));
+                large_butterflies(simd, pass, direct, data, spare, ahead)
+            );
+        }
+        Method::Rader(rader) => {
+            vectorize!(
+                simd,
+                large_butterflies(simd, pass, &**rader, data, spare, ahead)
+            );
+        }
+    }
+}
+
+/// The transform of a prime number of points, too many for the registers.
+pub trait LargeButterfly<T> {
+    /// The working space that it needs.
+    fn spare_slots(&self) -> usize;
+
+    /// Transforms the slots of `points` that are `stride` apart.
+    fn run<S: Simd, V: Vector<S, Element = T>>(
+        &self,
+        simd: S,
+        points: &mut [Split<V>],
+        stride: usize,
+        spare: &mut [Split<V>],
+        ahead: &mut Lookahead,
+    );
+}
+
+#[inline(always)]
+fn large_butterflies<S: Simd, V: Vector<S>>(
+    simd: S,
+    pass: &Pass<V::Element>,
+    butterfly: &impl LargeButterfly<V::Element>,
+    data: &mut [Split<V>],
+    spare: &mut [Split<V>],
+    ahead: &mut Lookahead,
+) {
+    let Pass { radix, stride, .. } = *pass;
+    for block in data.chunks_exact_mut(radix * stride) {
+        let mut twiddles = pass.twiddles.chunks_exact(radix - 1);
+        for first in 0..stride {
+            let points = &mut block[first..];
+            butterfly.run(simd, points, stride, spare, ahead);
+            for (k, &twiddle) in (1..).zip(twiddles.next().unwrap_or_default()) {
+                points[k * stride] = points[k * stride].rotate(twiddle);
+            }
         }
     }
 }
@@ -89,11 +108,15 @@ fn butterflies<S: Simd, V: Vector<S>, const R: usize>(
     pass: &Pass<V::Element>,
     roots: &[Complex<V::Element>],
     data: &mut [Split<V>],
+    ahead: &mut Lookahead,
 ) {
     if pass.twiddles.is_empty() {
-        vectorize!(simd, sweep::<S, V, R, false>(simd, pass, roots, data));
+        vectorize!(
+            simd,
+            sweep::<S, V, R, false>(simd, pass, roots, data, ahead)
+        );
     } else {
-        vectorize!(simd, sweep::<S, V, R, true>(simd, pass, roots, data));
+        vectorize!(simd, sweep::<S, V, R, true>(simd, pass, roots, data, ahead));
     }
 }
 
@@ -103,6 +126,7 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
     pass: &Pass<V::Element>,
     roots: &[Complex<V::Element>],
     data: &mut [Split<V>],
+    ahead: &mut Lookahead,
 ) {
     let mut splat_roots = [Split::zero(simd); R];
     for (splat, root) in splat_roots.iter_mut().zip(&roots[..R]) {
@@ -112,6 +136,8 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
         };
     }
     let (stride, twiddles) = (pass.stride, &pass.twiddles[..]);
+    // A copy stays in registers.
+    let (mut lookahead, lines) = (*ahead, ahead.share(R * butterfly_cost(R)));
     let mut rest = data;
     while let Some(block) = rest.split_off_mut(..R * stride) {
         for first in 0..stride {
@@ -120,6 +146,7 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
             } else {
                 &[]
             };
+            lookahead.fetch(lines);
             let mut points = splat_roots;
             for (k, point) in points.iter_mut().enumerate() {
                 // SAFETY: `first < stride` and `k < R`, and the block has `R * stride` slots.
@@ -142,4 +169,5 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
             );
         }
     }
+    *ahead = lookahead;
 }

@@ -9,11 +9,12 @@ use std::f64::consts::TAU;
 use num_complex::Complex;
 
 use super::direct::Direct;
+use super::pass::LargeButterfly;
 use super::rader::Rader;
 use crate::ops::scalar::rounded;
 use crate::ops::{Direction, Real};
 
-/// Every radix up to this has a butterfly of its own. Those above are primes.
+/// Radices up to this have butterflies of their own. Those above are primes.
 const LARGEST_BUTTERFLY: usize = 16;
 
 pub struct LaneFft<T> {
@@ -23,6 +24,8 @@ pub struct LaneFft<T> {
     pub(super) output_slots: Vec<u32>,
     /// The working space that the passes need.
     pub(super) spare_slots: usize,
+    /// The [`cost`] of the passes.
+    pub(super) cost: usize,
 }
 
 /// Butterflies on `radix` slots that are `stride` apart, in each block of `radix * stride` slots.
@@ -79,6 +82,7 @@ impl<T: Real> LaneFft<T> {
             input_slots,
             output_slots,
             spare_slots,
+            cost: cost(len),
         }
     }
 
@@ -122,10 +126,14 @@ impl<T: Real> Pass<T> {
 /// Roughly the cycles that the passes for `len` points spend on each slot.
 pub fn cost(len: usize) -> usize {
     let of_pass = |radix| match radix {
-        ..=LARGEST_BUTTERFLY => 2 + radix / 2,
+        ..=LARGEST_BUTTERFLY => butterfly_cost(radix),
         _ => direct_cost(radix).min(rader_cost(radix)),
     };
     dimensions(len).into_iter().flatten().map(of_pass).sum()
+}
+
+pub const fn butterfly_cost(radix: usize) -> usize {
+    2 + radix / 2
 }
 
 fn direct_cost(prime: usize) -> usize {

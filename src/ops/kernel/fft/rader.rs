@@ -9,8 +9,9 @@ use fearless_simd::prelude::*;
 use num_complex::Complex;
 use rustfft::FftDirection;
 
-use super::pass;
+use super::pass::{self, LargeButterfly};
 use super::plan::{LaneFft, root};
+use crate::ops::kernel::cache::Lookahead;
 use crate::ops::kernel::vector::{Split, Vector};
 use crate::ops::scalar::rounded;
 use crate::ops::scalar::sealed::Precision;
@@ -51,33 +52,35 @@ impl<T: Real> Rader<T> {
             products,
         }
     }
+}
 
-    pub fn spare_slots(&self) -> usize {
+impl<T: Real> LargeButterfly<T> for Rader<T> {
+    fn spare_slots(&self) -> usize {
         2 * self.inner.len() + self.inner.spare_slots
     }
 
-    /// Transforms the slots of `points` that are `stride` apart.
     #[inline(always)]
-    pub fn run<S: Simd, V: Vector<S, Element = T>>(
+    fn run<S: Simd, V: Vector<S, Element = T>>(
         &self,
         simd: S,
         points: &mut [Split<V>],
         stride: usize,
         spare: &mut [Split<V>],
+        ahead: &mut Lookahead,
     ) {
         let (first, spare) = spare.split_at_mut(self.inner.len());
         let (second, spare) = spare.split_at_mut(self.inner.len());
         for (slot, &point) in first.iter_mut().zip(&self.inputs) {
             *slot = points[point as usize * stride];
         }
-        pass::run_all(simd, &self.inner.passes, first, spare);
+        pass::run_all(simd, &self.inner.passes, first, spare, ahead);
         for (slot, &(from, factor)) in second.iter_mut().zip(&self.products) {
             *slot = first[from as usize].rotate(factor);
         }
         // Point 0 adds to every output. Slot 0 is index 0 on both sides of a transform.
         second[0] = second[0] + points[0];
         points[0] = points[0] + first[0];
-        pass::run_all(simd, &self.inner.passes, second, spare);
+        pass::run_all(simd, &self.inner.passes, second, spare, ahead);
         for (slot, &point) in second.iter().zip(&self.outputs) {
             points[point as usize * stride] = *slot;
         }

@@ -28,8 +28,13 @@ use clap::Parser;
 /// Time the operations beside FFTW, rustfft and VOLK.
 #[derive(Parser)]
 enum Benchmark {
-    /// SSAR against FFTW's six transform passes, on two threads, and in each profiling mode
+    /// SSAR against FFTW's six transform passes, on one thread and on two
     Ssar {
+        /// A folder of benchmark data. Without one, scale 3 is simulated
+        data_dir: Option<PathBuf>,
+    },
+    /// What each profiling mode adds to SSAR's time
+    Cost {
         /// A folder of benchmark data. Without one, scale 3 is simulated
         data_dir: Option<PathBuf>,
     },
@@ -49,6 +54,7 @@ fn main() -> anyhow::Result<()> {
     let benchmark = Benchmark::parse();
     timing::pool(1).install(|| match benchmark {
         Benchmark::Ssar { data_dir } => ssar::compare(data_dir.as_deref()),
+        Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),
         Benchmark::Scales => ssar::scales(),
         Benchmark::Fftm { shapes } => fftm::compare(&shapes),
         Benchmark::Vectors => vectors::compare(),

@@ -20,10 +20,23 @@ fn simulate(scale: u32) -> Result<Dataset> {
     scene::simulate(scale, &scene::reflectors(scale))
 }
 
-/// The seconds for one image, in a session of its own.
+fn load(data_dir: Option<&Path>) -> Result<Dataset> {
+    let order = ByteOrder::Little;
+    data_dir.map_or_else(|| simulate(3), |path| Folder { path, order }.read_dataset())
+}
+
+/// The seconds for the first image of a session, so making its rows is part of the cost.
 fn time_image(kernel: &mut Kernel1, data: &Dataset, config: Config) -> f64 {
     let _session = config.start().expect("no other session is running");
-    turn(|| kernel.form_image(&data.raw).expect("the shapes match"))
+    let started = Instant::now();
+    kernel.form_image(&data.raw).expect("the shapes match");
+    started.elapsed().as_secs_f64()
+}
+
+/// The seconds for one image with profiling on, after another has warmed the caches.
+fn time_warm_image(kernel: &mut Kernel1, data: &Dataset) -> f64 {
+    kernel.form_image(&data.raw).expect("the shapes match");
+    time_image(kernel, data, Config::new().mode(Mode::Accumulate))
 }
 
 /// Measures the six passes. Each runs on warm data, which favours FFTW.
@@ -46,45 +59,36 @@ fn yardstick(data: &Dataset, kernel: &Kernel1) -> impl FnMut() -> f64 + use<> {
 }
 
 pub fn compare(data_dir: Option<&Path>) -> Result<()> {
-    let data = match data_dir {
-        Some(path) => Folder {
-            path,
-            order: ByteOrder::Little,
-        }
-        .read_dataset()?,
-        None => simulate(3)?,
-    };
+    let data = load(data_dir)?;
     let started = Instant::now();
     let kernel = Kernel1::new(&data)?;
     println!("set-up: {:.3} s", started.elapsed().as_secs_f64());
 
     let mut yardstick = yardstick(&data, &kernel);
-    let (kernel, two_threads, folder) = (RefCell::new(kernel), pool(2), tempfile::tempdir()?);
-    let config = |mode| {
-        Config::new()
-            .mode(mode)
-            .output(folder.path().join("raw.txt"))
+    let (kernel, two_threads) = (RefCell::new(kernel), pool(2));
+    let mut one = || time_warm_image(&mut kernel.borrow_mut(), &data);
+    let mut two = || {
+        let kernel = &mut *kernel.borrow_mut();
+        two_threads.install(|| time_warm_image(kernel, &data))
     };
-    let image = |mode| time_image(&mut kernel.borrow_mut(), &data, config(mode));
-    let [yardstick, one, two] = medians(
-        41,
-        [&mut yardstick, &mut || image(Mode::Accumulate), &mut || {
-            let kernel = &mut *kernel.borrow_mut();
-            two_threads.install(|| time_image(kernel, &data, config(Mode::Accumulate)))
-        }],
-    );
-    println!("yardstick: {:.2} ms", 1e3 * yardstick);
-    println!(
-        "one thread: {:.2} ms, {:.2} × the yardstick",
-        1e3 * one,
-        one / yardstick
-    );
-    println!(
-        "two threads: {:.2} ms, {:.2} × as fast as one",
-        1e3 * two,
-        one / two
-    );
+    let [yardstick, one, two] = medians(41, [&mut yardstick, &mut one, &mut two]).map(|s| 1e3 * s);
+    let (ratio, speed_up) = (one / yardstick, one / two);
+    println!("yardstick: {yardstick:.1} ms");
+    println!("one thread: {one:.1} ms, {ratio:.2} × the yardstick");
+    println!("two threads: {two:.1} ms, {speed_up:.2} × as fast as one");
+    Ok(())
+}
 
+pub fn profiling_cost(data_dir: Option<&Path>) -> Result<()> {
+    let (data, folder) = (load(data_dir)?, tempfile::tempdir()?);
+    let (kernel, output) = (
+        RefCell::new(Kernel1::new(&data)?),
+        folder.path().join("raw.txt"),
+    );
+    let image = |mode| {
+        let config = Config::new().mode(mode).output(&output);
+        time_image(&mut kernel.borrow_mut(), &data, config)
+    };
     // The cost is far below the machine's drift, so each sample is a ratio of neighbours.
     let against_off = |mode| {
         move || {
@@ -95,27 +99,32 @@ pub fn compare(data_dir: Option<&Path>) -> Result<()> {
     let [mut off, mut accumulate, mut trace] =
         [Mode::Off, Mode::Accumulate, Mode::Trace].map(against_off);
     let [off, accumulate, trace] = medians(101, [&mut off, &mut accumulate, &mut trace]);
-    println!(
-        "cost of profiling: accumulate {accumulate:+.2}%, trace {trace:+.2}% (off against off: {off:+.2}%)"
-    );
+    println!("accumulate: {accumulate:+.2}%");
+    println!("trace: {trace:+.2}%");
+    println!("off, which shows the noise: {off:+.2}%");
     Ok(())
 }
 
 pub fn scales() -> Result<()> {
-    println!("| scale | ms an image | ns a point of n × m | × the yardstick |\n|---|---|---|---|");
-    for scale in [2, 3, 6, 10] {
+    const SCALES: [u32; 4] = [2, 3, 6, 10];
+    let mut images = Vec::new();
+    for scale in SCALES {
         let data = simulate(scale)?;
-        let mut kernel = Kernel1::new(&data)?;
-        let mut yardstick = yardstick(&data, &kernel);
-        let mut image = || time_image(&mut kernel, &data, Config::new().mode(Mode::Accumulate));
-        let [yardstick, time] = medians(5, [&mut yardstick, &mut image]);
-        let points = (data.k.len() * data.u.len()) as f64;
-        println!(
-            "| {scale} | {:.1} | {:.1} | {:.2} |",
-            1e3 * time,
-            1e9 * time / points,
-            time / yardstick
-        );
+        images.push((Kernel1::new(&data)?, data));
+    }
+    let images: &mut [_; SCALES.len()] = images.as_mut_slice().try_into()?;
+    let points = images
+        .each_ref()
+        .map(|(_, data)| data.k.len() * data.u.len());
+    let mut measures = images
+        .each_mut()
+        .map(|(kernel, data)| move || time_warm_image(kernel, data));
+    let times = medians(7, measures.each_mut().map(|measure| measure as _));
+
+    println!("| scale | ms an image | ns a point of n × m |\n|---|---|---|");
+    for ((scale, time), points) in SCALES.into_iter().zip(times).zip(points) {
+        let (ms, ns) = (1e3 * time, 1e9 * time / points as f64);
+        println!("| {scale} | {ms:.1} | {ns:.1} |");
     }
     Ok(())
 }

@@ -34,6 +34,8 @@ pub struct AccountSink {
     recursive: Option<Recursive>,
     ticks_per_second: f64,
     ids: HashMap<LabelId, Mark>,
+    /// By name, the label last seen and its function, so that the usual call costs no hashing.
+    latest: Vec<Option<(LabelId, Mark)>>,
     functions: Vec<Function>,
     active: ActiveCalls,
     pub runs: Vec<Run>,
@@ -68,6 +70,21 @@ impl AccountSink {
         self.settle_sums();
         let functions = self.functions.iter_mut();
         functions.filter_map(Function::account).collect()
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, label: LabelId) -> Mark {
+        let function = *self.ids.entry(label).or_insert_with(|| {
+            self.functions.push(Function {
+                label,
+                ..Function::default()
+            });
+            self.functions.len() - 1
+        });
+        let name = label.name.index();
+        self.latest.resize(self.latest.len().max(name + 1), None);
+        self.latest[name] = Some((label, function));
+        function
     }
 
     fn settle_sums(&mut self) {
@@ -133,13 +150,10 @@ impl Sink for AccountSink {
 
     fn enter(&mut self, call: &Call, _at: u64, _parent: Option<Mark>) -> Mark {
         let label = self.by.label(call);
-        let function = *self.ids.entry(label).or_insert_with(|| {
-            self.functions.push(Function {
-                label,
-                ..Function::default()
-            });
-            self.functions.len() - 1
-        });
+        let function = match self.latest.get(label.name.index()) {
+            Some(&Some((latest, function))) if latest == label => function,
+            _ => self.look_up(label),
+        };
         if self.recursive.is_some() {
             self.active.enter(call.thread, function);
         }

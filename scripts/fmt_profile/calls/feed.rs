@@ -1,14 +1,13 @@
-//! Keeps each thread's call stack, works out self time, and passes the selected calls to a sink.
+//! Keeps each thread's call stack, and passes the selected calls to a sink.
 
-use sigprof_core::__private::{Header, Totals};
+use sigprof_core::__private::Header;
 
 use super::frame::{Entry, Frame, Suspended};
 use super::selection::Verdicts;
-use super::{
-    Call, Ending, Irregular, Names, Needs, Rows, Run, Selection, Sink, Thread, ThreadId, Warnings,
-};
+use super::{Call, Ending, Names, Needs, Rows, Run, Selection, Sink, Thread, ThreadId, Warnings};
 
 const MAX_DEPTH: usize = 1_000_000;
+const UNBALANCED: &str = "a reader ends only the calls that it began";
 
 #[derive(Debug, thiserror::Error)]
 #[error("calls nest deeper than the limit of {MAX_DEPTH} levels")]
@@ -82,31 +81,34 @@ impl<'a> Feed<'a> {
     /// Ends the innermost call of `thread`.
     #[inline]
     pub fn exit(&mut self, thread: ThreadId, at: u64, ending: Ending) {
-        let mut frame = self.pop(thread);
-        self.end_call(&mut frame, at, ending);
-        let mut totals = self.stretch(&frame, at);
+        // The frame is used where it lies: copying it out took a tenth of an XRay log's time.
+        let stack = &mut self.stacks[thread.index()];
+        let (frame, around) = stack.split_last_mut().expect(UNBALANCED);
+        frame.end(at, ending, self.sink, &mut self.warnings);
+        let mut totals = frame.stretch(at, around.last_mut());
         if ending == Ending::Open {
             totals.open_calls = 1;
         } else {
             totals.shortest = Some(frame.call.ticks());
             totals.longest = totals.shortest;
         }
-        self.leave(&frame, at, totals);
+        frame.leave(at, totals, around.last_mut(), self.sink);
+        stack.pop();
     }
 
     /// Notes a point in time, which adds to no totals.
     pub fn instant(&mut self, thread: ThreadId, entry: Entry, at: u64) {
         self.calls += 1;
         self.place(Frame::new(thread, entry, at, self.calls));
-        let mut frame = self.pop(thread);
-        self.end_call(&mut frame, at, Ending::Instant);
+        (self.pop(thread)).end(at, Ending::Instant, self.sink, &mut self.warnings);
     }
 
     /// Takes the innermost call off `thread`, so that one around it can end first.
     pub fn suspend(&mut self, thread: ThreadId, at: u64) -> Suspended {
         let frame = self.pop(thread);
-        let totals = self.stretch(&frame, at);
-        self.leave(&frame, at, totals);
+        let around = &mut self.stacks[thread.index()];
+        let totals = frame.stretch(at, around.last_mut());
+        frame.leave(at, totals, around.last_mut(), self.sink);
         Suspended(frame)
     }
 
@@ -123,7 +125,7 @@ impl<'a> Feed<'a> {
 
     /// Ends a call that has enclosed nothing since it was suspended.
     pub fn finish(&mut self, Suspended(mut frame): Suspended, at: u64, ending: Ending) {
-        self.end_call(&mut frame, at, ending);
+        frame.end(at, ending, self.sink, &mut self.warnings);
     }
 
     /// Gives the sink a run's exact totals, if it takes them, in place of the sums of its calls.
@@ -137,7 +139,8 @@ impl<'a> Feed<'a> {
         for next in rows.depth_first().map(Some).chain([None]) {
             for row in open.drain(next.map_or(0, |(_, depth)| depth)..).rev() {
                 let frame = self.pop(thread);
-                self.leave(&frame, 0, rows[row].totals);
+                let parent = self.stacks[thread.index()].last_mut();
+                frame.leave(0, rows[row].totals, parent, self.sink);
             }
             if let Some((row, _)) = next {
                 self.enter(thread, rows[row].label.into(), 0)?;
@@ -181,46 +184,7 @@ impl<'a> Feed<'a> {
         }
     }
 
-    #[inline]
     fn pop(&mut self, thread: ThreadId) -> Frame {
-        (self.stacks[thread.index()].pop()).expect("a reader ends only the calls that it began")
-    }
-
-    #[inline]
-    fn end_call(&mut self, frame: &mut Frame, at: u64, ending: Ending) {
-        if at < frame.call.start {
-            self.warnings.count(Irregular::EndBeforeBegin);
-        }
-        frame.call.end = at;
-        frame.call.ending = ending;
-        if frame.visible {
-            self.sink.call(&frame.call, frame.mark.unwrap_or_default());
-        }
-    }
-
-    /// Books the time since `frame` last entered to its parent, and returns what it adds up to.
-    #[inline]
-    fn stretch(&mut self, frame: &Frame, until: u64) -> Totals {
-        let ticks = until.abs_diff(frame.since);
-        if let Some(parent) = self.stacks[frame.call.thread.index()].last_mut() {
-            parent.children_ticks = parent.children_ticks.saturating_add(ticks);
-        }
-        Totals {
-            calls: u64::from(!frame.resumed),
-            ops: if frame.resumed { 0 } else { frame.call.ops },
-            ticks,
-            self_ticks: ticks.saturating_sub(frame.children_ticks),
-            ..Totals::default()
-        }
-    }
-
-    #[inline]
-    fn leave(&mut self, frame: &Frame, at: u64, mut totals: Totals) {
-        totals.self_ticks = totals.self_ticks.saturating_add(frame.inherited_ticks);
-        if let (true, Some(mark)) = (frame.visible, frame.mark) {
-            self.sink.leave(&frame.call, at, mark, &totals);
-        } else if let Some(parent) = self.stacks[frame.call.thread.index()].last_mut() {
-            parent.inherited_ticks = parent.inherited_ticks.saturating_add(totals.self_ticks);
-        }
+        self.stacks[thread.index()].pop().expect(UNBALANCED)
     }
 }

@@ -18,17 +18,26 @@ enum Step {
     Exit { function: u32, start: u64 },
 }
 
-/// A random walk up and down a call graph in which a function has two callees, and one in ten
-/// also calls itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Program {
+    /// A function has two callees, and one in ten also calls itself.
+    Ordinary,
+    /// Every function calls only itself, so `--recursive-calls-only` can leave out next to nothing.
+    Recursive,
+}
+
+/// A random walk up and down a call graph.
 struct Thread {
+    program: Program,
     random: Rng,
     stack: Vec<(u32, u64)>,
     now: u64,
 }
 
 impl Thread {
-    fn new(seed: u32) -> Self {
+    fn new(program: Program, seed: u32) -> Self {
         Self {
+            program,
             random: Rng::with_seed(seed.into()),
             stack: Vec::new(),
             // llvm-xray refuses a log whose first record is not the earliest.
@@ -38,13 +47,17 @@ impl Thread {
 
     fn step(&mut self, may_enter: bool) -> Option<Step> {
         self.now += self.random.u64(20..2000);
+        let is_recursive = self.program == Program::Recursive;
         let goes_deeper = self.stack.is_empty() || self.random.bool();
         if !(may_enter && goes_deeper && self.stack.len() < MAX_DEPTH) {
             let (function, start) = self.stack.pop()?;
             return Some(Step::Exit { function, start });
         }
         let function = match self.stack.last() {
-            None => self.random.u32(1..=4),
+            None => self
+                .random
+                .u32(1..=if is_recursive { FUNCTIONS } else { 4 }),
+            Some(&(caller, _)) if is_recursive => caller,
             Some(&(caller, _)) if caller % 10 == 0 && self.random.bool() => caller,
             Some(&(caller, _)) => (caller * 2 + self.random.u32(..2)) % FUNCTIONS + 1,
         };
@@ -57,9 +70,12 @@ impl Thread {
 fn walk(
     out: &mut impl Write,
     size: u64,
+    program: Program,
     mut write: impl FnMut(&mut Vec<u8>, u32, u64, Step) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut threads: Vec<_> = (0..THREADS).map(Thread::new).collect();
+    let mut threads: Vec<_> = (0..THREADS)
+        .map(|seed| Thread::new(program, seed))
+        .collect();
     let (mut written, mut batch) = (0, Vec::new());
     loop {
         let may_enter = written < size;
@@ -79,12 +95,12 @@ fn walk(
 }
 
 /// A basic-mode log of about `size` bytes.
-pub fn xray_log(path: &Path, size: u64) -> io::Result<()> {
+pub fn xray_log(path: &Path, size: u64, program: Program) -> io::Result<()> {
     let mut out = BufWriter::new(File::create(path)?);
     out.write_all(&[3, 0, 0, 0, 3, 0, 0, 0])?;
     out.write_all(&1_000_000_000u64.to_le_bytes())?;
     out.write_all(&[0; 16])?;
-    walk(&mut out, size, |record, thread, now, step| {
+    walk(&mut out, size, program, |record, thread, now, step| {
         let (kind, function) = match step {
             Step::Enter { function } => (0, function),
             Step::Exit { function, .. } => (1, function),
@@ -108,27 +124,32 @@ pub enum Events {
 pub fn trace_json(path: &Path, size: u64, events: Events) -> io::Result<()> {
     let mut out = BufWriter::new(File::create(path)?);
     out.write_all(br#"{"traceEvents":[{"ph":"M","name":"process_name","args":{"name":"bench"}}"#)?;
-    walk(&mut out, size, |text, thread, now, step| {
-        let (phase, function, time) = match (events, &step) {
-            (Events::Complete, Step::Enter { .. }) => return Ok(()),
-            (Events::Complete, &Step::Exit { function, start }) => ('X', function, start),
-            (_, &Step::Enter { function }) => ('B', function, now),
-            (_, &Step::Exit { function, .. }) => ('E', function, now),
-        };
-        write!(
-            text,
-            r#",{{"pid":1,"tid":{thread},"ph":"{phase}","ts":{time}"#
-        )?;
-        write!(text, r#","name":"Function{function}""#)?;
-        if phase == 'X' {
-            let (duration, size) = (now - time, now % 1000);
+    walk(
+        &mut out,
+        size,
+        Program::Ordinary,
+        |text, thread, now, step| {
+            let (phase, function, time) = match (events, &step) {
+                (Events::Complete, Step::Enter { .. }) => return Ok(()),
+                (Events::Complete, &Step::Exit { function, start }) => ('X', function, start),
+                (_, &Step::Enter { function }) => ('B', function, now),
+                (_, &Step::Exit { function, .. }) => ('E', function, now),
+            };
             write!(
                 text,
-                r#","dur":{duration},"args":{{"detail":"std::array<float, {size}>"}}"#
+                r#",{{"pid":1,"tid":{thread},"ph":"{phase}","ts":{time}"#
             )?;
-        }
-        write!(text, "}}")
-    })?;
+            write!(text, r#","name":"Function{function}""#)?;
+            if phase == 'X' {
+                let (duration, size) = (now - time, now % 1000);
+                write!(
+                    text,
+                    r#","dur":{duration},"args":{{"detail":"std::array<float, {size}>"}}"#
+                )?;
+            }
+            write!(text, "}}")
+        },
+    )?;
     out.write_all(b"]}")?;
     out.flush()
 }

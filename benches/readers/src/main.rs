@@ -9,8 +9,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use self::inputs::Events;
-use self::measure::race;
+use self::inputs::{Events, Program};
+use self::measure::{paired_ratio, race};
 
 const MEGABYTE: u64 = 1_000_000;
 const ACCOUNT: &[&str] = &["--view", "account"];
@@ -20,19 +20,20 @@ const TREE: &[&str] = &["--view", "tree"];
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [ours, part] = &*arguments else {
-        bail!("usage: bench-readers FMT_PROFILE xray|scale|json");
+        bail!("usage: bench-readers FMT_PROFILE xray|recursion|scale|json");
     };
     let file = tempfile::NamedTempFile::new()?;
     match &**part {
         "xray" => xray(ours, file.path()),
+        "recursion" => recursion(ours, file.path()),
         "scale" => scale(ours, file.path()),
         "json" => json(ours, file.path()),
-        _ => bail!("the parts are xray, scale and json"),
+        _ => bail!("the parts are xray, recursion, scale and json"),
     }
 }
 
 fn xray(ours: &str, log: &Path) -> Result<()> {
-    inputs::xray_log(log, 300 * MEGABYTE)?;
+    inputs::xray_log(log, 300 * MEGABYTE, Program::Ordinary)?;
     println!("XRay log of 300 MB");
     let contenders = [("llvm-xray-19", &["account"][..]), (ours, ACCOUNT)];
     let [theirs, account] = race(log, 5, contenders)?;
@@ -41,21 +42,25 @@ fn xray(ours: &str, log: &Path) -> Result<()> {
         theirs.seconds / account.seconds,
         theirs.megabytes / account.megabytes
     );
-    let [off, on] = race(
-        log,
-        21,
-        [(ours, ACCOUNT), (ours, &["--recursive-calls-only"])],
-    )?;
-    let change = (on.seconds / off.seconds - 1.0) * 100.0;
-    println!("  --recursive-calls-only changes the time by {change:+.1}%");
+    Ok(())
+}
+
+fn recursion(ours: &str, log: &Path) -> Result<()> {
+    for (program, share) in [(Program::Ordinary, "some"), (Program::Recursive, "all")] {
+        inputs::xray_log(log, 100 * MEGABYTE, program)?;
+        println!("XRay log of 100 MB, in which {share} functions recurse");
+        let contenders = [(ours, ACCOUNT), (ours, &["--recursive-calls-only"])];
+        let change = (paired_ratio(log, 31, contenders)? - 1.0) * 100.0;
+        println!("  --recursive-calls-only changes the time by {change:+.1}%");
+    }
     Ok(())
 }
 
 fn scale(ours: &str, log: &Path) -> Result<()> {
     for megabytes in [300, 3500] {
-        inputs::xray_log(log, megabytes * MEGABYTE)?;
+        inputs::xray_log(log, megabytes * MEGABYTE, Program::Ordinary)?;
         println!("XRay log of {megabytes} MB");
-        let costs = race(log, 3, [(ours, ACCOUNT), (ours, FLAT), (ours, TREE)])?;
+        let costs = race(log, 2, [(ours, ACCOUNT), (ours, FLAT), (ours, TREE)])?;
         let per_gigabyte = costs.map(|cost| cost.seconds * 1000.0 / megabytes as f64);
         println!("  seconds per GB: {per_gigabyte:.2?}");
     }
@@ -72,7 +77,7 @@ fn json(ours: &str, trace: &Path) -> Result<()> {
         inputs::trace_json(trace, 200 * MEGABYTE, events)?;
         println!("Trace JSON of 200 MB, {kind} events");
         let [theirs, tree, flat] =
-            race(trace, 5, [("python3", &load), (ours, TREE), (ours, FLAT)])?;
+            race(trace, 3, [("python3", &load), (ours, TREE), (ours, FLAT)])?;
         let ratios = [tree, flat].map(|cost| theirs.seconds / cost.seconds);
         println!("  times as fast: {ratios:.1?}");
     }

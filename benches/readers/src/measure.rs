@@ -43,6 +43,23 @@ pub fn race<const N: usize>(
     Ok(costs)
 }
 
+/// The median of `second`'s time over `first`'s, from runs back to back. It resolves a few percent,
+/// which best times on a shared machine do not.
+pub fn paired_ratio(
+    file: &Path,
+    rounds: usize,
+    [first, second]: [Contender<'_>; 2],
+) -> Result<f64> {
+    let mut ratios = Vec::new();
+    for _ in 0..rounds {
+        // In this order neither gains from a drift, or from always landing on one core.
+        let [a, b, c, d] = [first, second, second, first].map(|contender| run(file, contender));
+        ratios.push((b?.seconds + c?.seconds) / (a?.seconds + d?.seconds));
+    }
+    ratios.sort_by(f64::total_cmp);
+    Ok(ratios[rounds / 2])
+}
+
 fn run(file: &Path, (program, arguments): Contender<'_>) -> Result<Cost> {
     let mut command = Command::new(program);
     command.args(arguments).arg(file);

@@ -27,10 +27,12 @@ fn load(data_dir: Option<&Path>) -> Result<Dataset> {
 
 /// The seconds for the first image of a session, so making its rows is part of the cost.
 fn time_image(kernel: &mut Kernel1, data: &Dataset, config: Config) -> f64 {
-    let _session = config.start().expect("no other session is running");
+    let session = config.start().expect("no other session is running");
     let started = Instant::now();
     kernel.form_image(&data.raw).expect("the shapes match");
-    started.elapsed().as_secs_f64()
+    let seconds = started.elapsed().as_secs_f64();
+    session.finish().expect("the profile can be written");
+    seconds
 }
 
 /// The seconds for one image with profiling on, after another has warmed the caches.

@@ -18,6 +18,9 @@ pub const STAGED_ROWS: usize = 16;
 /// The points that rustfft is given at once, if the rows are shorter.
 const JOINED_LEN: usize = 2048;
 
+/// A matrix of this size is likely to be found in the last-level cache.
+const CACHED_BYTES: usize = 2 << 20;
+
 /// A panel of longer rows than this is well out of the second-level cache.
 const MAX_LANE_LEN: usize = 1 << 14;
 
@@ -112,7 +115,7 @@ impl<T: Real> Batch<T> {
         mut out: RowsMut<'_, T>,
         spare: &mut [Complex<T>],
     ) {
-        // Where the rows join up, one call takes as many short ones as stay in the cache.
+        // Rows that join up share a call, as many as are still in the cache to be scaled.
         let join_up =
             out.is_standard_layout() && input.is_none_or(|rows| rows.is_standard_layout());
         let height = if join_up {
@@ -139,10 +142,18 @@ impl<T: Real> Batch<T> {
 
 /// Whether rustfft is the faster on contiguous rows, which must be transposed to go into lanes.
 fn suits_rustfft<T>((rows, len): (usize, usize)) -> bool {
-    let has_its_best_factors = matches!(len >> len.trailing_zeros(), 1 | 3 | 9);
-    // Out of cache it waits for each long row in turn, where lanes fetch the next as they work.
-    let waits = rows * len * size_of::<Complex<T>>() > 2 << 20 && (512..=4096).contains(&len);
-    len < 10 || (has_its_best_factors && !waits)
+    let mut rest = len >> len.trailing_zeros();
+    while rest.is_multiple_of(3) {
+        rest /= 3;
+    }
+    let is_cached = rows * len * size_of::<Complex<T>>() <= CACHED_BYTES;
+    match rest {
+        _ if len < 10 => true,
+        // Out of cache it waits for each long row in turn, where lanes fetch the next as they work.
+        1 => is_cached || !(512..=4096).contains(&len),
+        5 | 7 | 11 => is_cached && len.is_multiple_of(8),
+        _ => false,
+    }
 }
 
 impl<T: fmt::Debug> fmt::Debug for Batch<T> {

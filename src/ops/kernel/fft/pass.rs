@@ -136,38 +136,37 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
         };
     }
     let (stride, twiddles) = (pass.stride, &pass.twiddles[..]);
-    // A copy stays in registers.
-    let (mut lookahead, lines) = (*ahead, ahead.share(R * butterfly_cost(R)));
-    let mut rest = data;
-    while let Some(block) = rest.split_off_mut(..R * stride) {
-        for first in 0..stride {
-            let twiddles = if TWIDDLED {
-                &twiddles[first * (R - 1)..][..R - 1]
-            } else {
-                &[]
-            };
-            lookahead.fetch(lines);
-            let mut points = splat_roots;
-            for (k, point) in points.iter_mut().enumerate() {
-                // SAFETY: `first < stride` and `k < R`, and the block has `R * stride` slots.
-                *point = unsafe { *block.get_unchecked(first + k * stride) };
-            }
-            butterfly(
-                points,
-                &splat_roots,
-                #[inline(always)]
-                |k, point| {
-                    let point = if TWIDDLED && k > 0 {
-                        point.rotate(twiddles[k - 1])
-                    } else {
-                        point
-                    };
-                    assert!(k < R);
-                    // SAFETY: as above.
-                    unsafe { *block.get_unchecked_mut(first + k * stride) = point };
-                },
-            );
+    let cache_lines = ahead.share(R * butterfly_cost(R));
+    // One loop with a running pointer, because many passes have one butterfly to a block.
+    let (mut first, mut index) = (data.as_mut_ptr(), 0);
+    for _ in 0..data.len() / (R * stride) * stride {
+        ahead.fetch(cache_lines);
+        let twiddles = if TWIDDLED {
+            &twiddles[index * (R - 1)..][..R - 1]
+        } else {
+            &[]
+        };
+        let mut points = splat_roots;
+        for (k, point) in points.iter_mut().enumerate() {
+            // SAFETY: `first` is slot `index < stride` of a whole block of `R * stride` slots.
+            *point = unsafe { *first.add(k * stride) };
+        }
+        butterfly(
+            points,
+            &splat_roots,
+            #[inline(always)]
+            |k, mut point| {
+                assert!(k < R);
+                if TWIDDLED && k > 0 {
+                    point = point.rotate(twiddles[k - 1]);
+                }
+                // SAFETY: as above.
+                unsafe { *first.add(k * stride) = point };
+            },
+        );
+        (first, index) = (first.wrapping_add(1), index + 1);
+        if index == stride {
+            (first, index) = (first.wrapping_add((R - 1) * stride), 0);
         }
     }
-    *ahead = lookahead;
 }

@@ -1,5 +1,7 @@
 //! `Fftm` against FFTW and rustfft, out of place, on row-major `f32` matrices.
 
+use std::cell::RefCell;
+
 use anyhow::{Context, Result, ensure};
 use rustfft::FftPlanner;
 use sigprof::ndarray::{ArrayRef2, Zip};
@@ -56,65 +58,55 @@ pub fn compare(shapes: &[(usize, usize)]) -> Result<()> {
     Ok(())
 }
 
+/// All contenders use the same arrays, so that none has luckier addresses.
 fn rows(shape: (usize, usize)) -> Result<[f64; 3]> {
-    let mut fftw = Plan::new(shape, Each::Row);
-    let mut ours = ours(&mut fftw, Each::Row)?;
-    let (input, mut output, mut rustfft) = (matrix(shape), matrix(shape), rustfft_rows(shape.1));
-    Ok(race(
-        ROUNDS,
-        [&mut ours, &mut || _ = fftw.run(), &mut || {
-            rustfft(&input, &mut output)
-        }],
-    ))
+    let fftw = RefCell::new(Plan::new(shape, Each::Row));
+    let fftm = checked_plan(&mut fftw.borrow_mut(), Each::Row)?;
+    let mut rustfft = rustfft_rows(shape.1);
+    let mut ours = || fftw.borrow_mut().lend(|from, to| apply(&fftm, from, to));
+    let mut measured = || _ = fftw.borrow_mut().run();
+    let mut rustfft = || fftw.borrow_mut().lend(&mut rustfft);
+    Ok(race(ROUNDS, [&mut ours, &mut measured, &mut rustfft]))
 }
 
-/// A peer may turn the corner, with our SIMD transpose, and FFTW may instead stride if that is faster.
+/// A peer may turn the corner with our SIMD transpose. FFTW may instead stride, if that is faster.
 fn columns(shape: (usize, usize)) -> Result<[f64; 3]> {
-    let turned = (shape.1, shape.0);
-    let (mut strided, mut on_rows) = (Plan::new(shape, Each::Column), Plan::new(turned, Each::Row));
-    let mut ours = ours(&mut strided, Each::Column)?;
-    let turn = |from: &ArrayRef2<_>, to: &mut ArrayRef2<_>| {
-        ops::trans(from, to).expect("the shapes match")
+    let fftw = RefCell::new(Plan::new(shape, Each::Column));
+    let turned = RefCell::new(Plan::new((shape.1, shape.0), Each::Row));
+    let fftm = checked_plan(&mut fftw.borrow_mut(), Each::Column)?;
+    let mut rustfft = rustfft_rows(shape.0);
+    let with_turns = |transform: &mut dyn FnMut(&mut Plan)| {
+        fftw.borrow_mut().lend(|from, to| {
+            let turned = &mut *turned.borrow_mut();
+            ops::trans(from, turned.input()).expect("the shapes match");
+            transform(turned);
+            turned.lend(|_, bins| ops::trans(bins, to).expect("the shapes match"));
+        });
     };
-    let (input, mut outputs) = (matrix(shape), (matrix(shape), matrix(shape)));
-    let (mut before, mut after, mut rustfft) =
-        (matrix(turned), matrix(turned), rustfft_rows(shape.0));
     let [ours, strided, turning, rustfft] = race(
         ROUNDS,
         [
-            &mut ours,
-            &mut || _ = strided.run(),
-            &mut || {
-                turn(&input, on_rows.input());
-                turn(on_rows.run(), &mut outputs.0);
-            },
-            &mut || {
-                turn(&input, &mut before);
-                rustfft(&before, &mut after);
-                turn(&after, &mut outputs.1);
-            },
+            &mut || fftw.borrow_mut().lend(|from, to| apply(&fftm, from, to)),
+            &mut || _ = fftw.borrow_mut().run(),
+            &mut || with_turns(&mut |turned| _ = turned.run()),
+            &mut || with_turns(&mut |turned| turned.lend(&mut rustfft)),
         ],
     );
     Ok([ours, strided.min(turning), rustfft])
 }
 
-/// Our transform of FFTW's input, once it is seen to give FFTW's output.
-fn ours(fftw: &mut Plan, each: Each) -> Result<impl FnMut() + use<>> {
+/// Our plan, once it is seen to give FFTW's output.
+fn checked_plan(fftw: &mut Plan, each: Each) -> Result<Fftm<f32>> {
     let shape = fftw.input().dim();
-    let (mut input, mut output, fftm) = (
-        matrix(shape),
-        matrix(shape),
-        Fftm::new(shape, each, Direction::Forward),
-    );
-    input.assign(fftw.input());
-    fftm.apply(&input, &mut output)?;
-    ensure!(
-        Zip::from(&output)
-            .and(fftw.run())
-            .all(|a, b| (a - b).norm() < 1e-3),
-        "FFTW disagrees"
-    );
-    Ok(move || fftm.apply(&input, &mut output).expect("the shapes match"))
+    let (fftm, mut output) = (Fftm::new(shape, each, Direction::Forward), matrix(shape));
+    fftm.apply(fftw.input(), &mut output)?;
+    let pairs = Zip::from(&output).and(fftw.run());
+    ensure!(pairs.all(|a, b| (a - b).norm() < 1e-3), "FFTW disagrees");
+    Ok(fftm)
+}
+
+fn apply(fftm: &Fftm<f32>, input: &ArrayRef2<Complex32>, output: &mut ArrayRef2<Complex32>) {
+    fftm.apply(input, output).expect("the shapes match");
 }
 
 fn rustfft_rows(len: usize) -> impl FnMut(&ArrayRef2<Complex32>, &mut ArrayRef2<Complex32>) {

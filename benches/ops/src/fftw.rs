@@ -77,6 +77,11 @@ impl Plan {
         &mut self.input
     }
 
+    /// Lets another transform use the input and the output.
+    pub fn lend(&mut self, work: impl FnOnce(&ArrayRef2<Complex32>, &mut ArrayRef2<Complex32>)) {
+        work(&self.input, &mut self.output);
+    }
+
     pub fn run(&mut self) -> &ArrayRef2<Complex32> {
         // SAFETY: the plan's arrays are ours, and have not moved.
         unsafe { fftwf_execute(self.plan) };

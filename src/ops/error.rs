@@ -39,7 +39,6 @@ impl Error {
 }
 
 /// The array or plan from which the shapes of an operation's other arguments follow.
-#[derive(Clone, Copy)]
 pub(super) struct Basis<'a> {
     operation: &'static str,
     name: &'static str,
@@ -63,12 +62,12 @@ impl<'a> Basis<'a> {
 
     /// Checks that an argument has the same shape as the basis.
     #[inline]
-    pub fn matches(self, argument: &str, found: &[usize]) -> Result<Self, Error> {
+    pub fn matches(&self, argument: &str, found: &[usize]) -> Result<&Self, Error> {
         self.needs(argument, found, self.shape)
     }
 
     #[inline]
-    pub fn needs(self, argument: &str, found: &[usize], needed: &[usize]) -> Result<Self, Error> {
+    pub fn needs(&self, argument: &str, found: &[usize], needed: &[usize]) -> Result<&Self, Error> {
         if found == needed {
             Ok(self)
         } else {
@@ -77,7 +76,7 @@ impl<'a> Basis<'a> {
     }
 
     #[cold]
-    fn mismatch(self, argument: &str, found: &[usize], needed: &[usize]) -> Error {
+    fn mismatch(&self, argument: &str, found: &[usize], needed: &[usize]) -> Error {
         let Self {
             operation,
             name,

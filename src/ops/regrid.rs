@@ -80,8 +80,9 @@ impl<T: Real> Regrid<T> {
             each, shape, cells, ..
         } = *self;
         let [lines, _] = each.orient(shape);
-        let basis = Basis::plan("Regrid", &shape).matches("samples", samples.shape())?;
-        basis.needs("grid", grid.shape(), &each.orient([lines, cells]))?;
+        Basis::plan("Regrid", &shape)
+            .matches("samples", samples.shape())?
+            .needs("grid", grid.shape(), &each.orient([lines, cells]))?;
         let ops = samples.len() * (2 * REACH + 1) * 4;
         scope!(
             "Regrid",

@@ -245,8 +245,7 @@ impl<T: Real> Fft2d<T> {
         input: &ArrayRef2<Complex<T>>,
         out: &mut ArrayRef2<Complex<T>>,
     ) -> Result<(), Error> {
-        let basis = Basis::plan("Fft2d", &self.rows.shape);
-        basis
+        Basis::plan("Fft2d", &self.rows.shape)
             .matches("input", input.shape())?
             .matches("out", out.shape())?;
         self.run(Some(input), out);

@@ -205,8 +205,8 @@ impl<T: Real> RealFftm<T> {
         samples: &[usize],
         spectrum: &[usize],
     ) -> Result<(), Error> {
-        let basis = Basis::plan(operation, &self.shape).matches("samples", samples)?;
-        basis
+        Basis::plan(operation, &self.shape)
+            .matches("samples", samples)?
             .needs(
                 "spectrum",
                 spectrum,

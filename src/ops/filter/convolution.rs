@@ -120,9 +120,8 @@ impl<T: Scalar, D: VectorOrMatrix> Plan<T, D> {
     }
 
     pub fn check(&self, input: &ArrayRef<T, D>, out: &ArrayRef<T, D>) -> Result<(), Error> {
-        let basis =
-            Basis::plan(self.operation, self.input.slice()).matches("input", input.shape())?;
-        basis
+        Basis::plan(self.operation, self.input.slice())
+            .matches("input", input.shape())?
             .needs("out", out.shape(), self.output.slice())
             .map(drop)
     }

@@ -137,30 +137,39 @@ fn stream<S: Simd, V: Vector<S>, const A: usize, const B: usize, const O: usize>
     let zero = V::constant(simd, 0.0);
     let (mut from_a, mut from_b) = ([zero; A], [zero; B]);
 
+    let is_cached = size_of_val(out) <= SECOND_LEVEL_BYTES;
     let to = out.as_mut_ptr();
     let from = b.map_or(to.cast_const(), <[_]>::as_ptr);
-    let is_cached = size_of_val(out) <= SECOND_LEVEL_BYTES;
-    for index in 0..steps {
-        if !is_cached {
-            // The processor's own prefetcher stops at the end of each page.
+    macro_rules! step_at {
+        ($index:ident) => {
+            // SAFETY: by the assertions, each slice holds `steps` times its vectors per step.
+            unsafe {
+                for (k, vector) in from_a.iter_mut().enumerate() {
+                    *vector = V::read(simd, a.as_ptr().add(($index * A + k) * V::LEN));
+                }
+                for (k, vector) in from_b.iter_mut().enumerate() {
+                    *vector = V::read(simd, from.add(($index * B + k) * V::LEN));
+                }
+                for (k, vector) in step(from_a, from_b).iter().enumerate() {
+                    vector.write(to.add(($index * O + k) * V::LEN));
+                }
+            }
+        };
+    }
+    if is_cached {
+        for index in 0..steps {
+            step_at!(index);
+        }
+    } else {
+        // The processor's own prefetcher stops at the end of each page.
+        for index in 0..steps {
             let later = (index + STEPS_AHEAD) * V::LEN;
             if A > 0 {
                 prefetch(a.as_ptr().wrapping_add(later * A));
             }
             prefetch(from.wrapping_add(later * B));
             prefetch(to.wrapping_add(later * O));
-        }
-        // SAFETY: by the assertions, each slice holds `steps` times its vectors per step.
-        unsafe {
-            for (k, vector) in from_a.iter_mut().enumerate() {
-                *vector = V::read(simd, a.as_ptr().add((index * A + k) * V::LEN));
-            }
-            for (k, vector) in from_b.iter_mut().enumerate() {
-                *vector = V::read(simd, from.add((index * B + k) * V::LEN));
-            }
-            for (k, vector) in step(from_a, from_b).iter().enumerate() {
-                vector.write(to.add((index * O + k) * V::LEN));
-            }
+            step_at!(index);
         }
     }
 

@@ -49,7 +49,7 @@ impl Context {
     /// Runs `work`, and books its time and its scopes under this context.
     ///
     /// That holds even if the thread is in the middle of other work, as when a pool's thread steals
-    /// a task while it waits. It costs about as much as two scopes.
+    /// a task while it waits. It costs as much as two or three scopes.
     #[inline]
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
         let _entered = gate::is_any_on().then(|| self.enter());

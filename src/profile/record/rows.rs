@@ -77,7 +77,7 @@ impl Rows {
     /// The row of `call` under `parent`, if its site has had these arguments there before.
     #[inline(always)]
     pub fn of_known_call<const N: usize, const PROBE: bool>(
-        &self,
+        &mut self,
         parent: RowId,
         call: &Call<'_, N>,
     ) -> Option<(RowId, &Row)> {

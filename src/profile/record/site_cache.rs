@@ -11,6 +11,9 @@ const FEWEST_SLOTS: usize = 128;
 /// About 5 MiB. The cache starts afresh rather than grow past this.
 const MOST_SLOTS: usize = 1 << 16;
 
+/// Seldom enough that two busy keys with one home waste little time on changing places.
+const DETOURS_PER_MOVE: u32 = 61;
+
 /// Odd numbers with well mixed bits, one for each argument and one for the rest of a key.
 const MULTIPLIERS: [u32; MAX_SHAPE_ARGS + 1] = [
     0x9e37_79b1,
@@ -31,6 +34,7 @@ pub struct SiteCache {
     /// Turns a hash into a position.
     shift: u32,
     used: usize,
+    detours: u32,
 }
 
 /// A site always has the same number of arguments, so only those are compared.
@@ -102,22 +106,36 @@ impl SiteCache {
             slots: vec![Slot::default(); count + count / 4].into(),
             shift: u32::BITS - count.ilog2(),
             used: 0,
+            detours: 0,
         }
     }
 
     /// Without `PROBE`, it looks only in the one slot where the key most likely is.
     #[inline(always)]
-    pub fn get<const N: usize, const PROBE: bool>(&self, key: &Key<N>) -> Option<RowId> {
-        let mut at = (key.hash() >> self.shift) as usize;
+    pub fn get<const N: usize, const PROBE: bool>(&mut self, key: &Key<N>) -> Option<RowId> {
+        let home = (key.hash() >> self.shift) as usize;
+        let mut at = home;
         loop {
             let slot = self.slots.get(at)?;
             if key.is_in(slot) {
-                return Some(slot.row);
+                let row = slot.row;
+                if at != home {
+                    self.note_detour(home, at);
+                }
+                return Some(row);
             }
             if !PROBE || slot.site == 0 {
                 return None;
             }
             at += 1;
+        }
+    }
+
+    /// Lets a busy key take its home from an idle one, which probing still finds further on.
+    fn note_detour(&mut self, home: usize, found_at: usize) {
+        self.detours = (self.detours + 1) % DETOURS_PER_MOVE;
+        if self.detours == 0 {
+            self.slots.swap(home, found_at);
         }
     }
 
@@ -162,6 +180,30 @@ impl SiteCache {
                 .iter()
                 .filter(|slot| slot.site != 0)
                 .for_each(|&slot| self.put(slot));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_busy_key_comes_to_need_no_probing_and_no_other_is_lost() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let keys = Vec::from_iter((0..1000).map(|parent| Key {
+            site: 8,
+            parent,
+            args: [random.u64(..)],
+        }));
+        let mut cache = SiteCache::new();
+        keys.iter().for_each(|key| cache.insert(key, key.parent));
+        assert!(keys.iter().any(|key| cache.get::<1, false>(key).is_none()));
+        for key in keys.iter().chain(&keys) {
+            for _ in 0..DETOURS_PER_MOVE {
+                assert_eq!(cache.get::<1, true>(key), Some(key.parent));
+            }
+            assert_eq!(cache.get::<1, false>(key), Some(key.parent));
         }
     }
 }

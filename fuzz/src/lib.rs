@@ -14,8 +14,8 @@ mod read;
 use sigprof_core::__private::{TableOptions, Tree, raw, write_table};
 
 use self::analyze::{
-    AccountSink, By, Comparison, EachRunSink, FlatSink, GapSink, Recursive, Rules, TimelineAndTree,
-    TreeSink,
+    AccountSink, By, Comparison, EachRunSink, FlatSink, GapSink, Recursive, Rules, TreeSink,
+    WithTimeline,
 };
 use self::calls::{Feed, Names, Selection, Sink};
 use self::read::Symbols;
@@ -33,7 +33,7 @@ pub fn read_profile(start: &[u8], rest: &[u8]) {
     compare_runs(&file);
     stream(&file, &mut FlatSink::new(By::Detail));
     stream(&file, &mut GapSink::new(3, false));
-    stream(&file, &mut TimelineAndTree::default());
+    stream(&file, &mut WithTimeline::<TreeSink>::if_traced());
     let mut account = AccountSink::new(By::Shape, Some(Recursive::All));
     stream(&file, &mut account);
     for row in account.accounts() {

@@ -23,6 +23,9 @@ Examples:
   fmt-profile raw.*.txt                           Which MPI rank is slowest?
   fmt-profile raw.txt --view callers --filter vmul
                                                   Who calls vmul?
+  fmt-profile raw.txt -o report.html              A page with a flame graph
+  fmt-profile --measure-machine -o machine.json   What can this machine do?
+  fmt-profile raw.txt --machine machine.json      How near to that did it run?
   fmt-profile --baseline old.txt new.txt          What changed?
   fmt-profile --baseline old/ new/ --fail-above 10%
                                                   Fail CI on a clear slowdown
@@ -35,10 +38,17 @@ Examples:
 
 Exit status: 0 if all is well, 1 if --fail-above is exceeded, 2 for bad input or usage.";
 
+const LONG_VERSION: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    " (",
+    env!("FMT_PROFILE_BUILD"),
+    ")"
+);
+
 /// Reports on profiles from sigprof and VSIPL++, Chrome trace-event JSON such as clang's
 /// -ftime-trace, and XRay logs
 #[derive(Debug, Parser)]
-#[command(name = "fmt-profile", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "fmt-profile", version, long_version = LONG_VERSION, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Options {
     /// Profiles to merge, gzipped or not, or folders of them [default: standard input]
     #[arg(value_name = "FILE")]
@@ -72,6 +82,14 @@ pub struct Options {
     /// Leave times out of the events view, so that a test can assert on it
     #[arg(long)]
     pub no_times: bool,
+
+    /// Show how near each row comes to the limits in a file from --measure-machine
+    #[arg(long, value_name = "FILE")]
+    pub machine: Option<PathBuf>,
+
+    /// Measure this machine's peak arithmetic and bandwidth, which takes a few seconds
+    #[arg(long, conflicts_with_all = ["inputs", "view", "format", "machine", "baseline", "completions"])]
+    pub measure_machine: bool,
 
     /// Print the script that completes these options in SHELL
     #[arg(long, value_name = "SHELL", conflicts_with = "inputs")]
@@ -138,7 +156,7 @@ impl Options {
     /// Exits with a message if the command line is wrong.
     pub fn from_command_line() -> Self {
         let mut options = Self::parse_from(std::env::args_os().map(with_two_dashes));
-        if options.inputs.is_empty() && options.completions.is_none() {
+        if options.inputs.is_empty() && options.completions.is_none() && !options.measure_machine {
             if io::stdin().is_terminal() {
                 let message = "name a profile, as in `fmt-profile raw.txt`, or pipe one in";
                 (Self::command().error(ErrorKind::MissingRequiredArgument, message)).exit();
@@ -162,6 +180,7 @@ impl Options {
             ("--min-percent", self.min_percent.is_some()),
             ("--sort", self.sort.is_some()),
             ("--top", self.top.is_some()),
+            ("--machine", self.machine.is_some()),
             ("--baseline", !self.comparing.baseline.is_empty()),
         ];
         (options.into_iter()).filter_map(|(name, is_given)| is_given.then_some(name))

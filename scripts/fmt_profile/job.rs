@@ -1,15 +1,18 @@
 //! Settles which view and format the options ask for, and runs them.
 
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
+use sigprof_core::__private::outline::Outline;
 
 use crate::analyze::{Comparison, Limits, Profile, Rules};
-use crate::calls::{Names, Sink};
+use crate::calls::{Names, Run, Sink};
 use crate::cli::{self, Options};
 use crate::format::{self, Format, Writer};
 use crate::load::Loader;
-use crate::output::Output;
+use crate::machine::{self, Machine, Roofline};
+use crate::output::{self, Output};
 use crate::view::{self, View};
 
 /// As deep as the recorder goes by default. Formats that spell out each row's path grow with the
@@ -24,12 +27,16 @@ pub struct Job<'a> {
     pub options: &'a Options,
     pub loader: Loader<'a>,
     pub output: Output<'a>,
+    machine: Option<Machine>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let output = options.output.as_deref();
     if let Some(shell) = options.completions {
         return Output(output).write(|out| out.write_all(&cli::completions(shell)));
+    }
+    if options.measure_machine {
+        return measure_machine(Output(output));
     }
     let (view, format) = (choose_view(options), choose_format(options)?);
     if let Some(option) = (options.view_options()).find(|option| !view.options.contains(option)) {
@@ -42,25 +49,56 @@ pub fn run(options: &Options) -> Result<()> {
             view.name
         );
     }
+    check_format(format, view, options)?;
+    let loader = Loader::new(&options.selection, options.symbols.as_deref(), output)?;
+    let read_machine = |path| loader.protect(path).and_then(|()| Machine::read(path));
     let job = Job {
         options,
-        loader: Loader::new(&options.selection, options.symbols.as_deref(), output)?,
+        machine: options.machine.as_deref().map(read_machine).transpose()?,
+        loader,
         output: Output(output),
     };
     match format.writer {
         Writer::Sheet(write) => (view.show)(&job, &|sheet| {
             (job.output).write(|out| write(sheet, out, job.output.has_colour()))
         }),
-        Writer::Profile(_) if !options.comparing.baseline.is_empty() => bail!(
-            "--format {} writes one profile, not a comparison with --baseline",
-            format.name
-        ),
-        Writer::Profile(write) if view.name == view::DEFAULT.name => write(&job),
-        Writer::Profile(_) => bail!(
-            "--format {} writes the profile itself, not the {} view",
-            format.name,
-            view.name
-        ),
+        Writer::Profile(write) | Writer::Page(write) => write(&job),
+    }
+}
+
+fn measure_machine(output: Output<'_>) -> Result<()> {
+    let machine = machine::measure();
+    output.write(|out| machine.write(out))?;
+    // If standard error is closed, there is nobody to tell.
+    let _ = write!(io::stderr(), "{machine}");
+    machine
+        .doubts([])
+        .iter()
+        .for_each(|doubt| output::warn(doubt));
+    Ok(())
+}
+
+/// Refuses what the format could not show.
+fn check_format(format: &Format, view: &View, options: &Options) -> Result<()> {
+    let name = format.name;
+    let is_compared = !options.comparing.baseline.is_empty();
+    match format.writer {
+        Writer::Sheet(_) if is_compared && options.machine.is_some() => {
+            bail!("only --format html shows both --baseline and --machine")
+        }
+        Writer::Profile(_) if is_compared => {
+            bail!("--format {name} writes one profile, not a comparison with --baseline")
+        }
+        Writer::Profile(_) if options.machine.is_some() => {
+            bail!("--format {name} has no place for the figures of --machine")
+        }
+        Writer::Profile(_) | Writer::Page(_) if view.name != view::DEFAULT.name => {
+            bail!(
+                "--format {name} writes the profile itself, not the {} view",
+                view.name
+            )
+        }
+        _ => Ok(()),
     }
 }
 
@@ -89,11 +127,19 @@ impl Job<'_> {
         self.loader.tree(&self.options.inputs)
     }
 
-    /// The inputs against `--baseline`.
-    pub fn comparison(&self) -> Result<Comparison> {
+    /// The rows of `outline` against `--machine`, with a warning if it may not be theirs.
+    pub fn roofline(&self, outline: &Outline<'_>, runs: &[Run]) -> Option<Roofline<'_>> {
+        let machine = self.machine.as_ref()?;
+        for doubt in machine.doubts(runs.iter().map(|run| &*run.header.cpu)) {
+            output::warn(&doubt);
+        }
+        Some(Roofline::new(machine, outline))
+    }
+
+    /// The inputs, a profile for each run, against `--baseline`.
+    pub fn compare(&self, new: Vec<Profile>) -> Result<Comparison> {
         let Options {
             comparing,
-            inputs,
             min_percent,
             ..
         } = self.options;
@@ -101,10 +147,7 @@ impl Job<'_> {
             limit: comparing.fail_above.map(|percent| percent / 100.0),
             min_share: min_percent.unwrap_or(DEFAULT_JUDGED_PERCENT) / 100.0,
         };
-        let (old, new) = (
-            self.loader.each_run(&comparing.baseline)?,
-            self.loader.each_run(inputs)?,
-        );
+        let old = self.loader.each_run(&comparing.baseline)?;
         // A gate must not pass because a run recorded nothing, or `--focus` is misspelt.
         if let Some(empty) = old.iter().chain(&new).find(|run| run.tree.nodes.is_empty()) {
             bail!("{}: there are no scopes to compare", empty.runs[0].file);
@@ -119,7 +162,7 @@ impl Job<'_> {
     /// `--depth`, `--min-percent` and `--filter`, for input that is `levels` deep.
     pub fn limits(&self, levels: usize) -> Limits<'_> {
         if self.options.depth.is_none() && levels > DEFAULT_DEPTH {
-            crate::output::warn(&format!(
+            output::warn(&format!(
                 "calls nest {levels} deep; showing {DEFAULT_DEPTH} levels (--depth shows more)"
             ));
         }

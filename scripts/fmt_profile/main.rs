@@ -1,7 +1,7 @@
 //! `fmt-profile` reports on the profiles of sigprof, VSIPL++, clang and XRay.
 //!
 //! ```text
-//! load ─▶ read ─▶ calls ─▶ analyze ─▶ view ─▶ format ─▶ output
+//! load ─▶ read ─▶ calls ─▶ analyze ─▶ view ─▶ format, page ─▶ output
 //! ```
 
 mod analyze;
@@ -10,7 +10,9 @@ mod cli;
 mod format;
 mod job;
 mod load;
+mod machine;
 mod output;
+mod page;
 mod read;
 mod view;
 
@@ -24,7 +26,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::tell("error", &format!("{error:#}"));
-            ExitCode::from(if error.is::<view::OverLimit>() {
+            ExitCode::from(if error.is::<view::changes::OverLimit>() {
                 GATE_FAILED
             } else {
                 BAD_INPUT_OR_USAGE

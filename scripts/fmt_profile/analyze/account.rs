@@ -136,8 +136,8 @@ impl Sink for AccountSink {
     fn needs(&self) -> Needs {
         Needs {
             calls: true,
-            totals: false,
             details: self.by == By::Detail,
+            ..Needs::default()
         }
     }
 

@@ -60,6 +60,7 @@ impl Sink for FlatSink {
             calls: details,
             totals: !details,
             details,
+            ..Needs::default()
         }
     }
 

@@ -17,5 +17,5 @@ pub use self::flat::{By, FlatSink};
 pub use self::gaps::{Gap, GapSink};
 pub use self::limits::{Limits, levels};
 pub use self::merge::{Profile, sum_dropped};
-pub use self::timeline::{Timeline, TimelineAndTree};
+pub use self::timeline::{Timeline, WithTimeline};
 pub use self::tree::{EachRunSink, TreeSink};

@@ -2,7 +2,7 @@
 
 use sigprof_core::__private::Totals;
 
-use super::{Limits, TreeSink};
+use super::Limits;
 use crate::calls::{Call, Mark, NANOSECONDS_PER_SECOND, Needs, Run, Sink, convert_ticks};
 
 #[derive(Debug, Default)]
@@ -44,8 +44,8 @@ impl Sink for Timeline {
     fn needs(&self) -> Needs {
         Needs {
             calls: true,
-            totals: false,
             details: true,
+            ..Needs::default()
         }
     }
 
@@ -73,17 +73,29 @@ impl Sink for Timeline {
     }
 }
 
-/// Both in one pass, since standard input can be read only once.
+/// Feeds a sink of totals and a timeline in one pass, since standard input can be read only once.
 #[derive(Debug, Default)]
-pub struct TimelineAndTree {
+pub struct WithTimeline<S> {
     pub timeline: Timeline,
-    pub tree: TreeSink,
+    pub totals: S,
+    calls_are_optional: bool,
 }
 
-impl Sink for TimelineAndTree {
+impl<S: Default> WithTimeline<S> {
+    /// Takes files of totals too, which add nothing to the timeline.
+    pub fn if_traced() -> Self {
+        Self {
+            calls_are_optional: true,
+            ..Self::default()
+        }
+    }
+}
+
+impl<S: Sink> Sink for WithTimeline<S> {
     fn needs(&self) -> Needs {
         Needs {
             totals: true,
+            calls_are_optional: self.calls_are_optional,
             ..self.timeline.needs()
         }
     }
@@ -93,11 +105,11 @@ impl Sink for TimelineAndTree {
     }
 
     fn enter(&mut self, call: &Call, at: u64, parent: Option<Mark>) -> Mark {
-        self.tree.enter(call, at, parent)
+        self.totals.enter(call, at, parent)
     }
 
     fn leave(&mut self, call: &Call, at: u64, mark: Mark, totals: &Totals) {
-        self.tree.leave(call, at, mark, totals);
+        self.totals.leave(call, at, mark, totals);
     }
 
     fn call(&mut self, call: &Call, mark: Mark) {
@@ -105,11 +117,11 @@ impl Sink for TimelineAndTree {
     }
 
     fn begin_totals(&mut self) {
-        self.tree.begin_totals();
+        self.totals.begin_totals();
     }
 
     fn end_run(&mut self, run: Run) {
         self.timeline.end_run(run.clone());
-        self.tree.end_run(run);
+        self.totals.end_run(run);
     }
 }

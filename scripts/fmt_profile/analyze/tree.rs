@@ -46,13 +46,24 @@ impl Sink for TreeSink {
 #[derive(Debug, Default)]
 pub struct EachRunSink {
     current: TreeSink,
-    ended: Vec<TreeSink>,
+    ended: Vec<(Rows, Run)>,
 }
 
 impl EachRunSink {
     pub fn into_profiles(self, names: &Names) -> Vec<Profile> {
-        (self.ended.into_iter().map(|run| run.into_profile(names))).collect()
+        (self.ended.into_iter().map(|run| merge([run], names))).collect()
     }
+
+    pub fn sum(&self, names: &Names) -> Profile {
+        merge(self.ended.iter().cloned(), names)
+    }
+}
+
+fn merge(runs: impl IntoIterator<Item = (Rows, Run)>, names: &Names) -> Profile {
+    let mut merger = Merger::default();
+    runs.into_iter()
+        .for_each(|(rows, run)| merger.add(rows, run));
+    merger.into_profile(names)
 }
 
 impl Sink for EachRunSink {
@@ -73,7 +84,7 @@ impl Sink for EachRunSink {
     }
 
     fn end_run(&mut self, run: Run) {
-        self.current.end_run(run);
-        self.ended.push(std::mem::take(&mut self.current));
+        self.ended
+            .push((std::mem::take(&mut self.current.rows), run));
     }
 }

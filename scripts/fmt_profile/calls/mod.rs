@@ -62,8 +62,10 @@ pub struct Run {
 /// What a sink wants of each run.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
-    /// Each call's own times. A file of totals alone is then refused.
+    /// Each call's own times.
     pub calls: bool,
+    /// Whether it makes do with a file of totals, which has no calls.
+    pub calls_are_optional: bool,
     /// The file's exact totals, where it has them.
     pub totals: bool,
     /// Each call's detail, which can take as much memory as the file.
@@ -102,6 +104,12 @@ pub trait Sink {
     fn begin_totals(&mut self) {}
 
     fn end_run(&mut self, _run: Run) {}
+}
+
+impl Needs {
+    pub fn refuses_totals_alone(self) -> bool {
+        self.calls && !self.calls_are_optional
+    }
 }
 
 impl Call {

@@ -17,7 +17,7 @@ pub struct Row {
     pub totals: Totals,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Rows {
     rows: Vec<Row>,
     /// Parents are counted from 1 here, which halves the size of a key.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use sigprof_core::__private::chrome::{self, Event, Track};
 
 use super::{Format, Writer};
-use crate::analyze::{Timeline, TimelineAndTree};
+use crate::analyze::{Timeline, TreeSink, WithTimeline};
 use crate::calls::{Call, Ending, Names, Run, TextId};
 use crate::job::Job;
 
@@ -21,9 +21,9 @@ pub const FORMAT: Format = Format {
 const FLUSH_AT: usize = 1 << 16;
 
 fn write(job: &Job<'_>) -> Result<()> {
-    let mut sink = TimelineAndTree::default();
+    let mut sink = WithTimeline::<TreeSink>::default();
     let names = job.stream(&mut sink)?;
-    let TimelineAndTree { mut timeline, tree } = sink;
+    let (mut timeline, tree) = (sink.timeline, sink.totals);
     let limits = job.limits(timeline.levels());
     timeline.apply(&limits);
     let totals = limits.prune(tree.into_profile(&names).tree);

@@ -61,9 +61,11 @@ fn cell(value: Value) -> String {
         }
         Value::Flag(flag) => flag.to_string(),
         Value::Count(count) => count.to_string(),
-        Value::Seconds(value) | Value::Share(value) | Value::Change(value) | Value::Rate(value) => {
-            value.to_string()
-        }
+        Value::Seconds(value)
+        | Value::Difference(value)
+        | Value::Share(value)
+        | Value::Change(value)
+        | Value::Rate(value) => value.to_string(),
     }
 }
 

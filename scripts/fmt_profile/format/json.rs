@@ -46,9 +46,11 @@ impl Serialize for Value {
             Self::Path(ref names) => serializer.collect_seq(names.iter().map(|name| &**name)),
             Self::Flag(flag) => serializer.serialize_bool(flag),
             Self::Count(count) => serializer.serialize_u64(count),
-            Self::Seconds(value) | Self::Share(value) | Self::Change(value) | Self::Rate(value) => {
-                serializer.serialize_f64(value)
-            }
+            Self::Seconds(value)
+            | Self::Difference(value)
+            | Self::Share(value)
+            | Self::Change(value)
+            | Self::Rate(value) => serializer.serialize_f64(value),
         }
     }
 }

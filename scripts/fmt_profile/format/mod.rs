@@ -16,6 +16,7 @@ use sigprof_core::__private::Tree;
 
 use crate::analyze::levels;
 use crate::job::Job;
+use crate::page;
 use crate::view::Sheet;
 
 pub use self::vsipl::FORMAT as VSIPL;
@@ -33,6 +34,8 @@ pub struct Format {
 pub enum Writer {
     Sheet(fn(sheet: &Sheet<'_>, out: &mut dyn Write, colour: bool) -> io::Result<()>),
     Profile(fn(&Job<'_>) -> Result<()>),
+    /// The profile, with its comparison and its roofline if they are asked for.
+    Page(fn(&Job<'_>) -> Result<()>),
 }
 
 pub const FORMATS: &[Format] = &[
@@ -40,6 +43,8 @@ pub const FORMATS: &[Format] = &[
     json::FORMAT,
     csv::FORMAT,
     markdown::FORMAT,
+    page::HTML,
+    page::SVG,
     folded::FORMAT,
     chrome::FORMAT,
     raw::FORMAT,

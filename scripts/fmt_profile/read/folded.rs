@@ -25,7 +25,7 @@ fn split(line: &str) -> Option<(&str, u64)> {
 }
 
 pub fn read(source: Source<'_>, feed: &mut Feed<'_>) -> Result<()> {
-    if feed.needs.calls {
+    if feed.needs.refuses_totals_alone() {
         return Err(Fault::totals_only());
     }
     let mut rows = Rows::default();

@@ -1,21 +1,21 @@
 //! The views: each answers one question, as a [`Sheet`] that any tabular format can write.
 
 mod account;
+mod bounds;
 mod callers;
-mod changes;
+pub mod changes;
 mod events;
 mod flat;
 mod gaps;
-mod runs;
+pub mod runs;
 mod sheet;
-mod tree;
+pub mod tree;
 
 use anyhow::Result;
 
 use crate::job::Job;
 
-pub use self::changes::OverLimit;
-pub use self::sheet::{Sheet, Title, Value};
+pub use self::sheet::{Column, Sheet, Title, Value};
 
 /// Writes a view's result in the chosen format.
 pub type Print<'a> = &'a dyn Fn(&Sheet<'_>) -> Result<()>;

@@ -19,6 +19,8 @@ pub enum Value {
     Flag(bool),
     Count(u64),
     Seconds(f64),
+    /// Seconds more, or fewer.
+    Difference(f64),
     /// A fraction of the run.
     Share(f64),
     /// A fraction by which something grew or shrank.
@@ -179,6 +181,16 @@ impl fmt::Display for Value {
             Self::Flag(flag) => flag.fmt(f),
             Self::Count(count) => f.write_str(&text::count(count)),
             Self::Seconds(seconds) => f.write_str(&text::duration(seconds)),
+            Self::Difference(seconds) => {
+                let sign = if seconds > 0.0 {
+                    "+"
+                } else if seconds < 0.0 {
+                    "-"
+                } else {
+                    ""
+                };
+                write!(f, "{sign}{}", text::duration(seconds.abs()))
+            }
             Self::Share(share) => f.write_str(&text::percent(share)),
             // Adding zero turns the -0 that rounding can leave into 0.
             Self::Change(by) => write!(f, "{:+.1}%", (by * 1000.0).round() / 10.0 + 0.0),

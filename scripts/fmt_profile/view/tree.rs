@@ -2,48 +2,67 @@
 
 use anyhow::Result;
 use sigprof_core::__private::outline::Outline;
-use sigprof_core::__private::{Branch, ExtraColumn, TableOptions, Tree, text, write_table};
+use sigprof_core::__private::{Branch, ExtraColumn, TableOptions, Tree, write_table};
 
-use super::{Print, Sheet, Title, Value, View, changes, runs};
-use crate::analyze::levels;
+use super::{Print, Sheet, Title, Value, View, bounds, changes, runs};
+use crate::analyze::{Profile, levels};
 use crate::job::Job;
+use crate::machine::Roofline;
 
 pub const VIEW: View = View {
     name: "tree",
     help: "Each scope under its parent, longest first",
-    options: &["--depth", "--min-percent", "--baseline"],
+    options: &["--depth", "--min-percent", "--baseline", "--machine"],
     show,
 };
+
+/// A longer path is named by its end.
+const MOST_LEVELS_NAMED: usize = 8;
 
 fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
     if !job.options.comparing.baseline.is_empty() {
         return changes::show(job, print);
     }
     let profile = job.tree()?;
+    let outline = Outline::new(&profile.tree);
+    let shown = job.limits(levels(&profile.tree)).shown(&outline);
+    let roofline = job.roofline(&outline, &profile.runs);
+    print(&sheet(&profile, &outline, &shown, roofline.as_ref()))
+}
+
+pub fn sheet<'a>(
+    profile: &'a Profile,
+    outline: &'a Outline<'a>,
+    shown: &'a [bool],
+    roofline: Option<&'a Roofline<'a>>,
+) -> Sheet<'a> {
     let tree = &profile.tree;
-    let outline = Outline::new(tree);
-    let shown = job.limits(levels(tree)).shown(&outline);
     let totals = |row: usize| &tree.nodes[row].totals;
     let seconds = |ticks| Value::Seconds(tree.header.seconds(ticks));
 
-    let mut sheet = nested_sheet(&outline, &shown, "scope");
+    let mut sheet = nested_sheet(outline, shown, "scope");
     sheet.data("shape", |row| Value::text(&tree.nodes[row].label.shape));
     add_times(&mut sheet, tree, outline.whole_ticks());
     sheet
-        .data("ops", |row| Value::Count(totals(row).ops))
+        .data("ops", move |row| Value::Count(totals(row).ops))
         .figure("mflops", "MFLOP/s", |row| {
             mflops(tree, row, outline.ops(row))
         })
-        .data("bytes", |row| Value::Count(totals(row).bytes))
-        .data("busy_s", |row| seconds(outline.busy_ticks(row)))
-        .data("min_s", |row| totals(row).shortest.map(seconds).into())
-        .data("max_s", |row| totals(row).longest.map(seconds).into())
-        .data("open_calls", |row| Value::Count(totals(row).open_calls));
-    sheet.notes = runs::profile_notes(&profile);
+        .data("bytes", move |row| Value::Count(totals(row).bytes))
+        .data("busy_s", move |row| seconds(outline.busy_ticks(row)))
+        .data("min_s", move |row| totals(row).shortest.map(seconds).into())
+        .data("max_s", move |row| totals(row).longest.map(seconds).into())
+        .data("open_calls", move |row| {
+            Value::Count(totals(row).open_calls)
+        });
 
     // Any figure added from here on is a further column of the terminal's table too.
     let mut further = Sheet::new([], "", |_| Title::default());
-    runs::add_spread(&mut further, &profile);
+    runs::add_spread(&mut further, profile);
+    if let Some(roofline) = roofline {
+        bounds::add_columns(&mut further, roofline);
+        further.notes = bounds::notes(roofline, outline);
+    }
     let extra_columns: Vec<_> = (further.figures())
         .map(|(heading, column)| ExtraColumn {
             heading: heading.into(),
@@ -53,19 +72,35 @@ fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
         })
         .collect();
     sheet.columns.extend(further.columns);
+    sheet.notes = [runs::profile_notes(profile), further.notes.clone()].concat();
 
-    let (shown, profile) = (&shown, &profile);
+    let further_notes = [runs::merge_notes(profile), further.notes].concat();
     sheet.text = Some(Box::new(move |out, colour| {
         let options = TableOptions {
             colour,
-            shown: Some(shown.clone()),
+            shown: Some(shown.to_vec()),
             extra_columns: extra_columns.clone(),
+            extra_notes: further_notes.clone(),
         };
-        write_table(out, tree, &options)?;
-        (runs::merge_notes(profile).iter())
-            .try_for_each(|note| writeln!(out, "{}", text::printable(note)))
+        write_table(out, tree, &options)
     }));
-    print(&sheet)
+    sheet
+}
+
+/// Such as `vmmul:vmul C,C 480`.
+pub(super) fn path(outline: &Outline<'_>, node: usize) -> String {
+    let nodes = &outline.tree().nodes;
+    let upwards = std::iter::successors(Some(node), |&node| outline.parent(node));
+    let mut names: Vec<_> = (upwards
+        .take(MOST_LEVELS_NAMED)
+        .map(|up| &*nodes[up].label.name))
+    .collect();
+    if nodes[node].depth >= MOST_LEVELS_NAMED {
+        names.push("…");
+    }
+    names.reverse();
+    let path = format!("{} {}", names.join(":"), nodes[node].label.shape);
+    path.trim_end().into()
 }
 
 /// The shown nodes, longest first, with their paths and the lines that join them.

@@ -7,14 +7,20 @@ use super::outline::Outline;
 /// Deeper lines state their depth instead of indenting further, so output stays linear.
 const MAX_INDENT: usize = 24;
 
-pub(super) struct Line {
+/// One line of the table.
+pub struct Line {
+    /// What it is about.
     pub subject: Subject,
+    /// Its total time.
     pub ticks: u64,
+    /// Where it hangs.
     pub branch: Branch,
 }
 
+/// What a line is about.
 #[derive(Clone, Copy)]
-pub(super) enum Subject {
+pub enum Subject {
+    /// A position in the tree's nodes.
     Node(usize),
     /// The parent's time that its children don't explain.
     Unexplained,
@@ -42,6 +48,11 @@ impl Branch {
         self
     }
 
+    /// 0 at the top level.
+    pub fn depth(self) -> usize {
+        self.depth
+    }
+
     /// What is drawn before the line's name.
     pub fn guides(self) -> String {
         let indent = self.depth.min(MAX_INDENT);
@@ -63,7 +74,7 @@ impl Branch {
 }
 
 /// The table's lines from top to bottom.
-pub(super) fn arrange(outline: &Outline<'_>, shown: Option<&[bool]>) -> Vec<Line> {
+pub fn arrange(outline: &Outline<'_>, shown: Option<&[bool]>) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut pending = siblings(outline, shown, None, Branch::default());
     while let Some(line) = pending.pop() {

@@ -1,7 +1,7 @@
 //! The nested table that `Display for Profile` and `fmt-profile` both print.
 
 pub mod grid;
-mod lines;
+pub mod lines;
 mod notes;
 pub mod outline;
 #[cfg(test)]
@@ -18,7 +18,7 @@ use self::outline::Outline;
 use crate::tree::Tree;
 
 pub use self::lines::Branch;
-pub use self::notes::{FLAT_NOTE, omissions};
+pub use self::notes::{FLAT_NOTE, omissions, row_notes};
 
 /// How to print a table. The default is every row, without colour.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +29,8 @@ pub struct TableOptions {
     pub shown: Option<Vec<bool>>,
     /// Columns to add between the usual figures and the share.
     pub extra_columns: Vec<ExtraColumn>,
+    /// Sentences to add after the usual ones.
+    pub extra_notes: Vec<String>,
 }
 
 /// A column that the caller has worked out.
@@ -55,11 +57,41 @@ pub fn write_table(out: &mut dyn Write, tree: &Tree, options: &TableOptions) -> 
         };
         grid.write(out, || table.lines.iter().map(|line| table.row(line)))?;
     }
-    let notes = table.notes();
+    let header = &tree.header;
+    let mut notes =
+        Vec::from_iter((!header.nested && !tree.nodes.is_empty()).then(|| FLAT_NOTE.into()));
+    notes.extend(row_notes(&table.outline, &table.lines));
+    notes.extend(omissions(header));
+    notes.extend(
+        options
+            .extra_notes
+            .iter()
+            .map(|note| text::printable(note).into()),
+    );
     if !notes.is_empty() {
         writeln!(out, "\n{}", notes.join("\n"))?;
     }
     Ok(())
+}
+
+/// What a line is called, and its shape and marks.
+pub fn name_and_remark(outline: &Outline<'_>, subject: Subject) -> (String, String) {
+    let node = match subject {
+        Subject::Node(node) => node,
+        Subject::Unexplained => return ("(unexplained)".into(), String::new()),
+        Subject::OutsideScopes => return ("(outside any scope)".into(), String::new()),
+        Subject::NotShown(rows) => return (format!("({} more)", text::count(rows)), String::new()),
+    };
+    let row = &outline.tree().nodes[node];
+    let open = match row.totals.open_calls {
+        0 => String::new(),
+        calls if calls == row.totals.calls => "[open]".into(),
+        calls => format!("[{} open]", text::count(calls)),
+    };
+    let cost = if outline.is_distorted(node) { "*" } else { "" };
+    let parts = [&*row.label.shape, &open, cost];
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    (row.label.name.to_string(), parts.join(" "))
 }
 
 struct Table<'a> {
@@ -77,7 +109,7 @@ impl<'a> Table<'a> {
             tree,
             lines: lines::arrange(&outline, options.shown.as_deref()),
             extra_columns: &options.extra_columns,
-            has_busy_time: (0..tree.nodes.len()).any(|node| outline.ran_in_parallel(node)),
+            has_busy_time: outline.has_busy_time(),
             outline,
         }
     }
@@ -94,18 +126,10 @@ impl<'a> Table<'a> {
 
     fn row(&self, line: &Line) -> GridRow {
         let mut cells = vec![self.duration(line.ticks)];
-        let (name, remark) = match line.subject {
-            Subject::Node(node) => {
-                cells.extend(self.figures(node));
-                (
-                    self.tree.nodes[node].label.name.to_string(),
-                    self.remark(node),
-                )
-            }
-            Subject::Unexplained => ("(unexplained)".into(), String::new()),
-            Subject::OutsideScopes => ("(outside any scope)".into(), String::new()),
-            Subject::NotShown(rows) => (format!("({} more)", text::count(rows)), String::new()),
-        };
+        if let Subject::Node(node) = line.subject {
+            cells.extend(self.figures(node));
+        }
+        let (name, remark) = name_and_remark(&self.outline, line.subject);
         cells.resize(6 + self.extra_columns.len(), String::new());
         let share = self.outline.share(line.ticks);
         cells.push(text::percent(share));
@@ -140,31 +164,11 @@ impl<'a> Table<'a> {
         (usual.into_iter().chain(extra)).map(Option::unwrap_or_default)
     }
 
-    fn remark(&self, node: usize) -> String {
-        let row = &self.tree.nodes[node];
-        let open = match row.totals.open_calls {
-            0 => String::new(),
-            calls if calls == row.totals.calls => "[open]".into(),
-            calls => format!("[{} open]", text::count(calls)),
-        };
-        let cost = if self.is_costly(node) { "*" } else { "" };
-        let parts = [&*row.label.shape, &open, cost];
-        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-        parts.join(" ")
-    }
-
     fn duration(&self, ticks: u64) -> String {
         text::duration(self.tree.header.seconds(ticks))
     }
 
     fn is_hot(&self, node: usize) -> bool {
         self.outline.share(self.tree.nodes[node].totals.self_ticks) >= 0.1
-    }
-
-    /// Whether a row's own scopes, with those inside them, cost over a tenth of its time.
-    fn is_costly(&self, node: usize) -> bool {
-        let each = self.tree.header.scope_cost_ticks.unwrap_or(0.0);
-        let busy = self.outline.busy_ticks(node);
-        busy > 0 && each * self.outline.scopes(node) as f64 > busy as f64 / 10.0
     }
 }

@@ -1,8 +1,9 @@
 //! The sentences above and below the table.
 
-use super::lines::Subject;
-use super::{Table, text};
-use crate::tree::Header;
+use super::lines::{Line, Subject};
+use super::outline::Outline;
+use super::text;
+use crate::tree::{Header, Tree};
 
 /// What a reader must know of a profile whose rows have no parents.
 pub const FLAT_NOTE: &str =
@@ -60,31 +61,25 @@ pub fn omissions(header: &Header) -> Vec<String> {
         .collect()
 }
 
-impl Table<'_> {
-    pub(super) fn notes(&self) -> Vec<String> {
-        let header = &self.tree.header;
-        let any_line = |test: &dyn Fn(usize) -> bool| {
-            (self.lines.iter())
-                .any(|line| matches!(line.subject, Subject::Node(node) if test(node)))
-        };
-        let mut notes = Vec::new();
-        if !header.nested && !self.tree.nodes.is_empty() {
-            notes.push(FLAT_NOTE.into());
-        }
-        if self.has_busy_time {
-            notes.push("Busy time adds up the threads that worked under a scope.".into());
-        }
-        if any_line(&|node| self.tree.nodes[node].totals.open_calls > 0) {
-            notes.push("Open calls had not ended; their time so far is counted.".into());
-        }
-        if any_line(&|node| self.is_costly(node)) {
-            let each = header.scope_cost_ticks.unwrap_or(0.0) * header.seconds(1);
-            notes.push(format!(
-                "* Profiling, at {} a scope, is over a tenth of this row's time.",
-                text::duration(each)
-            ));
-        }
-        notes.extend(omissions(header));
-        notes
+/// What the marks and columns of these lines mean.
+pub fn row_notes(outline: &Outline<'_>, lines: &[Line]) -> Vec<String> {
+    let Tree { header, nodes } = outline.tree();
+    let any_line = |test: &dyn Fn(usize) -> bool| {
+        (lines.iter()).any(|line| matches!(line.subject, Subject::Node(node) if test(node)))
+    };
+    let mut notes = Vec::new();
+    if outline.has_busy_time() {
+        notes.push("Busy time adds up the threads that worked under a scope.".into());
     }
+    if any_line(&|node| nodes[node].totals.open_calls > 0) {
+        notes.push("Open calls had not ended; their time so far is counted.".into());
+    }
+    if any_line(&|node| outline.is_distorted(node)) {
+        let each = header.scope_cost_ticks.unwrap_or(0.0) * header.seconds(1);
+        notes.push(format!(
+            "* Profiling, at {} a scope, is over a tenth of this row's time.",
+            text::duration(each)
+        ));
+    }
+    notes
 }

@@ -102,6 +102,11 @@ impl<'a> Outline<'a> {
         self.busy_ticks(node).abs_diff(wall) > wall / 100
     }
 
+    /// Whether any node [ran in parallel](Self::ran_in_parallel).
+    pub fn has_busy_time(&self) -> bool {
+        (0..self.subtrees.len()).any(|node| self.ran_in_parallel(node))
+    }
+
     /// A node's own operation count, or if it has none, that of the operations under it.
     ///
     /// The two are never added, because a count such as `vmmul`'s covers its `vmul` calls.
@@ -109,9 +114,13 @@ impl<'a> Outline<'a> {
         self.subtrees[node].ops
     }
 
-    /// The calls of a node and of everything under it.
-    pub fn scopes(&self, node: usize) -> u64 {
-        self.subtrees[node].scopes
+    /// Whether a node's own scopes, with those inside them, cost over a tenth of its time.
+    pub fn is_distorted(&self, node: usize) -> bool {
+        let each = self.tree.header.scope_cost_ticks.unwrap_or(0.0);
+        let Subtree {
+            busy_ticks, scopes, ..
+        } = self.subtrees[node];
+        busy_ticks > 0 && each * scopes as f64 > busy_ticks as f64 / 10.0
     }
 
     /// The length of the run, or of the top level where that is unknown.

@@ -170,7 +170,7 @@ impl Profile {
             feed.warnings.say_at(self.last_line, message);
         }
         match body {
-            Body::Accumulate(_) if feed.needs.calls => Err(Fault::totals_only()),
+            Body::Accumulate(_) if feed.needs.refuses_totals_alone() => Err(Fault::totals_only()),
             Body::Accumulate(rows) => rows.finish(self.head.header, feed),
             Body::Trace(trace) => trace.finish(self.head.header, feed),
         }

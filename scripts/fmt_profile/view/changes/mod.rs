@@ -11,15 +11,23 @@ use super::{Print, Sheet, Title, Value, tree};
 use crate::analyze::{Change, Comparison, Verdict, levels};
 use crate::job::Job;
 
-pub use self::summary::OverLimit;
+pub use self::summary::{OverLimit, gate};
 
 pub(super) fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
-    let comparison = job.comparison()?;
+    let comparison = job.compare(job.loader.each_run(&job.options.inputs)?)?;
     let outline = Outline::new(&comparison.tree);
     let shown = job.limits(levels(&comparison.tree)).shown(&outline);
-    let Comparison { tree, changes, .. } = &comparison;
+    print(&sheet(&comparison, &outline, &shown))?;
+    Ok(gate(&comparison)?)
+}
 
-    let mut sheet = tree::nested_sheet(&outline, &shown, "scope");
+pub fn sheet<'a>(
+    comparison: &'a Comparison,
+    outline: &'a Outline<'a>,
+    shown: &[bool],
+) -> Sheet<'a> {
+    let Comparison { tree, changes, .. } = comparison;
+    let mut sheet = tree::nested_sheet(outline, shown, "scope");
     let title = sheet.title;
     sheet.title = Box::new(move |row| Title {
         style: style(&changes[row]),
@@ -34,9 +42,8 @@ pub(super) fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
         .data("is_cause", |row| Value::Flag(changes[row].is_cause))
         .data("over_limit", |row| Value::Flag(changes[row].is_over_limit))
         .column(None, Some("verdict"), |row| remark(&changes[row]));
-    sheet.notes = summary::notes(&comparison);
-    print(&sheet)?;
-    Ok(summary::gate(&comparison)?)
+    sheet.notes = summary::notes(comparison);
+    sheet
 }
 
 fn add_figures<'a>(sheet: &mut Sheet<'a>, changes: &'a [Change], has_self_time: bool) {
@@ -63,10 +70,11 @@ fn add_figures<'a>(sheet: &mut Sheet<'a>, changes: &'a [Change], has_self_time: 
         .data("baseline_calls", of(|c| Value::Count(whole_calls(c)[0])))
         .data("calls", of(|c| Value::Count(whole_calls(c)[1])));
     if has_self_time {
-        let difference = |c: &Change| signed_duration(c.new.self_time - c.old.self_time);
-        sheet.column(None, Some("self change"), move |row| {
-            Value::Text(difference(&changes[row]).into())
-        });
+        sheet.column(
+            None,
+            Some("self change"),
+            of(|c| difference(c.new.self_time - c.old.self_time)),
+        );
     }
     sheet.column(None, Some("calls"), of(|c| Value::Text(calls(c).into())));
 }
@@ -83,17 +91,13 @@ fn calls(change: &Change) -> String {
     }
 }
 
-fn signed_duration(seconds: f64) -> String {
+fn difference(seconds: f64) -> Value {
     // Less is what converting clock rates leaves behind.
     const LEAST: f64 = 1e-11;
-    if seconds.abs() < LEAST {
-        return "0".into();
-    }
-    let sign = if seconds > 0.0 { '+' } else { '-' };
-    format!("{sign}{}", text::duration(seconds.abs()))
+    Value::Difference(if seconds.abs() < LEAST { 0.0 } else { seconds })
 }
 
-fn word(verdict: Verdict) -> &'static str {
+pub fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Same => "same",
         Verdict::WithinNoise => "within noise",

@@ -3,16 +3,13 @@
 use sigprof_core::__private::outline::Outline;
 use sigprof_core::__private::{Header, text};
 
-use super::{calls, signed_duration, whole_calls, word};
+use super::{calls, difference, whole_calls, word};
 use crate::analyze::{Change, Comparison, Verdict};
 use crate::calls::Run;
-use crate::view::{Value, runs};
+use crate::view::{Value, runs, tree};
 
 /// The table has the rest.
 const MOST_NAMED: usize = 5;
-
-/// A longer path is named by its end.
-const MOST_LEVELS: usize = 8;
 
 /// The report was written, but `--fail-above` was exceeded.
 #[derive(Debug, thiserror::Error)]
@@ -78,7 +75,7 @@ impl<'a> Summary<'a> {
         let sentence = |&node: &usize| {
             let change = &self.comparison.changes[node];
             let (path, verdict) = (self.path(node), word(change.verdict));
-            let mut figures = signed_duration(change.seconds());
+            let mut figures = difference(change.seconds()).to_string();
             if matches!(change.verdict, Verdict::Slower | Verdict::Faster) {
                 figures += &format!(", {}", percent(change));
                 if has_other_calls(change) {
@@ -199,18 +196,8 @@ impl<'a> Summary<'a> {
         Some(format!("over {limit} slower than the baseline: {rows}"))
     }
 
-    /// Such as `vmmul:vmul C,C 480`.
     fn path(&self, node: usize) -> String {
-        let nodes = &self.comparison.tree.nodes;
-        let upwards = std::iter::successors(Some(node), |&node| self.outline.parent(node));
-        let mut names: Vec<_> =
-            (upwards.take(MOST_LEVELS).map(|up| &*nodes[up].label.name)).collect();
-        if nodes[node].depth >= MOST_LEVELS {
-            names.push("…");
-        }
-        names.reverse();
-        let path = format!("{} {}", names.join(":"), nodes[node].label.shape);
-        path.trim_end().into()
+        tree::path(&self.outline, node)
     }
 }
 

@@ -1,0 +1,53 @@
+//! Checks the roofline from both sides: tuned loops should land near their bound, and a strided one
+//! far below. It measures the machine, records the loops, and prints `fmt-profile`'s report.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::process::Command;
+
+use sigprof::ndarray::{Array1, Array2};
+use sigprof::num_complex::c32;
+use sigprof::{Config, ops, scope};
+
+/// Three arrays of this many complex numbers squared are 400 MB, which no cache holds.
+const SIDE: usize = 4096;
+const IN_CACHE: usize = 8192;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let fmt_profile = |arguments: &[&str]| -> Result<(), Box<dyn Error>> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fmt-profile"));
+        let status = command.current_dir(&folder).args(arguments).status()?;
+        Ok(status.success().then_some(()).ok_or("fmt-profile failed")?)
+    };
+    fmt_profile(&["--measure-machine", "-o", "machine.json"])?;
+
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let config = Config::new().output(folder.path().join("raw.txt"));
+    one_thread.install(|| config.capture(loops))?.0?;
+    fmt_profile(&["raw.txt", "--machine", "machine.json"])
+}
+
+fn loops() -> Result<(), ops::Error> {
+    let [a, b, mut out] = [1.0, 2.0, 3.0].map(|re| Array2::from_elem((SIDE, SIDE), c32(re, 0.5)));
+    let [x, y, mut z] = [1.0, 2.0, 3.0].map(|re| Array1::from_elem(IN_CACHE, c32(re, 0.5)));
+    for _ in 0..5 {
+        ops::vmul(&a, &b, &mut out)?;
+        {
+            scope!("in place");
+            ops::vmul_in_place(&a, &mut out)?;
+        }
+        for _ in 0..1000 {
+            ops::vmul(&x, &y, &mut z)?;
+        }
+    }
+
+    scope!("down the columns", ops = 6 * a.len(), bytes = 24 * a.len());
+    for column in 0..SIDE {
+        for row in 0..SIDE {
+            out[[row, column]] = a[[row, column]] * b[[row, column]];
+        }
+    }
+    black_box(&out);
+    Ok(())
+}

@@ -1,0 +1,31 @@
+// Links a table's rows, which come depth first, into a tree.
+
+/** @import { Row } from "./report.js" */
+
+/**
+ * @typedef {object} Branch
+ * @property {number} index The row's position, or −1 for the root above the top level.
+ * @property {Branch | undefined} parent
+ * @property {Branch[]} children
+ */
+
+/**
+ * @param {Row[]} rows
+ * @returns {{ root: Branch, branches: Branch[] }}
+ */
+export function outline(rows) {
+  /** @type {Branch} */
+  const root = { index: -1, parent: undefined, children: [] };
+  const ancestors = [root];
+  const branches = rows.map(({ depth }, index) => {
+    /** @type {Branch} */
+    const branch = { index, parent: ancestors[depth], children: [] };
+    ancestors[depth].children.push(branch);
+    ancestors[depth + 1] = branch;
+    return branch;
+  });
+  return { root, branches };
+}
+
+/** @type {(row: Row) => string} */
+export const rowText = ({ name, remark }) => `${name} ${remark}`.trimEnd();

@@ -1,6 +1,39 @@
-//! A profiler for signal-processing code.
+//! A profiler for signal-processing code, with vector operations in the style of VSIPL++.
+//!
+//! Mark your own work with [`scope!`], do the arithmetic with [`ops`], and record both with a
+//! [`Config`]. The result is a [`Profile`] to print or assert on, and a file for `fmt-profile`.
+//!
+//! ```
+//! use sigprof::ndarray::{Array1, Array2};
+//! use sigprof::ops::{self, Each};
+//!
+//! let session = sigprof::Config::new().with_env()?.start()?;
+//! let (window, mut pulses) = (Array1::<f32>::ones(480), Array2::<f32>::ones((16, 480)));
+//! {
+//!     sigprof::scope!("taper");
+//!     ops::vmmul_in_place(Each::Row, &window, &mut pulses)?;
+//! }
+//! eprintln!("{}", session.finish()?); // taper, taper:vmmul and taper:vmmul:vmul
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | feature | effect |
+//! |---|---|
+//! | `nested-event-names`, on by default | Each event is booked under those that enclose it. |
+//! | `tracing` | Adds `Layer`, which records the spans of the `tracing` crate. |
 
 pub mod ops;
 
 pub use sigprof_core::*;
 pub use {ndarray, num_complex};
+
+/// Keeps the programs in the manual working.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/guide.md")]
+    struct Guide;
+    #[doc = include_str!("../docs/recording.md")]
+    struct Recording;
+}

@@ -21,7 +21,7 @@ fn our_flags_are_taken_out_and_the_others_left() {
         "ssar -l 3 --vsip-profile-output a=b --profile-mode=trace data -- --profile-mode=off";
     let (config, args) = parse(line).unwrap();
     assert!(config.is_on());
-    assert_eq!(config.output_path().unwrap(), "a=b");
+    assert_eq!(config.output_path(), Some("a=b".as_ref()));
     assert_eq!(
         args,
         ["ssar", "-l", "3", "data", "--", "--profile-mode=off"]

@@ -116,8 +116,9 @@ fn choose_format(options: &Options) -> Result<&'static Format> {
         return Ok(&format::VSIPL);
     }
     let by_extension = || {
-        let extension = options.output.as_ref()?.extension()?.to_str();
-        (format::FORMATS.iter()).find(|format| extension.is_some() && format.extension == extension)
+        let extension = options.output.as_ref()?.extension()?.to_ascii_lowercase();
+        let extension = extension.to_str()?;
+        (format::FORMATS.iter()).find(|format| format.extension == Some(extension))
     };
     Ok((options.format.or_else(by_extension)).unwrap_or(format::DEFAULT))
 }

@@ -88,7 +88,7 @@ fn the_report_names_the_greatest_saving_and_says_that_counts_are_nominal() {
     let outcome = run(ACCUMULATE, &["--machine", &machine]);
     for words in [
         "of bound",
-        "µs in frame:vmmul row C,C 2x480, now at",
+        "µs in frame:vmmul:vmul C,C 480, now at",
         "5 N log₂ N",
     ] {
         assert!(outcome.text().contains(words), "{}", outcome.stdout);

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sigprof_core::__private::Label;
 use sigprof_core::__private::outline::Outline;
+use sigprof_core::__private::{Label, Node, Tree};
 
 use super::Machine;
 
@@ -31,53 +31,76 @@ pub struct Standing<'a> {
     pub bytes_per_second: Option<f64>,
     /// The time that it would take at its bound.
     pub least_seconds: f64,
-    /// Whether no row around it has a standing, so that its saving is in no other.
-    pub is_outermost: bool,
 }
 
 impl<'a> Roofline<'a> {
     pub fn new(machine: &'a Machine, outline: &Outline<'_>) -> Self {
-        let tree = outline.tree();
-        let mut standings: Vec<Option<Standing<'_>>> = Vec::new();
-        // For each open level: the working set so far, and whether any row there had a standing.
-        let mut around: Vec<(u64, bool)> = Vec::new();
-        for (index, node) in tree.nodes.iter().enumerate() {
-            let totals = &node.totals;
-            around.truncate(node.depth);
-            let (enclosing_set, is_enclosed) = around.last().copied().unwrap_or_default();
+        let mut working_sets = Vec::<u64>::new();
+        let mut standings = Vec::new();
+        for (node, Node { totals, .. }) in outline.tree().nodes.iter().enumerate() {
             // `vmul` is given a row at a time, but those rows come from `vmmul`'s whole matrix.
-            let working_set = enclosing_set.max(totals.bytes / totals.calls.max(1));
-            let threads = (outline.busy_ticks(index) as f64 / totals.ticks as f64).max(1.0);
-
-            let peak = if is_double_precision(&node.label) {
-                machine.f64_flops
-            } else {
-                machine.f32_flops
-            };
-            let bandwidth = machine.bandwidth(working_set);
-            let computing = totals.ops as f64 / peak.on(threads);
-            let moving = totals.bytes as f64 / bandwidth.bytes_per_second.on(threads);
-            let seconds = tree.header.seconds(totals.ticks);
-            let has_figures = (totals.ops > 0 || totals.bytes > 0) && totals.ticks > 0;
-            standings.push(has_figures.then(|| Standing {
-                bound: if computing > moving {
-                    "arithmetic"
-                } else {
-                    &bandwidth.level
-                },
-                seconds,
-                threads,
-                bytes_per_second: (totals.bytes > 0).then(|| totals.bytes as f64 / seconds),
-                least_seconds: computing.max(moving),
-                is_outermost: !is_enclosed,
-            }));
-            around.push((working_set, is_enclosed || has_figures));
+            let enclosing = outline
+                .parent(node)
+                .map_or(0, |parent| working_sets[parent]);
+            working_sets.push(enclosing.max(totals.bytes / totals.calls.max(1)));
+            standings.push(Standing::of(node, outline, machine, working_sets[node]));
         }
         Self { machine, standings }
     }
+
+    /// The rows with a standing and none under them, whose savings do not overlap.
+    pub fn innermost(&self, outline: &Outline<'_>) -> Vec<(usize, Standing<'a>)> {
+        let mut has_one_under = vec![false; self.standings.len()];
+        let mut innermost = Vec::new();
+        for (node, &standing) in self.standings.iter().enumerate().rev() {
+            if let Some(parent) = outline.parent(node) {
+                has_one_under[parent] |= has_one_under[node] || standing.is_some();
+            }
+            innermost.extend(
+                standing
+                    .filter(|_| !has_one_under[node])
+                    .map(|row| (node, row)),
+            );
+        }
+        innermost
+    }
 }
 
-impl Standing<'_> {
+impl<'a> Standing<'a> {
+    fn of(
+        node: usize,
+        outline: &Outline<'_>,
+        machine: &'a Machine,
+        working_set: u64,
+    ) -> Option<Self> {
+        let Tree { header, nodes } = outline.tree();
+        let Node { label, totals, .. } = &nodes[node];
+        if totals.ticks == 0 || (totals.ops == 0 && totals.bytes == 0) {
+            return None;
+        }
+        let peak = if is_double_precision(label) {
+            machine.f64_flops
+        } else {
+            machine.f32_flops
+        };
+        let bandwidth = machine.bandwidth(working_set);
+        let threads = (outline.busy_ticks(node) as f64 / totals.ticks as f64).max(1.0);
+        let computing = totals.ops as f64 / peak.on(threads);
+        let moving = totals.bytes as f64 / bandwidth.bytes_per_second.on(threads);
+        let seconds = header.seconds(totals.ticks);
+        Some(Self {
+            bound: if computing > moving {
+                "arithmetic"
+            } else {
+                &bandwidth.level
+            },
+            seconds,
+            threads,
+            bytes_per_second: (totals.bytes > 0).then(|| totals.bytes as f64 / seconds),
+            least_seconds: computing.max(moving),
+        })
+    }
+
     /// Over 1 where the counts overstate the work, or the data was in a nearer cache.
     pub fn share_of_bound(self) -> f64 {
         self.least_seconds / self.seconds

@@ -36,20 +36,14 @@ pub fn add_columns<'a>(sheet: &mut Sheet<'a>, roofline: &'a Roofline<'a>) {
 }
 
 pub fn notes(roofline: &Roofline<'_>, outline: &Outline<'_>) -> Vec<String> {
-    let standings = roofline.standings.iter().enumerate();
-    let mut outermost = Vec::from_iter(
-        standings
-            .filter_map(|(node, standing)| Some((node, standing.filter(|it| it.is_outermost)?))),
-    );
-    if outermost.is_empty() {
+    let mut rows = roofline.innermost(outline);
+    if rows.is_empty() {
         return vec![
             "No row has counts to set against the machine: give scopes `ops` or `bytes`.".into(),
         ];
     }
-    outermost.sort_by(|(_, a), (_, b)| b.saving_seconds().total_cmp(&a.saving_seconds()));
-    let far_from_bound = outermost
-        .iter()
-        .filter(|(_, row)| row.saving_seconds() > 0.0);
+    rows.sort_by(|(_, a), (_, b)| b.saving_seconds().total_cmp(&a.saving_seconds()));
+    let far_from_bound = rows.iter().filter(|(_, row)| row.saving_seconds() > 0.0);
     let mut notes = Vec::from_iter(far_from_bound.take(MOST_NAMED).map(|&(node, row)| {
         format!(
             "To save: up to {} in {}, now at {} of its {} bound.",
@@ -59,7 +53,7 @@ pub fn notes(roofline: &Roofline<'_>, outline: &Outline<'_>) -> Vec<String> {
             row.bound,
         )
     }));
-    if (outermost.iter()).all(|(_, row)| row.bytes_per_second.is_none()) {
+    if (rows.iter()).all(|(_, row)| row.bytes_per_second.is_none()) {
         notes.push("No row counts bytes, so only arithmetic can be seen to bound one.".into());
     }
     notes.push(

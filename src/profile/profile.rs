@@ -87,6 +87,16 @@ impl Profile {
 
     /// Writes an accumulate file for `fmt-profile`, whole or not at all.
     ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("raw.txt");
+    /// let ((), profile) = sigprof::Config::new().capture(|| sigprof::instant!("start"))?;
+    /// profile.save(&path)?;
+    /// assert!(std::fs::read_to_string(&path)?.contains("start : 0 : 1"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If the file cannot be written.
@@ -142,6 +152,21 @@ impl<'a> Row<'a> {
     }
 
     /// The rows directly under this one.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let ((), profile) = sigprof::Config::new().capture(|| {
+    ///     sigprof::scope!("frame");
+    ///     sigprof::scope!("pulse");
+    /// })?;
+    /// let frame = profile.row("frame").unwrap();
+    /// for child in frame.children() {
+    ///     assert_eq!(child.tag(), "frame:pulse");
+    ///     assert_eq!(child.parent().unwrap().name(), "frame");
+    ///     assert!(frame.self_time() <= frame.busy_time());
+    /// }
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.descendants()
             .filter(move |row| row.node().depth == self.node().depth + 1)
@@ -160,6 +185,16 @@ impl<'a> Row<'a> {
     }
 
     /// Calls that were still running when the profile was taken, or were cut short by a panic.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let session = sigprof::Config::new().start()?;
+    /// sigprof::scope!("run");
+    /// let so_far = session.snapshot();
+    /// let run = so_far.row("run").unwrap();
+    /// assert_eq!((run.open_calls(), run.shortest()), (1, None));
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
     #[must_use]
     pub fn open_calls(self) -> u64 {
         self.node().totals.open_calls

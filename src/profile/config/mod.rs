@@ -106,6 +106,16 @@ impl Config {
 
     /// Rewrites an accumulate file at this interval, as `SIGPROF_FLUSH` does, so that a killed
     /// program leaves a profile. Traces and logs are always written as they go.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("raw.txt");
+    /// let config = sigprof::Config::new().output(&path);
+    /// assert_eq!(config.output_path(), Some(&*path));
+    /// let _session = config.flush_every(std::time::Duration::from_secs(10)).start()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn flush_every(self, interval: Duration) -> Self {
         Self {
             flush: Some(interval),
@@ -131,6 +141,17 @@ impl Config {
 
     /// Caps nesting, as `SIGPROF_MAX_DEPTH` does; 1,024 by default. Deeper calls are counted, and
     /// their time stays in the enclosing row.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let ((), profile) = sigprof::Config::new().max_depth(1).capture(|| {
+    ///     sigprof::scope!("outer");
+    ///     sigprof::scope!("inner");
+    /// })?;
+    /// # #[cfg(feature = "nested-event-names")]
+    /// assert_eq!((profile.rows().count(), profile.dropped_calls()), (1, 1));
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
     pub fn max_depth(mut self, levels: usize) -> Self {
         self.limits.depth = levels.min(Limits::MOST_ROWS as usize) as u32;
         self
@@ -139,6 +160,17 @@ impl Config {
     /// Caps the rows of all threads together, as `SIGPROF_MAX_ROWS` does; 1,048,576 by default and
     /// 16,777,215 at most. Calls that need another are counted, and their time stays in the
     /// enclosing row.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let ((), profile) = sigprof::Config::new().max_rows(10).capture(|| {
+    ///     for track in 0..25 {
+    ///         sigprof::scope!(format!("track {track}"));
+    ///     }
+    /// })?;
+    /// assert_eq!((profile.rows().count(), profile.dropped_calls()), (10, 15));
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
     pub fn max_rows(mut self, rows: usize) -> Self {
         self.limits.rows = rows.min(Limits::MOST_ROWS as usize) as u32;
         self
@@ -146,6 +178,13 @@ impl Config {
 
     /// Caps the events that wait to be written, as `SIGPROF_TRACE_MEMORY` does; 256 MiB by default.
     /// While that much is waiting, calls are counted and added to the totals, but not traced.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let config = sigprof::Config::new().mode(sigprof::Mode::Trace).trace_memory(16 << 20);
+    /// let _session = config.start()?;
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
     pub fn trace_memory(self, bytes: usize) -> Self {
         Self {
             trace_memory: bytes,

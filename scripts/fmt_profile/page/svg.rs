@@ -6,7 +6,7 @@ use anyhow::Result;
 use html_escape::encode_text;
 use sigprof_core::__private::lines::{self, Line};
 use sigprof_core::__private::outline::Outline;
-use sigprof_core::__private::{self as core, FLAT_NOTE, text};
+use sigprof_core::__private::{FLAT_NOTE, name_and_remark, omissions, text};
 
 use super::flame::{Flame, Frame};
 use super::table::tone;
@@ -42,7 +42,7 @@ fn write(job: &Job<'_>) -> Result<()> {
         "{title}: {busy} of busy time. Hatched time is unexplained."
     )];
     captions.extend((!header.nested).then(|| FLAT_NOTE.into()));
-    captions.extend(core::omissions(header));
+    captions.extend(omissions(header));
     let picture = Picture {
         outline: &outline,
         seconds: flame.seconds,
@@ -88,7 +88,7 @@ impl Picture<'_> {
 
     /// Each frame is an `svg` of its own, which clips its label.
     fn write_frame(&self, line: &Line, frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
-        let (name, remark) = core::name_and_remark(self.outline, line.subject);
+        let (name, remark) = name_and_remark(self.outline, line.subject);
         let label = xml(format!("{name} {remark}").trim_end());
         let (x, y, width) = (frame.start * WIDTH, self.top(line), frame.width * WIDTH);
         let (time, share) = (

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sigprof_core::__private::lines::{Line, Subject};
 use sigprof_core::__private::outline::Outline;
-use sigprof_core::__private::{self as core, Label};
+use sigprof_core::__private::{Label, name_and_remark, row_notes};
 
 use super::printable;
 use crate::analyze::Comparison;
@@ -47,7 +47,7 @@ impl Table {
             _ => Value::Absent,
         };
         let rows = lines.iter().map(|line| {
-            let (name, remark) = core::name_and_remark(outline, line.subject);
+            let (name, remark) = name_and_remark(outline, line.subject);
             Row {
                 depth: line.branch.depth(),
                 name: printable(&name),
@@ -59,7 +59,7 @@ impl Table {
                     .collect(),
             }
         });
-        let notes = core::row_notes(outline, lines)
+        let notes = row_notes(outline, lines)
             .into_iter()
             .chain(sheet.notes.clone());
         Self::new(&columns, rows.collect(), notes)

@@ -12,7 +12,7 @@ use crate::analyze::Timeline;
 use crate::calls::{Call, Ending, LabelId, Names, TextId};
 use crate::view::runs;
 
-/// Keeps a page near 20 MB.
+/// Keeps a page near 30 MB.
 const MAX_CALLS: usize = 2_000_000;
 
 #[derive(Serialize)]
@@ -58,7 +58,7 @@ struct Numbering<T> {
 impl<'a> Threads<'a> {
     /// `None` if there are no calls.
     pub fn new(mut timeline: Timeline, names: &'a Names) -> Option<Self> {
-        let notes = Vec::from_iter(keep_longest(&mut timeline.calls));
+        let notes = Vec::from_iter(keep_longest(&mut timeline.calls, MAX_CALLS));
         let (mut labels, mut details) = (Numbering::default(), Numbering::default());
         let threads = timeline.calls.chunk_by(|a, b| a.thread == b.thread);
         let threads = Vec::from_iter(threads.map(|calls| Thread {
@@ -81,9 +81,9 @@ impl<'a> Threads<'a> {
 }
 
 /// Returns a note if any had to go.
-fn keep_longest(calls: &mut Vec<Call>) -> Option<String> {
+fn keep_longest(calls: &mut Vec<Call>, most: usize) -> Option<String> {
     let all = calls.len();
-    let last_to_go = all.checked_sub(MAX_CALLS + 1)?;
+    let last_to_go = all.checked_sub(most + 1)?;
     let mut durations = Vec::from_iter(calls.iter().map(Call::ticks));
     let (_, &mut too_short, _) = durations.select_nth_unstable(last_to_go);
     calls.retain(|call| call.ticks() > too_short);
@@ -123,5 +123,31 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
             self.values.push(value);
             self.values.len() - 1
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_limit_the_shortest_calls_go_and_are_counted() {
+        let call = |end| Call {
+            thread: Default::default(),
+            depth: 0,
+            label: LabelId::default(),
+            detail: TextId::default(),
+            ops: 0,
+            start: 0,
+            end,
+            ending: Ending::Returned,
+            serial: 0,
+            passes_filter: true,
+        };
+        let mut calls = Vec::from([50, 10, 90, 20, 70].map(call));
+        assert_eq!(keep_longest(&mut calls, 5), None);
+        let note = keep_longest(&mut calls, 3).unwrap();
+        assert!(note.starts_with("Calls of 20.0 ns or less are left out of the timeline: 2."));
+        assert_eq!(Vec::from_iter(calls.iter().map(Call::ticks)), [50, 90, 70]);
     }
 }

@@ -181,7 +181,7 @@ impl Options {
             ("--sort", self.sort.is_some()),
             ("--top", self.top.is_some()),
             ("--machine", self.machine.is_some()),
-            ("--baseline", !self.comparing.baseline.is_empty()),
+            ("--baseline", self.comparing.is_given()),
         ];
         (options.into_iter()).filter_map(|(name, is_given)| is_given.then_some(name))
     }
@@ -189,6 +189,12 @@ impl Options {
     /// `--min-percent` as a fraction.
     pub fn min_share(&self) -> f64 {
         self.min_percent.unwrap_or(0.0) / 100.0
+    }
+}
+
+impl Comparing {
+    pub fn is_given(&self) -> bool {
+        !self.baseline.is_empty()
     }
 }
 

@@ -81,7 +81,7 @@ fn measure_machine(output: Output<'_>) -> Result<()> {
 /// Refuses what the format could not show.
 fn check_format(format: &Format, view: &View, options: &Options) -> Result<()> {
     let name = format.name;
-    let is_compared = !options.comparing.baseline.is_empty();
+    let is_compared = options.comparing.is_given();
     match format.writer {
         Writer::Sheet(_) if is_compared && options.machine.is_some() => {
             bail!("only --format html shows both --baseline and --machine")

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use sigprof_core::__private::outline::Outline;
-use sigprof_core::__private::{Label, Node, Tree};
+use sigprof_core::__private::{Node, Tree};
 
 use super::Limits;
 use crate::calls::{Names, Rows};
@@ -39,10 +39,7 @@ pub fn callers(tree: &Tree, limits: &Limits<'_>) -> Tree {
     }
     let nodes = rows.depth_first().map(|(row, depth)| Node {
         depth,
-        label: Label {
-            name: names[rows[row].label.name].clone(),
-            ..Label::default()
-        },
+        label: names.label(rows[row].label),
         totals: rows[row].totals,
     });
     let mut header = tree.header.clone();

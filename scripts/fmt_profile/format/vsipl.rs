@@ -186,7 +186,7 @@ impl Table<'_> {
 
     fn tag(&self, node: usize) -> String {
         let label = &self.outline.tree().nodes[node].label;
-        format!("{} {}", label.name, label.shape).trim_end().into()
+        text::with_shape(&label.name, &label.shape)
     }
 
     fn has_tag(&self, node: usize, tag: &str) -> bool {

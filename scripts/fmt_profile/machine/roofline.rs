@@ -50,19 +50,12 @@ impl<'a> Roofline<'a> {
 
     /// The rows with a standing and none under them, whose savings do not overlap.
     pub fn innermost(&self, outline: &Outline<'_>) -> Vec<(usize, Standing<'a>)> {
-        let mut has_one_under = vec![false; self.standings.len()];
-        let mut innermost = Vec::new();
-        for (node, &standing) in self.standings.iter().enumerate().rev() {
-            if let Some(parent) = outline.parent(node) {
-                has_one_under[parent] |= has_one_under[node] || standing.is_some();
-            }
-            innermost.extend(
-                standing
-                    .filter(|_| !has_one_under[node])
-                    .map(|row| (node, row)),
-            );
-        }
-        innermost
+        let is_innermost = outline.innermost(|node| self.standings[node].is_some());
+        (0..self.standings.len())
+            .rev()
+            .filter(|&node| is_innermost[node])
+            .filter_map(|node| Some((node, self.standings[node]?)))
+            .collect()
     }
 }
 

@@ -49,7 +49,7 @@ fn write(job: &Job<'_>) -> Result<()> {
     let mut sink = WithTimeline::<EachRunSink>::if_traced();
     let names = job.stream(&mut sink)?;
     let profile = sink.totals.sum(&names);
-    let is_compared = !job.options.comparing.baseline.is_empty();
+    let is_compared = job.options.comparing.is_given();
     let comparison = is_compared.then(|| job.compare(sink.totals.into_profiles(&names)));
     let comparison = comparison.transpose()?;
 

@@ -89,7 +89,7 @@ impl Picture<'_> {
     /// Each frame is an `svg` of its own, which clips its label.
     fn write_frame(&self, line: &Line, frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
         let (name, remark) = name_and_remark(self.outline, line.subject);
-        let label = xml(format!("{name} {remark}").trim_end());
+        let label = xml(&text::with_shape(&name, &remark));
         let (x, y, width) = (frame.start * WIDTH, self.top(line), frame.width * WIDTH);
         let (time, share) = (
             text::duration(frame.width * self.seconds),

@@ -66,7 +66,7 @@ impl<'a> Threads<'a> {
             lanes: lanes(calls, &mut labels, &mut details),
         }));
         let label = |LabelId { name, shape }| Label {
-            text: printable(format!("{} {}", names[name], names[shape]).trim_end()),
+            text: printable(&text::with_shape(&names[name], &names[shape])),
             hue: hue(&names[name]),
         };
         (!threads.is_empty() || !notes.is_empty()).then(|| Self {

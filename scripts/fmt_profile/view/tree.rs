@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use sigprof_core::__private::outline::Outline;
-use sigprof_core::__private::{Branch, ExtraColumn, TableOptions, Tree, write_table};
+use sigprof_core::__private::{Branch, ExtraColumn, TableOptions, Tree, text, write_table};
 
 use super::{Print, Sheet, Title, Value, View, bounds, changes, runs};
 use crate::analyze::{Profile, levels};
@@ -20,7 +20,7 @@ pub const VIEW: View = View {
 const MOST_LEVELS_NAMED: usize = 8;
 
 fn show(job: &Job<'_>, print: Print<'_>) -> Result<()> {
-    if !job.options.comparing.baseline.is_empty() {
+    if job.options.comparing.is_given() {
         return changes::show(job, print);
     }
     let profile = job.tree()?;
@@ -56,51 +56,52 @@ pub fn sheet<'a>(
             Value::Count(totals(row).open_calls)
         });
 
-    // Any figure added from here on is a further column of the terminal's table too.
-    let mut further = Sheet::new([], "", |_| Title::default());
-    runs::add_spread(&mut further, profile);
-    if let Some(roofline) = roofline {
-        bounds::add_columns(&mut further, roofline);
-        further.notes = bounds::notes(roofline, outline);
-    }
-    let extra_columns: Vec<_> = (further.figures())
-        .map(|(heading, column)| ExtraColumn {
+    add_further_columns(&mut sheet, profile, roofline);
+    let bound_notes = roofline.map_or_else(Vec::new, |roofline| bounds::notes(roofline, outline));
+    sheet.notes = [runs::profile_notes(profile), bound_notes.clone()].concat();
+
+    sheet.text = Some(Box::new(move |out, colour| {
+        let mut further = Sheet::new([], "", |_| Title::default());
+        add_further_columns(&mut further, profile, roofline);
+        let extra_columns = further.figures().map(|(heading, column)| ExtraColumn {
             heading: heading.into(),
             cells: (0..tree.nodes.len())
                 .map(|row| (column.value)(row).to_string())
                 .collect(),
-        })
-        .collect();
-    sheet.columns.extend(further.columns);
-    sheet.notes = [runs::profile_notes(profile), further.notes.clone()].concat();
-
-    let further_notes = [runs::merge_notes(profile), further.notes].concat();
-    sheet.text = Some(Box::new(move |out, colour| {
+        });
         let options = TableOptions {
             colour,
             shown: Some(shown.to_vec()),
-            extra_columns: extra_columns.clone(),
-            extra_notes: further_notes.clone(),
+            extra_columns: extra_columns.collect(),
+            extra_notes: [runs::merge_notes(profile), bound_notes.clone()].concat(),
         };
         write_table(out, tree, &options)
     }));
     sheet
 }
 
+/// The columns that the terminal's table does not work out for itself.
+fn add_further_columns<'a>(
+    sheet: &mut Sheet<'a>,
+    profile: &'a Profile,
+    roofline: Option<&'a Roofline<'a>>,
+) {
+    runs::add_spread(sheet, profile);
+    if let Some(roofline) = roofline {
+        bounds::add_columns(sheet, roofline);
+    }
+}
+
 /// Such as `vmmul:vmul C,C 480`.
 pub(super) fn path(outline: &Outline<'_>, node: usize) -> String {
     let nodes = &outline.tree().nodes;
-    let upwards = std::iter::successors(Some(node), |&node| outline.parent(node));
-    let mut names: Vec<_> = (upwards
-        .take(MOST_LEVELS_NAMED)
-        .map(|up| &*nodes[up].label.name))
-    .collect();
+    let upwards = outline.ancestry(node).take(MOST_LEVELS_NAMED);
+    let mut names: Vec<_> = upwards.map(|up| &*nodes[up].label.name).collect();
     if nodes[node].depth >= MOST_LEVELS_NAMED {
         names.push("…");
     }
     names.reverse();
-    let path = format!("{} {}", names.join(":"), nodes[node].label.shape);
-    path.trim_end().into()
+    text::with_shape(&names.join(":"), &nodes[node].label.shape)
 }
 
 /// The shown nodes, longest first, with their paths and the lines that join them.
@@ -128,7 +129,7 @@ pub(super) fn nested_sheet<'a>(
         ..Title::from(&nodes[row].label)
     });
     sheet.data("path", |row| {
-        let upwards = std::iter::successors(Some(row), |&row| outline.parent(row));
+        let upwards = outline.ancestry(row);
         let mut names: Vec<_> = upwards.map(|row| nodes[row].label.name.clone()).collect();
         names.reverse();
         Value::Path(names)

@@ -66,6 +66,25 @@ impl<'a> Outline<'a> {
         self.subtrees[node].parent
     }
 
+    /// `node` and the nodes around it, innermost first.
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.parent(node))
+    }
+
+    /// For each node, whether it passes `test` and none under it does.
+    pub fn innermost(&self, test: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut has_one_under = vec![false; self.subtrees.len()];
+        for node in (0..self.subtrees.len()).rev() {
+            if let Some(parent) = self.parent(node) {
+                has_one_under[parent] |= has_one_under[node] || test(node);
+            }
+        }
+        let nodes = has_one_under.into_iter().enumerate();
+        nodes
+            .map(|(node, has_one)| !has_one && test(node))
+            .collect()
+    }
+
     /// The children of `parent`, or the top level, longest first and then by label.
     pub fn children(&self, parent: Option<usize>) -> Vec<usize> {
         let after = |node: usize| node + 1 + self.subtrees[node].descendants;

@@ -37,6 +37,11 @@ pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", fraction * 100.0)
 }
 
+/// A name with its shape or remark, if it has one: `vmul C,C 480`.
+pub fn with_shape(name: &str, shape: &str) -> String {
+    format!("{name} {shape}").trim_end().into()
+}
+
 /// Spells out the characters that would move a terminal's cursor, restyle it or reorder a line.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_active =

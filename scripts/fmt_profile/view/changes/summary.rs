@@ -181,14 +181,9 @@ impl<'a> Summary<'a> {
     fn failure(&self) -> Option<String> {
         let Comparison { changes, whole, .. } = self.comparison;
         let limit = self.limit().filter(|_| self.comparison.is_over_limit())?;
-        let mut has_one_under = vec![false; changes.len()];
-        for node in (0..changes.len()).rev() {
-            if let Some(parent) = self.outline.parent(node) {
-                has_one_under[parent] |= has_one_under[node] || changes[node].is_over_limit;
-            }
-        }
+        let is_innermost = self.outline.innermost(|node| changes[node].is_over_limit);
         let mut nodes = self.comparison.greatest(|change| change.is_over_limit);
-        nodes.retain(|&node| !has_one_under[node]);
+        nodes.retain(|&node| is_innermost[node]);
         let rows = list(&nodes, |node| {
             format!("{} ({})", self.path(node), percent(&changes[node]))
         })

@@ -22,10 +22,10 @@
 //! | `nested-event-names`, on by default | Each event is booked under those that enclose it. |
 //! | `tracing` | Adds `Layer`, which records the spans of the `tracing` crate. |
 
-pub mod ops;
-
 pub use sigprof_core::*;
-pub use {ndarray, num_complex};
+#[doc(inline)]
+pub use sigprof_ops as ops;
+pub use sigprof_ops::{ndarray, num_complex};
 
 /// Keeps the programs in the manual working.
 #[cfg(doctest)]

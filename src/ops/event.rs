@@ -14,13 +14,13 @@ macro_rules! record {
         $array:expr, $ops:expr, $bytes:expr
     ) => {
         let _scope = match *$array.shape() {
-            [rows, columns] => $crate::ops::event::open!(
+            [rows, columns] => $crate::event::open!(
                 $name, $category, ($two, $(<$type>::LETTER,)* rows, columns), $ops, $bytes
             ),
-            [planes, rows, columns] => $crate::ops::event::open!(
+            [planes, rows, columns] => $crate::event::open!(
                 $name, $category, ($three, $(<$type>::LETTER,)* planes, rows, columns), $ops, $bytes
             ),
-            _ => $crate::ops::event::open!(
+            _ => $crate::event::open!(
                 $name, $category, ($one, $(<$type>::LETTER,)* $array.len()), $ops, $bytes
             ),
         };

@@ -4,11 +4,11 @@ use ndarray::{ArrayRef, Dimension};
 use num_complex::Complex;
 
 use super::{vmul, walk};
-use crate::ops::error::Basis;
-use crate::ops::event::record;
-use crate::ops::kernel::Binary;
-use crate::ops::scalar::sealed::Element;
-use crate::ops::{Error, Real, Scalar};
+use crate::error::Basis;
+use crate::event::record;
+use crate::kernel::Binary;
+use crate::scalar::sealed::Element;
+use crate::{Error, Real, Scalar};
 
 /// Checks the shapes of `a`, `b` and `out`, and records `$ops` operations on each element.
 macro_rules! check_and_record {

@@ -5,12 +5,12 @@ use num_complex::{Complex, ComplexFloat};
 use num_traits::Float;
 
 use super::walk;
-use crate::ops::error::Basis;
-use crate::ops::event::record;
-use crate::ops::kernel::Unary;
-use crate::ops::scalar::sealed::Element;
-use crate::ops::scalar::{conjugate, to_complex};
-use crate::ops::{Error, Real, Scalar};
+use crate::error::Basis;
+use crate::event::record;
+use crate::kernel::Unary;
+use crate::scalar::sealed::Element;
+use crate::scalar::{conjugate, to_complex};
+use crate::{Error, Real, Scalar};
 
 /// What an elementary function costs in time, whatever is counted for it.
 const SLOW: usize = 200;

@@ -4,11 +4,11 @@ use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, Dimension};
 use sigprof_core::scope;
 
 use super::walk;
-use crate::ops::error::Basis;
-use crate::ops::event::record;
-use crate::ops::kernel::{Binary, Unary};
-use crate::ops::scalar::{product_ops, to_complex};
-use crate::ops::{Each, Error, Factor, Scalar, parallel};
+use crate::error::Basis;
+use crate::event::record;
+use crate::kernel::{Binary, Unary};
+use crate::scalar::{product_ops, to_complex};
+use crate::{Each, Error, Factor, Scalar, parallel};
 
 /// `out = a * b`, element by element. `a` may be real where `b` is complex.
 ///

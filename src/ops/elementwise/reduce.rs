@@ -8,11 +8,11 @@ use num_complex::Complex;
 use num_traits::Zero;
 
 use super::walk::{STAGE, contiguous};
-use crate::ops::event::record;
-use crate::ops::matvec::slice_dot;
-use crate::ops::scalar::sealed::Precision;
-use crate::ops::scalar::{divide_by_count, to_complex};
-use crate::ops::{Real, Scalar, parallel};
+use crate::event::record;
+use crate::matvec::slice_dot;
+use crate::scalar::sealed::Precision;
+use crate::scalar::{divide_by_count, to_complex};
+use crate::{Real, Scalar, parallel};
 
 /// Records `$ops` operations on each element of `$input`.
 macro_rules! record_reduction {

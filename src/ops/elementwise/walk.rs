@@ -6,9 +6,9 @@ use ndarray::{
     aview1, s,
 };
 
-use crate::ops::kernel::{Binary, Unary};
-use crate::ops::scalar::sealed::Precision;
-use crate::ops::{Scalar, parallel};
+use crate::kernel::{Binary, Unary};
+use crate::scalar::sealed::Precision;
+use crate::{Scalar, parallel};
 
 /// The elements of a strided line are copied to the stack this many at a time.
 pub const STAGE: usize = 128;

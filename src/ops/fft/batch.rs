@@ -9,8 +9,8 @@ use num_complex::Complex;
 use rustfft::FftDirection;
 
 use super::{Direction, nominal_ops};
-use crate::ops::kernel::{self, LaneFft, Rows, RowsMut, Unary};
-use crate::ops::{Real, parallel, scratch};
+use crate::kernel::{self, LaneFft, Rows, RowsMut, Unary};
+use crate::{Real, parallel, scratch};
 
 /// Strided rows are copied for rustfft this many at a time, which is whole cache lines of columns.
 pub const STAGED_ROWS: usize = 16;

@@ -6,9 +6,9 @@ use sigprof_core::scope;
 
 use super::batch::Batch;
 use super::{Direction, nominal_ops};
-use crate::ops::error::Basis;
-use crate::ops::lines::as_matrix;
-use crate::ops::{Each, Error, Real};
+use crate::error::Basis;
+use crate::lines::as_matrix;
+use crate::{Each, Error, Real};
 
 /// The Fourier transform of a complex vector of any length.
 ///

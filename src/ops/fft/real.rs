@@ -6,9 +6,9 @@ use sigprof_core::scope;
 
 use super::real_batch::RealBatch;
 use super::{Direction, Fftm, nominal_ops};
-use crate::ops::error::Basis;
-use crate::ops::lines::as_matrix;
-use crate::ops::{Each, Error, Real, scratch};
+use crate::error::Basis;
+use crate::lines::as_matrix;
+use crate::{Each, Error, Real, scratch};
 
 /// The letters of the input and the output.
 fn letters<T: Real>(direction: Direction) -> (char, char) {

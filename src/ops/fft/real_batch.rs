@@ -8,9 +8,9 @@ use num_complex::Complex;
 
 use super::batch::STAGED_ROWS;
 use super::nominal_ops;
-use crate::ops::kernel::{self, Rows, RowsMut, Unary};
-use crate::ops::scalar::sealed::RealPlans;
-use crate::ops::{Real, Scalar, parallel, scratch};
+use crate::kernel::{self, Rows, RowsMut, Unary};
+use crate::scalar::sealed::RealPlans;
+use crate::{Real, Scalar, parallel, scratch};
 
 #[derive(Clone)]
 pub struct RealBatch<T> {

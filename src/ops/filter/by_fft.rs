@@ -6,8 +6,8 @@ use num_complex::Complex;
 use rustfft::FftDirection;
 
 use super::engine::inside;
-use crate::ops::scalar::{from_complex, to_complex};
-use crate::ops::{Direction, Fft, Fft2d, Real, Scalar, scratch, vmul_in_place};
+use crate::scalar::{from_complex, to_complex};
+use crate::{Direction, Fft, Fft2d, Real, Scalar, scratch, vmul_in_place};
 
 /// The time for one point of a tile, in multiply-adds of the direct method: for each doubling of
 /// the tile's size, and for copying and multiplying.
@@ -139,7 +139,7 @@ impl<T: Real> ByFft<T> {
         });
     }
 
-    fn filter(&self, mut tile: ArrayViewMut2<'_, Complex<T>>) -> Result<(), crate::ops::Error> {
+    fn filter(&self, mut tile: ArrayViewMut2<'_, Complex<T>>) -> Result<(), crate::Error> {
         match &self.transforms {
             Transforms::Vector([forward, inverse]) => {
                 let mut tile = tile.row_mut(0);

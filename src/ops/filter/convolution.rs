@@ -4,9 +4,9 @@ use ndarray::{ArrayRef, IntoDimension, Ix1};
 
 use super::Support;
 use super::engine::Engine;
-use crate::ops::error::Basis;
-use crate::ops::lines::{as_matrix, matrix_shape};
-use crate::ops::{Error, Factor, Scalar, VectorOrMatrix};
+use crate::error::Basis;
+use crate::lines::{as_matrix, matrix_shape};
+use crate::{Error, Factor, Scalar, VectorOrMatrix};
 
 /// Convolution with a fixed kernel: `out[n] = Σ kernel[k] * input[n * decimation + offset - k]`,
 /// along each axis. The offset is 0, `M / 2` or `M - 1` for full, same or min [`Support`].
@@ -144,14 +144,14 @@ macro_rules! record_filter {
         let bytes = (input + output) * size_of::<T>();
         let [height, width] = $plan.engine.kernel_shape;
         let _scope = match *$plan.output.slice() {
-            [rows, columns] => $crate::ops::event::open!(
+            [rows, columns] => $crate::event::open!(
                 $name,
                 Signal,
                 ("{} {}x{} {}x{}", T::LETTER, height, width, rows, columns),
                 ops,
                 bytes
             ),
-            _ => $crate::ops::event::open!(
+            _ => $crate::event::open!(
                 $name,
                 Signal,
                 ("{} {} {}", T::LETTER, width, output),

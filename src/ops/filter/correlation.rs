@@ -4,9 +4,9 @@ use ndarray::{ArrayRef, IntoDimension, Ix1, Slice};
 
 use super::Support;
 use super::convolution::{Plan, record_filter};
-use crate::ops::lines::{as_matrix, matrix_shape};
-use crate::ops::scalar::{conjugate, divide_by_count};
-use crate::ops::{Error, Factor, Scalar, VectorOrMatrix};
+use crate::lines::{as_matrix, matrix_shape};
+use crate::scalar::{conjugate, divide_by_count};
+use crate::{Error, Factor, Scalar, VectorOrMatrix};
 
 /// Whether a [`Correlation`] gives sums or means.
 ///

@@ -7,9 +7,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, aview1, s};
 
 use super::engine::inside;
-use crate::ops::kernel::Samples;
-use crate::ops::scalar::sealed::Precision;
-use crate::ops::{Factor, Scalar, scratch};
+use crate::kernel::Samples;
+use crate::scalar::sealed::Precision;
+use crate::{Factor, Scalar, scratch};
 
 /// Outputs are made this many at a time, so that their inputs stay in the first-level cache.
 pub const BLOCK: usize = 1024;

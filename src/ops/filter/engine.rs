@@ -4,8 +4,8 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 
 use super::by_fft::ByFft;
 use super::direct::{self, Direct};
-use crate::ops::scalar::product_ops;
-use crate::ops::{Error, Factor, Scalar, parallel};
+use crate::scalar::product_ops;
+use crate::{Error, Factor, Scalar, parallel};
 
 /// Computes `out[n] = Σ kernel[k] * input[n * decimation + offset - k]` along both axes, with
 /// zeros outside the input.

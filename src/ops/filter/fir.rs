@@ -4,9 +4,9 @@ use ndarray::{ArrayRef1, ArrayViewMut1, Axis, aview1, s};
 use sigprof_core::scope;
 
 use super::engine::Engine;
-use crate::ops::error::Basis;
-use crate::ops::lines::as_matrix;
-use crate::ops::{Error, Factor, Scalar, scratch};
+use crate::error::Basis;
+use crate::lines::as_matrix;
+use crate::{Error, Factor, Scalar, scratch};
 
 /// The frame length for which the method is planned. Each call then takes the cheaper for its own.
 const LONG_FRAME: usize = 1 << 24;

@@ -3,8 +3,8 @@
 use ndarray::{ArrayRef1, ArrayRef2};
 use sigprof_core::scope;
 
-use crate::ops::error::Basis;
-use crate::ops::{Error, Scalar};
+use crate::error::Basis;
+use crate::{Error, Scalar};
 
 /// A cascade of second-order sections in direct form II, each
 /// `(b0 + b1 / z + b2 / z²) / (1 + a1 / z + a2 / z²)`.

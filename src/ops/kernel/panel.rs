@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use super::cache::{FIRST_LEVEL_BYTES, SECOND_LEVEL_BYTES, prefetch};
 use super::vector::{MAX_LANES, Split, Vector, member, transpose, unzip, zip};
 use super::{Rows, RowsMut, vectorize};
-use crate::ops::scratch;
+use crate::scratch;
 
 /// How many columns ahead to prefetch when each column is in another part of memory.
 const COLUMNS_AHEAD: isize = 12;

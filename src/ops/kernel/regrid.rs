@@ -17,7 +17,7 @@ use ndarray::{ArrayView2, Axis};
 
 use super::vector::{Split, Vector, member};
 use super::{Rows, RowsMut, panel, vectorize};
-use crate::ops::Real;
+use crate::Real;
 
 /// A sample reaches this many cells on each side of its nearest.
 pub const REACH: usize = 8;

@@ -10,8 +10,8 @@ use num_complex::{Complex, Complex64};
 use rustfft::FftDirection;
 
 use super::*;
-use crate::ops::Direction;
-use crate::ops::scalar::sealed::Precision;
+use crate::Direction;
+use crate::scalar::sealed::Precision;
 
 macro_rules! on_each_instruction_set {
     ($($test:ident),* $(,)?) => {

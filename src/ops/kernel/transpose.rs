@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::vector::{MAX_LANES, Vector, transpose};
-use crate::ops::{Each, Real, Scalar};
+use crate::{Each, Real, Scalar};
 
 /// The side of a tile. A tile of the input and one of the output fit in the first-level cache.
 const TILE: usize = 32;

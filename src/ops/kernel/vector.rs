@@ -16,7 +16,7 @@ pub trait Vector<S: Simd>: SimdFloat<S, Element: Lane> {
 
     #[inline(always)]
     fn constant(simd: S, value: f64) -> Self {
-        use crate::ops::scalar::sealed::Precision;
+        use crate::scalar::sealed::Precision;
         Self::splat(simd, Self::Element::rounded(value))
     }
 

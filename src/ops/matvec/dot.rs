@@ -3,12 +3,12 @@
 use bytemuck::cast_slice;
 use ndarray::{ArrayRef1, Axis};
 
-use crate::ops::elementwise::walk::{STAGE, contiguous};
-use crate::ops::error::Basis;
-use crate::ops::event::record;
-use crate::ops::scalar::from_complex;
-use crate::ops::scalar::sealed::Precision;
-use crate::ops::{Error, Scalar, parallel};
+use crate::elementwise::walk::{STAGE, contiguous};
+use crate::error::Basis;
+use crate::event::record;
+use crate::scalar::from_complex;
+use crate::scalar::sealed::Precision;
+use crate::{Error, Scalar, parallel};
 
 /// The sum of `a[i] * b[i]`. Neither is conjugated.
 ///

@@ -5,11 +5,11 @@ use ndarray::{ArrayRef2, ArrayView2};
 use sigprof_core::scope;
 
 use super::dot::dot_ops;
-use crate::ops::elementwise::walk;
-use crate::ops::error::Basis;
-use crate::ops::event::record;
-use crate::ops::scalar::conjugate;
-use crate::ops::{Error, Scalar, parallel, scratch};
+use crate::elementwise::walk;
+use crate::error::Basis;
+use crate::event::record;
+use crate::scalar::conjugate;
+use crate::{Error, Scalar, parallel, scratch};
 
 /// What is done to a matrix before [`gemp`] or [`gems`] uses it.
 ///

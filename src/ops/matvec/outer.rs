@@ -3,11 +3,11 @@
 use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, ArrayViewMut1, s};
 use sigprof_core::scope;
 
-use crate::ops::elementwise::walk;
-use crate::ops::error::Basis;
-use crate::ops::lines::as_matrix;
-use crate::ops::scalar::conjugate;
-use crate::ops::{Each, Error, Scalar, VectorOrMatrix, parallel, scratch, svmul, vmmul};
+use crate::elementwise::walk;
+use crate::error::Basis;
+use crate::lines::as_matrix;
+use crate::scalar::conjugate;
+use crate::{Each, Error, Scalar, VectorOrMatrix, parallel, scratch, svmul, vmmul};
 
 /// `out[i, j] = alpha * a[i] * conj(b[j])`.
 ///

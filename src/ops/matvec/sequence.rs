@@ -3,10 +3,10 @@
 use ndarray::{ArrayRef, ArrayRef1, Axis, Dimension, Slice, Zip, s};
 use num_complex::Complex;
 
-use crate::ops::error::Basis;
-use crate::ops::event::record;
-use crate::ops::scalar::{rounded, to_complex};
-use crate::ops::{Error, Scalar, parallel};
+use crate::error::Basis;
+use crate::event::record;
+use crate::scalar::{rounded, to_complex};
+use crate::{Error, Scalar, parallel};
 
 /// The running sum along `axis`, each element included in its own.
 ///

@@ -6,7 +6,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use fearless_simd::prelude::*;
 
-use crate::ops::kernel::vector::{Split, Vector};
+use crate::kernel::vector::{Split, Vector};
 
 /// Transforms `x`, whose length is 2, 4, 6, 8, 16, or odd and up to 13. `roots` holds the powers of `exp(2πi / R)`.
 #[inline(always)]

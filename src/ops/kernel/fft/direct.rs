@@ -7,9 +7,9 @@ use num_complex::Complex;
 
 use super::pass::LargeButterfly;
 use super::plan::root;
-use crate::ops::Real;
-use crate::ops::kernel::cache::Lookahead;
-use crate::ops::kernel::vector::{Split, Vector};
+use crate::Real;
+use crate::kernel::cache::Lookahead;
+use crate::kernel::vector::{Split, Vector};
 
 /// Pairs of outputs made at once. Their twelve running sums nearly fill sixteen registers.
 const PAIRS: usize = 3;

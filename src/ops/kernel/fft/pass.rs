@@ -5,9 +5,9 @@ use num_complex::Complex;
 
 use super::butterfly::butterfly;
 use super::plan::{Method, Pass, butterfly_cost};
-use crate::ops::kernel::cache::{FIRST_LEVEL_BYTES, Lookahead};
-use crate::ops::kernel::vector::{Split, Vector};
-use crate::ops::kernel::vectorize;
+use crate::kernel::cache::{FIRST_LEVEL_BYTES, Lookahead};
+use crate::kernel::vector::{Split, Vector};
+use crate::kernel::vectorize;
 
 /// Runs the passes in order, finishing each piece that fits the cache before the next.
 pub fn run_all<S: Simd, V: Vector<S>>(

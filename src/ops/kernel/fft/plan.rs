@@ -11,8 +11,8 @@ use num_complex::Complex;
 use super::direct::Direct;
 use super::pass::LargeButterfly;
 use super::rader::Rader;
-use crate::ops::scalar::rounded;
-use crate::ops::{Direction, Real};
+use crate::scalar::rounded;
+use crate::{Direction, Real};
 
 /// Radices up to this have butterflies of their own. Those above are primes.
 const LARGEST_BUTTERFLY: usize = 16;

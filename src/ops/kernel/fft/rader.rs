@@ -11,11 +11,11 @@ use rustfft::FftDirection;
 
 use super::pass::{self, LargeButterfly};
 use super::plan::{LaneFft, root};
-use crate::ops::kernel::cache::Lookahead;
-use crate::ops::kernel::vector::{Split, Vector};
-use crate::ops::scalar::rounded;
-use crate::ops::scalar::sealed::Precision;
-use crate::ops::{Direction, Real};
+use crate::kernel::cache::Lookahead;
+use crate::kernel::vector::{Split, Vector};
+use crate::scalar::rounded;
+use crate::scalar::sealed::Precision;
+use crate::{Direction, Real};
 
 pub struct Rader<T> {
     inner: LaneFft<T>,

@@ -52,3 +52,4 @@ pub use self::rearrange::{copy, fill, freqswap, herm, trans};
 pub use self::regrid::Regrid;
 pub use self::scalar::{Factor, Real, Scalar, VectorOrMatrix};
 pub use self::window::{blackman, cheby, hanning, kaiser};
+pub use {ndarray, num_complex};

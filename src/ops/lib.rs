@@ -46,6 +46,7 @@ pub use self::elementwise::*;
 pub use self::error::Error;
 pub use self::fft::{Direction, Fft, Fft2d, Fftm, RealFft, RealFft2d, RealFftm};
 pub use self::filter::{Bias, Convolution, Correlation, Fir, Iir, Support, Symmetry};
+pub use self::kernel::instruction_set;
 pub use self::lines::Each;
 pub use self::matvec::*;
 pub use self::rearrange::{copy, fill, freqswap, herm, trans};

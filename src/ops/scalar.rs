@@ -139,11 +139,11 @@ macro_rules! precision {
             #[inline]
             fn kernels() -> &'static dyn Kernels<Self> {
                 #[inline(never)]
-                fn widest() -> Box<dyn Kernels<$real>> {
-                    kernel::available().swap_remove(0)
+                fn choose() -> Box<dyn Kernels<$real>> {
+                    kernel::chosen()
                 }
-                static WIDEST: LazyLock<Box<dyn Kernels<$real>>> = LazyLock::new(widest);
-                &**WIDEST
+                static CHOSEN: LazyLock<Box<dyn Kernels<$real>>> = LazyLock::new(choose);
+                &**CHOSEN
             }
 
             #[inline(never)]

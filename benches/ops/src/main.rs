@@ -26,6 +26,8 @@ use std::path::PathBuf;
 use clap::Parser;
 
 /// Time the operations beside FFTW, rustfft and VOLK.
+///
+/// SIGPROF_SIMD=avx512, avx2 or sse2 chooses our instruction set. The peers choose their own.
 #[derive(Parser)]
 enum Benchmark {
     /// SSAR against FFTW's six transform passes, on one thread and on two
@@ -52,6 +54,7 @@ enum Benchmark {
 
 fn main() -> anyhow::Result<()> {
     let benchmark = Benchmark::parse();
+    println!("Instruction set: {}\n", sigprof::ops::instruction_set());
     timing::pool(1).install(|| match benchmark {
         Benchmark::Ssar { data_dir } => ssar::compare(data_dir.as_deref()),
         Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),

@@ -1,5 +1,5 @@
 //! The SIMD loops. Each is written once, for any vector width, and compiled for every instruction
-//! set of the target. The widest that the processor has is chosen at run time.
+//! set of the target. One of them is chosen at run time.
 //!
 //! Everything between [`Simd::vectorize`] and the vector instructions must be inlined, or it is
 //! compiled without the instruction set. Hence the many `#[inline(always)]`.
@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod cache;
+mod choice;
 mod dot;
 mod fft;
 mod fir;
@@ -20,10 +21,11 @@ mod vector;
 
 use std::marker::PhantomData;
 
-use fearless_simd::{Level, Simd, SimdFloatElement};
+use fearless_simd::{Simd, SimdFloatElement};
 use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
+pub use self::choice::{chosen, instruction_set};
 pub use self::fft::{LaneFft, cost as lane_fft_cost};
 pub use self::fir::Samples;
 pub use self::regrid::{REACH, Spreading};
@@ -68,29 +70,6 @@ pub trait Lane: Real + SimdFloatElement {}
 
 impl Lane for f32 {}
 impl Lane for f64 {}
-
-/// The kernels that this processor can run, widest first. There is always at least one.
-pub fn available<T: Lane>() -> Vec<Box<dyn Kernels<T>>> {
-    fn boxed<T: Lane, S: Simd>(simd: S) -> Box<dyn Kernels<T>> {
-        Box::new(InstructionSet::<S, T::Native<S>>(simd, PhantomData))
-    }
-
-    // SSE4.2 adds nothing that these loops use, so it is not worth its compile time.
-    #[cfg(target_arch = "x86_64")]
-    let sets = {
-        let level = Level::new();
-        [
-            level.as_avx512().map(boxed),
-            level.as_avx2().map(boxed),
-            level.as_sse2().map(boxed),
-        ]
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    let sets = [Some(
-        fearless_simd::dispatch!(Level::new(), simd => boxed(simd)),
-    )];
-    sets.into_iter().flatten().collect()
-}
 
 /// The loops on vectors `V`, compiled for the instruction set `S`.
 struct InstructionSet<S, V>(S, PhantomData<fn() -> V>);

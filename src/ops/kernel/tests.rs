@@ -4,11 +4,12 @@ use std::f64::consts::PI;
 
 use bytemuck::cast_slice;
 use fastrand::Rng;
-use fearless_simd::{f32x16, f64x8};
+use fearless_simd::{Level, f32x16, f64x8};
 use ndarray::{Array2, ShapeBuilder};
 use num_complex::{Complex, Complex64};
 use rustfft::FftDirection;
 
+use super::choice::available;
 use super::*;
 use crate::Direction;
 use crate::scalar::sealed::Precision;

@@ -36,6 +36,8 @@ mod section;
 mod session;
 mod table;
 mod tree;
+#[allow(dead_code, unused_imports)]
+mod usage;
 
 pub use category::Category;
 pub use config::{Config, Mode};
@@ -46,6 +48,7 @@ pub use layer::Layer;
 pub use profile::{Profile, Row};
 pub use section::Section;
 pub use session::Session;
+pub use usage::{Counter, CountingAllocator};
 
 /// What the macros and `fmt-profile` need. Not part of the API: it may change in any release.
 #[doc(hidden)]

@@ -10,7 +10,8 @@ pub(crate) use self::output_name::Process;
 use crate::clock::{Clock, FakeClock};
 use crate::record::gate::COMPILED_OUT;
 use crate::record::recording::Limits;
-use crate::{Category, Error, Profile, Session};
+use crate::usage::CounterSet;
+use crate::{Category, Counter, Error, Profile, Session};
 
 /// What to record.
 ///
@@ -56,6 +57,7 @@ pub struct Config {
     pub(crate) flush: Option<Duration>,
     pub(crate) granularity: Duration,
     pub(crate) categories: u8,
+    pub(crate) counters: CounterSet,
     pub(crate) limits: Limits,
     pub(crate) trace_memory: usize,
     pub(crate) clock: Option<Clock>,
@@ -76,6 +78,7 @@ impl Config {
             flush: None,
             granularity: Duration::ZERO,
             categories: Category::mask(Category::NAMED.map(|(_, category)| category)),
+            counters: CounterSet::EMPTY,
             limits: Limits {
                 depth: 1024,
                 rows: 1 << 20,
@@ -135,6 +138,14 @@ impl Config {
     pub fn categories(self, categories: impl IntoIterator<Item = Category>) -> Self {
         Self {
             categories: Category::mask(categories),
+            ..self
+        }
+    }
+
+    /// Adds these counters to each row, as `SIGPROF_COUNTERS` does. [`Counter`] has an example.
+    pub fn counters(self, counters: impl IntoIterator<Item = Counter>) -> Self {
+        Self {
+            counters: counters.into_iter().collect(),
             ..self
         }
     }

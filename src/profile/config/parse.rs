@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::time::Duration;
 
 use super::{Config, Mode};
-use crate::{Category, Error};
+use crate::{Category, Counter, Error};
 
 struct Setting {
     variable: &'static str,
@@ -15,7 +15,7 @@ struct Setting {
     apply: fn(Config, &OsStr) -> Option<Config>,
 }
 
-const SETTINGS: [Setting; 8] = [
+const SETTINGS: &[Setting] = &[
     Setting {
         variable: "SIGPROF_MODE",
         flags: &["--profile-mode", "--vsip-profile-mode"],
@@ -48,10 +48,14 @@ const SETTINGS: [Setting; 8] = [
         variable: "SIGPROF_CATEGORIES",
         flags: &[],
         expected: "some of signal, matvec, elementwise and user, with commas between",
-        apply: |config, value| {
-            let categories: Option<Vec<_>> = value.to_str()?.split(',').map(category).collect();
-            Some(config.categories(categories?))
-        },
+        apply: |config, value| Some(config.categories(some_of(&Category::NAMED, value)?)),
+    },
+    Setting {
+        variable: "SIGPROF_COUNTERS",
+        flags: &[],
+        expected: "some of cpu, faults, switches, cycles, instructions, cache-misses and \
+            branch-misses, with commas between",
+        apply: |config, value| Some(config.counters(some_of(&Counter::NAMED, value)?)),
     },
     Setting {
         variable: "SIGPROF_MAX_DEPTH",
@@ -160,11 +164,9 @@ fn mode(name: &str) -> Option<Mode> {
     }
 }
 
-fn category(name: &str) -> Option<Category> {
-    Category::NAMED
-        .iter()
-        .find(|(known, _)| *known == name.trim())
-        .map(|&(_, category)| category)
+fn some_of<T: Copy>(named: &[(&str, T)], list: &OsStr) -> Option<Vec<T>> {
+    let find = |name: &str| Some(named.iter().find(|(known, _)| *known == name.trim())?.1);
+    list.to_str()?.split(',').map(find).collect()
 }
 
 fn positive(value: &OsStr) -> Option<usize> {

@@ -1,0 +1,77 @@
+//! The system calls that open and start perf events. Only Linux has them.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io;
+
+use super::events::Event;
+
+cfg_if::cfg_if! {
+    if #[cfg(target_os = "linux")] {
+        use std::os::fd::{AsRawFd, FromRawFd};
+
+        /// The first version of `perf_event_attr`, which every kernel takes.
+        #[repr(C)]
+        #[derive(Default)]
+        struct Attributes {
+            kind: u32,
+            size: u32,
+            config: u64,
+            sampling: [u64; 2],
+            read_format: u64,
+            flags: u64,
+            unused: [u64; 2],
+        }
+
+        const READ_GROUP_WITH_TIMES: u64 = 0b1011;
+        const DISABLED: u64 = 1;
+        /// `exclude_kernel` and `exclude_hv`, without which an event needs privileges.
+        const USER_SPACE_ONLY: u64 = 0b11 << 5;
+        const CLOSE_ON_EXEC: libc::c_ulong = 8;
+        const THIS_THREAD: libc::pid_t = 0;
+        const ANY_CORE: libc::c_int = -1;
+
+        /// Adds an event to the group of `leader`, or begins a group that waits for [`start`].
+        pub fn open(Event(kind, config): Event, leader: Option<&File>) -> io::Result<File> {
+            let flags = USER_SPACE_ONLY | if leader.is_none() { DISABLED } else { 0 };
+            let attributes = Attributes {
+                kind,
+                size: size_of::<Attributes>() as u32,
+                config,
+                read_format: READ_GROUP_WITH_TIMES,
+                // They are bit fields in C.
+                flags: if cfg!(target_endian = "big") { flags.reverse_bits() } else { flags },
+                ..Attributes::default()
+            };
+            // SAFETY: the kernel reads `size` bytes of `attributes`, and keeps no pointer to them.
+            let descriptor = unsafe {
+                libc::syscall(
+                    libc::SYS_perf_event_open,
+                    &raw const attributes,
+                    THIS_THREAD,
+                    ANY_CORE,
+                    leader.map_or(-1, File::as_raw_fd),
+                    CLOSE_ON_EXEC,
+                )
+            };
+            if descriptor < 0 {
+                return Err(io::Error::last_os_error());
+            }
+            // SAFETY: the descriptor is new, so nothing else owns it.
+            Ok(unsafe { File::from_raw_fd(descriptor as libc::c_int) })
+        }
+
+        /// Starts a whole group. An event that joined later might wait for a context switch.
+        /// If this fails the group never runs, and reads as blank.
+        pub fn start(leader: &File) {
+            // SAFETY: the request is `PERF_EVENT_IOC_ENABLE`, which takes no pointer.
+            unsafe { libc::ioctl(leader.as_raw_fd(), libc::_IO(b'$'.into(), 0), 0) };
+        }
+    } else {
+        pub fn open(Event(_kind, _config): Event, _leader: Option<&File>) -> io::Result<File> {
+            Err(io::ErrorKind::Unsupported.into())
+        }
+
+        pub fn start(_leader: &File) {}
+    }
+}

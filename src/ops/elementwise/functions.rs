@@ -54,9 +54,6 @@ macro_rules! function {
 
 function! {
     /// The magnitude of each element.
-    ///
-    /// A complex magnitude is the root of [`magsq`], so it is exact only where the square fits the
-    /// type: from about 1e-19 to 1e19 for `f32`.
     #[doc(alias = "abs")]
     mag("mag")<T: Scalar>: T => T::Real, ops = [0, 13], example = "c64(3.0, 4.0)" => "5.0",
     |input, out| if T::IS_COMPLEX {

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use num_complex::Complex;
 
 use super::cache::{SECOND_LEVEL_BYTES, prefetch};
-use super::vector::{Vector, blend_parts, duplicate_parts, swap_parts};
+use super::vector::{Vector, blend_parts, duplicate_parts, magnitude, swap_parts};
 
 /// How far ahead to prefetch: about a kilobyte.
 const STEPS_AHEAD: usize = 16;
@@ -66,7 +66,10 @@ pub fn unary<S: Simd, V: Vector<S>>(
                 y.mul_add(re, swap_parts(y) * im)
             ]);
         }
-        Unary::Magnitude => stream!(simd, &[], input, out, |[], [x, y]| [power(x, y).sqrt()]),
+        Unary::Magnitude => stream!(simd, &[], input, out, |[], [x, y]| {
+            let (re, im) = x.deinterleave(y);
+            [magnitude(re, im)]
+        }),
         Unary::MagnitudeSquared => stream!(simd, &[], input, out, |[], [x, y]| [power(x, y)]),
     }
 }

@@ -5,7 +5,9 @@
 use std::ops::{Add, Sub};
 
 use fearless_simd::prelude::*;
+use fearless_simd::u8x32;
 use num_complex::Complex;
+use num_traits::Float;
 
 use super::Lane;
 
@@ -76,9 +78,40 @@ macro_rules! shuffle {
             }
             indices
         };
-        let indices = V::ByteVector::from_slice($a.token(), &indices[..V::ByteVector::LEN]);
-        $a.concat_swizzle_dyn($b, indices)
+        $a.concat_swizzle_dyn($b, constant_bytes::<_, V>($a.token(), &indices))
     }};
+}
+
+/// A vector of the first of `bytes`, loaded so that the compiler still knows their values. It
+/// does not see through a load of over 32 bytes, and would shuffle byte by byte at run time.
+#[inline(always)]
+fn constant_bytes<S: Simd, V: Vector<S>>(simd: S, bytes: &[u8; 64]) -> V::ByteVector {
+    if const { V::ByteVector::LEN <= 32 } {
+        return V::ByteVector::from_slice(simd, &bytes[..V::ByteVector::LEN]);
+    }
+    let low = u8x32::from_slice(simd, &bytes[..32]);
+    let high = u8x32::from_slice(simd, &bytes[32..]);
+    V::ByteVector::from_slice(simd, low.combine(high).as_slice())
+}
+
+/// The magnitudes of complex numbers, even of those whose squares overflow or underflow.
+#[inline(always)]
+pub fn magnitude<S: Simd, V: Vector<S>>(re: V, im: V) -> V {
+    // Powers of two, so that scaling by them is exact.
+    let (least, epsilon): (V::Element, V::Element) =
+        (Float::min_positive_value(), Float::epsilon());
+    let down = V::splat(re.token(), least / epsilon);
+    let up = V::splat(re.token(), epsilon / least);
+
+    let power = re.mul_add(re, im * im);
+    let (is_tiny, is_huge) = (power.simd_lt(down), power.simd_gt(up));
+    if !(is_tiny | is_huge).any_true() {
+        return power.sqrt();
+    }
+    let one = V::constant(re.token(), 1.0);
+    let scale = is_tiny.select(up, is_huge.select(down, one));
+    let (re, im) = (re * scale, im * scale);
+    re.mul_add(re, im * im).sqrt() * is_tiny.select(down, is_huge.select(up, one))
 }
 
 /// Exchanges the real and imaginary parts of interleaved complex numbers.

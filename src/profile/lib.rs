@@ -29,13 +29,12 @@ mod format;
 #[cfg(feature = "tracing")]
 mod layer;
 mod macros;
+pub mod model;
 mod output;
-mod profile;
 mod record;
 mod section;
 mod session;
 mod table;
-mod tree;
 #[allow(dead_code, unused_imports)]
 mod usage;
 
@@ -45,7 +44,8 @@ pub use context::Context;
 pub use error::Error;
 #[cfg(feature = "tracing")]
 pub use layer::Layer;
-pub use profile::{Profile, Row};
+pub use model::profile::Profile;
+pub use model::row::Row;
 pub use section::Section;
 pub use session::Session;
 pub use usage::{Counter, CountingAllocator};
@@ -59,7 +59,7 @@ pub mod __private {
     pub use crate::record::gate::is_on;
     pub use crate::record::scope::{DescribedScope, Scope, instant};
     pub use crate::table::*;
-    pub use crate::tree::*;
+    pub use crate::{Profile as Tree, model::*};
 
     /// The compiler, target and optimisation level of this build.
     pub const BUILD: &str = env!("SIGPROF_BUILD");

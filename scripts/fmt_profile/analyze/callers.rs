@@ -26,7 +26,7 @@ pub fn callers(tree: &Tree, limits: &Limits<'_>) -> Tree {
         if !limits.selection.passes_filter(&node.label.name) {
             continue;
         }
-        let mut totals = node.totals;
+        let mut totals = node.totals.clone();
         if *open > 1 {
             totals.ticks = 0;
         }
@@ -40,12 +40,9 @@ pub fn callers(tree: &Tree, limits: &Limits<'_>) -> Tree {
     let nodes = rows.depth_first().map(|(row, depth)| Node {
         depth,
         label: names.label(rows[row].label),
-        totals: rows[row].totals,
+        totals: rows[row].totals.clone(),
     });
     let mut header = tree.header.clone();
     header.run_ticks = Some(outline.whole_ticks());
-    Tree {
-        header,
-        nodes: nodes.collect(),
-    }
+    Tree::new(header, nodes.collect())
 }

@@ -71,7 +71,7 @@ impl Sink for FlatSink {
     }
 
     fn leave(&mut self, call: &Call, _at: u64, row: Mark, totals: &Totals) {
-        let mut totals = *totals;
+        let mut totals = totals.clone();
         if !self.active.leave(call.thread, row).is_outermost() {
             (totals.ticks, totals.ops, totals.bytes) = (0, 0, 0);
         }

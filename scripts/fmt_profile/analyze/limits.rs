@@ -48,7 +48,7 @@ impl Limits<'_> {
                 *self_ticks = self_ticks.saturating_add(node.totals.self_ticks);
             }
         }
-        Tree { nodes, ..tree }
+        tree.with_nodes(nodes)
     }
 }
 

@@ -77,7 +77,7 @@ impl Merger {
             nodes.push(Node {
                 depth,
                 label: names.label(self.rows[row].label),
-                totals: self.rows[row].totals,
+                totals: self.rows[row].totals.clone(),
             });
             if let Some(mut spread) = self.spreads.get(row).copied() {
                 if spread.runs_seen < self.runs.len() {
@@ -87,10 +87,7 @@ impl Merger {
             }
         }
         Profile {
-            tree: Tree {
-                header: self.header,
-                nodes,
-            },
+            tree: Tree::new(self.header, nodes),
             runs: self.runs,
             spreads,
         }
@@ -127,7 +124,7 @@ fn converted(totals: &Totals, from: u64, to: u64) -> Totals {
         self_ticks: convert(totals.self_ticks),
         shortest: totals.shortest.map(convert),
         longest: totals.longest.map(convert),
-        ..*totals
+        ..totals.clone()
     }
 }
 
@@ -151,6 +148,7 @@ fn merged_header(a: &Header, b: &Header, rate: u64) -> Header {
         rank: agreed(&a.rank, &b.rank),
         cpu: agreed(&a.cpu, &b.cpu),
         build: agreed(&a.build, &b.build),
+        notes: Vec::new(),
         dropped: sum_dropped(a.dropped, b.dropped),
     }
 }

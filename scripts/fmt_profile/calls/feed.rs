@@ -140,7 +140,7 @@ impl<'a> Feed<'a> {
             for row in open.drain(next.map_or(0, |(_, depth)| depth)..).rev() {
                 let frame = self.pop(thread);
                 let parent = self.stacks[thread.index()].last_mut();
-                frame.leave(0, rows[row].totals, parent, self.sink);
+                frame.leave(0, rows[row].totals.clone(), parent, self.sink);
             }
             if let Some((row, _)) = next {
                 self.enter(thread, rows[row].label.into(), 0)?;

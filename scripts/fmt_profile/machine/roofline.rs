@@ -66,7 +66,7 @@ impl<'a> Standing<'a> {
         machine: &'a Machine,
         working_set: u64,
     ) -> Option<Self> {
-        let Tree { header, nodes } = outline.tree();
+        let Tree { header, nodes, .. } = outline.tree();
         let Node { label, totals, .. } = &nodes[node];
         if totals.ticks == 0 || (totals.ops == 0 && totals.bytes == 0) {
             return None;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use crate::model::{Label, Node};
 use crate::record::rows::Row;
-use crate::tree::{Label, Node};
 
 /// A parent's number is lower than its children's.
 pub type MergedId = u32;

@@ -10,10 +10,11 @@ use hashbrown::HashMap;
 
 use self::merged::{MergedId, MergedRows};
 use self::self_time::Waiting;
+use crate::Profile;
+use crate::model::{Dropped, Header, Node, Totals};
 use crate::record::counters::{DropCounters, Reading};
 use crate::record::recording::{LaneId, Message};
 use crate::record::rows::Row;
-use crate::tree::{Dropped, Header, Node, Totals, Tree};
 
 pub struct Collector {
     messages: Receiver<Message>,
@@ -45,7 +46,7 @@ impl Collector {
         }
     }
 
-    pub fn snapshot(&mut self, now: u64) -> Tree {
+    pub fn snapshot(&mut self, now: u64) -> Profile {
         self.receive();
         let (mut nodes, positions) = self.merged.depth_first();
         let mut waiting: HashMap<usize, Waiting> = HashMap::new();
@@ -65,14 +66,12 @@ impl Collector {
         }
         remove_unused(&mut nodes);
         let run_ticks = Some(now.saturating_sub(self.since));
-        Tree {
-            header: Header {
-                run_ticks,
-                dropped: self.dropped(),
-                ..self.header.clone()
-            },
-            nodes,
-        }
+        let header = Header {
+            run_ticks,
+            dropped: self.dropped(),
+            ..self.header.clone()
+        };
+        Profile::new(header, nodes)
     }
 
     pub fn reset(&mut self, now: u64) {
@@ -157,16 +156,12 @@ impl LaneView {
 }
 
 fn totals(reading: &Reading, self_ticks: u64) -> Totals {
-    Totals {
-        calls: reading.calls,
-        open_calls: reading.running + reading.unfinished,
-        ticks: reading.ticks,
-        self_ticks,
-        ops: reading.ops,
-        bytes: reading.bytes,
-        shortest: reading.extremes.map(|(shortest, _)| shortest),
-        longest: reading.extremes.map(|(_, longest)| longest),
-    }
+    let mut totals = Totals::default();
+    (totals.calls, totals.open_calls) = (reading.calls, reading.running + reading.unfinished);
+    (totals.ticks, totals.self_ticks) = (reading.ticks, self_ticks);
+    (totals.ops, totals.bytes) = (reading.ops, reading.bytes);
+    (totals.shortest, totals.longest) = reading.extremes.unzip();
+    totals
 }
 
 /// Removes the rows in whose subtree nothing happened, as after a reset.

@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 
 use super::raw;
-use crate::tree::Tree;
+use crate::Profile;
 
 /// Where an event ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +88,7 @@ pub fn total(out: &mut Vec<u8>, track: Track, name: &str, calls: u64, total_ns: 
 }
 
 /// Ends a file, with the lines of the accumulate file of `totals` if there are any.
-pub fn close(out: &mut dyn Write, totals: Option<&Tree>) -> io::Result<()> {
+pub fn close(out: &mut dyn Write, totals: Option<&Profile>) -> io::Result<()> {
     if let Some(tree) = totals {
         let mut buffer = b"\n],\"sigprofTotals\":[".to_vec();
         raw::for_each_line(tree, |line| {

@@ -25,6 +25,13 @@ pub fn push_name(out: &mut String, name: &str) {
     }
 }
 
+/// `name` as [`push_name`] writes it.
+pub(crate) fn escaped(name: &str) -> String {
+    let mut field = String::new();
+    push_name(&mut field, name);
+    field
+}
+
 /// Appends a shape or detail, for which empty means absent.
 pub fn push_optional(out: &mut String, text: &str) {
     if text.is_empty() {
@@ -91,12 +98,6 @@ pub fn unescape(field: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn escaped(name: &str) -> String {
-        let mut out = String::new();
-        push_name(&mut out, name);
-        out
-    }
 
     #[test]
     fn rust_paths_stay_readable() {

@@ -2,5 +2,7 @@
 
 pub mod chrome;
 pub mod escape;
+mod facts;
 pub mod file;
 pub mod raw;
+mod records;

@@ -1,9 +1,16 @@
 //! Writes totals in the raw format.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::escape::{self, ABSENT};
-use crate::tree::{Header, Node, Tree};
+use super::records;
+use crate::Profile;
+use crate::model::{Header, Histogram, Metric, Node};
+
+pub(crate) use super::facts::header_lines;
+pub use super::facts::read_fact;
+pub use super::records::{Record, read_record};
 
 /// The value of the `format` key.
 pub const FORMAT: &str = "sigprof 1";
@@ -11,22 +18,109 @@ pub const FORMAT: &str = "sigprof 1";
 /// The last line of a whole file.
 pub const END: &str = "# end";
 
-const COLUMNS: &str = "# tag : total ticks : num calls : op count : mops : total ops : \
-    total bytes : self ticks : min ticks : max ticks : open calls : shape";
-
-/// Writes `tree` as a whole accumulate file.
-pub fn write(tree: &Tree, out: &mut dyn Write) -> io::Result<()> {
-    for_each_line(tree, |line| writeln!(out, "{line}"))
+/// A column of an accumulate file, after the tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// The value of a metric.
+    Metric(Metric),
+    /// Operations in one call, as VSIPL++ gives them.
+    OpsPerCall,
+    /// Millions of operations a second, as VSIPL++ gives them.
+    Mops,
+    /// Element types and sizes.
+    Shape,
+    /// The histogram of the finished calls.
+    Durations,
 }
 
-/// Gives each line of `tree`'s accumulate file to `emit`, without its line ending.
-pub fn for_each_line(tree: &Tree, mut emit: impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
-    header_lines(&tree.header, "pm_accum").try_for_each(|line| emit(&line))?;
-    emit(COLUMNS)?;
+impl Field {
+    /// The columns that VSIPL++ has too. They come first, whatever a file calls them.
+    pub const FIXED: [Self; 4] = [
+        Self::Metric(Metric::Time),
+        Self::Metric(Metric::Calls),
+        Self::OpsPerCall,
+        Self::Mops,
+    ];
+
+    /// The column that has this name in the column line.
+    #[must_use]
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|field| field.name() == name)
+    }
+
+    /// Its name in the column line.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Metric(metric) => metric.column(),
+            Self::OpsPerCall => "op count",
+            Self::Mops => "mops",
+            Self::Shape => "shape",
+            Self::Durations => "durations",
+        }
+    }
+
+    /// In the order of a file. The shape stays where it is as metrics are added.
+    fn all() -> impl Iterator<Item = Self> {
+        let metrics = |is_basic| {
+            let metrics = Metric::ALL
+                .iter()
+                .filter(move |it| it.is_basic() == is_basic);
+            (metrics.copied().map(Self::Metric)).filter(|field| !Self::FIXED.contains(field))
+        };
+        (Self::FIXED.into_iter().chain(metrics(true)))
+            .chain([Self::Shape, Self::Durations])
+            .chain(metrics(false))
+    }
+
+    fn is_needed_by(self, nodes: &[Node]) -> bool {
+        let mut totals = nodes.iter().map(|node| &node.totals);
+        match self {
+            Self::Metric(metric) => metric.is_basic() || totals.any(|it| it.get(metric).is_some()),
+            Self::Durations => totals.any(|it| it.durations.calls() > 0),
+            Self::OpsPerCall | Self::Mops | Self::Shape => true,
+        }
+    }
+
+    fn push(self, line: &mut String, Node { label, totals, .. }: &Node, header: &Header) {
+        match self {
+            Self::Metric(metric) => push_count(line, totals.get(metric)),
+            Self::OpsPerCall => push_count(line, Some(totals.ops / totals.calls.max(1))),
+            Self::Mops if totals.ticks == 0 => line.push('0'),
+            Self::Mops => {
+                let mops = totals.ops as f64 / 1e6 / header.seconds(totals.ticks);
+                push_rounded(line, mops, 6);
+            }
+            Self::Shape => escape::push_optional(line, &label.shape),
+            Self::Durations => push_durations(line, &totals.durations),
+        }
+    }
+}
+
+/// Writes `profile` as a whole accumulate file.
+///
+/// # Errors
+///
+/// If `out` fails.
+pub fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    for_each_line(profile, |line| writeln!(out, "{line}"))
+}
+
+/// Gives each line of `profile`'s accumulate file to `emit`, without its line ending.
+pub(crate) fn for_each_line(
+    profile: &Profile,
+    mut emit: impl FnMut(&str) -> io::Result<()>,
+) -> io::Result<()> {
+    header_lines(&profile.header, "pm_accum").try_for_each(|line| emit(&line))?;
+    let fields = Vec::from_iter(Field::all().filter(|field| field.is_needed_by(profile.nodes())));
+    let names = Vec::from_iter(fields.iter().map(|field| field.name()));
+    emit(&format!("# tag : {}", names.join(" : ")))?;
+
     let mut line = String::new();
     // The line begins with the previous row's tag, which holds this row's ancestors.
     let mut tag_ends: Vec<usize> = Vec::new();
-    for node in &tree.nodes {
+    for node in profile.nodes() {
         tag_ends.truncate(node.depth);
         line.truncate(tag_ends.last().copied().unwrap_or(0));
         if !tag_ends.is_empty() {
@@ -34,76 +128,75 @@ pub fn for_each_line(tree: &Tree, mut emit: impl FnMut(&str) -> io::Result<()>) 
         }
         escape::push_name(&mut line, &node.label.name);
         tag_ends.push(line.len());
-        push_columns(&mut line, node, &tree.header);
+        for field in &fields {
+            line.push_str(" : ");
+            field.push(&mut line, node, &profile.header);
+        }
         emit(&line)?;
+        records::of_overruns(node.totals.overruns()).try_for_each(|line| emit(&line))?;
     }
+    records::of_run(profile).try_for_each(|line| emit(&line))?;
     emit(END)
 }
 
-/// The `# key: value` lines of what is known.
-pub(crate) fn header_lines(header: &Header, mode: &str) -> impl Iterator<Item = String> {
-    let text = |value: &str| {
-        let mut escaped = String::new();
-        escape::push_name(&mut escaped, value);
-        (!value.is_empty()).then_some(escaped)
-    };
-    let mut dropped = header.dropped;
-    let dropped = dropped
-        .counts_mut()
-        .map(|(key, &mut n)| (key, (n > 0).then(|| n.to_string())));
-    [
-        ("format", text(FORMAT)),
-        ("mode", text(mode)),
-        ("nesting", text(if header.nested { "on" } else { "off" })),
-        ("timer", text(&header.timer)),
-        ("clocks_per_sec", Some(header.ticks_per_second.to_string())),
-        ("run_ticks", header.run_ticks.map(|ticks| ticks.to_string())),
-        (
-            "scope_cost_ticks",
-            header.scope_cost_ticks.map(|ticks| format!("{ticks:.1}")),
-        ),
-        ("running", header.running.then(|| "yes".into())),
-        ("program", text(&header.program)),
-        ("pid", header.pid.map(|pid| pid.to_string())),
-        ("host", text(&header.host)),
-        ("rank", header.rank.map(|rank| rank.to_string())),
-        ("cpu", text(&header.cpu)),
-        ("build", text(&header.build)),
-    ]
-    .into_iter()
-    .chain(dropped)
-    .filter_map(|(key, value)| Some(format!("# {key}: {}", value?)))
-}
-
-fn push_columns(line: &mut String, Node { label, totals, .. }: &Node, header: &Header) {
-    let mops = match totals.ticks {
-        0 => 0.0,
-        ticks => totals.ops as f64 / 1e6 / header.seconds(ticks),
-    };
-    for count in [totals.ticks, totals.calls, totals.ops / totals.calls.max(1)] {
-        push_count(line, Some(count));
-    }
-    line.push_str(&format!(" : {}", six_digits(mops)));
-    for count in [totals.ops, totals.bytes, totals.self_ticks] {
-        push_count(line, Some(count));
-    }
-    for count in [totals.shortest, totals.longest, Some(totals.open_calls)] {
-        push_count(line, count);
-    }
-    line.push_str(" : ");
-    escape::push_optional(line, &label.shape);
-}
-
-/// Appends a separator and a column.
-pub(crate) fn push_count(line: &mut String, count: Option<u64>) {
-    line.push_str(" : ");
+fn push_count(line: &mut String, count: Option<u64>) {
     match count {
         Some(count) => line.push_str(itoa::Buffer::new().format(count)),
         None => line.push_str(ABSENT),
     }
 }
 
-/// Rounds to the six significant digits that VSIPL++ prints.
-fn six_digits(value: f64) -> f64 {
-    format!("{value:.5e}").parse().unwrap_or(value)
+fn push_rounded(line: &mut String, value: f64, digits: usize) {
+    let rounded = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let _ = write!(line, "{rounded}");
+}
+
+/// Such as `25.06*980 31.02 1004000*2`: nanoseconds, and the number of calls if it is not one.
+fn push_durations(line: &mut String, durations: &Histogram) {
+    let start = line.len();
+    for (seconds, calls) in durations.buckets() {
+        if line.len() > start {
+            line.push(' ');
+        }
+        // Four digits are enough to find the same bucket again.
+        push_rounded(line, seconds * 1e9, 4);
+        if calls > 1 {
+            line.push('*');
+            push_count(line, Some(calls));
+        }
+    }
+    if line.len() == start {
+        line.push_str(ABSENT);
+    }
+}
+
+/// Reads the [`Field::Durations`] of a row. It is `None` if that is malformed.
+#[must_use]
+pub fn read_durations(field: &str) -> Option<Histogram> {
+    let mut durations = Histogram::default();
+    for bucket in field.split_ascii_whitespace().filter(|&it| it != ABSENT) {
+        let (nanoseconds, calls) = bucket.split_once('*').unwrap_or((bucket, "1"));
+        // No clock counts past 2⁶⁴ seconds or finer than 2⁻⁶⁴, which bounds the buckets of a row.
+        let is_possible = |&time: &f64| time == 0.0 || (1e-11..1e29).contains(&time);
+        let nanoseconds = nanoseconds.parse().ok().filter(is_possible)?;
+        durations.record(nanoseconds / 1e9, calls.parse().ok()?);
+    }
+    Some(durations)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bucket_survives_being_written() {
+        let mut durations = Histogram::default();
+        let seconds = std::iter::successors(Some(1e-10), |seconds| Some(seconds * 1.002));
+        for (seconds, calls) in seconds.take_while(|&it| it < 1e5).chain([0.0]).zip(1..) {
+            durations.record(seconds, calls % 3);
+        }
+        let mut field = String::new();
+        push_durations(&mut field, &durations);
+        assert_eq!(read_durations(&field), Some(durations));
+    }
 }

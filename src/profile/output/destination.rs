@@ -4,9 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{self, Path, PathBuf};
 
 use crate::Error;
+use crate::Profile;
 use crate::config::Process;
 use crate::format::{file, raw};
-use crate::tree::Tree;
 
 #[derive(Clone, Debug)]
 pub enum Destination {
@@ -42,7 +42,7 @@ impl Destination {
         }
     }
 
-    pub fn write_totals(&self, totals: &Tree) -> Result<(), Error> {
+    pub fn write_totals(&self, totals: &Profile) -> Result<(), Error> {
         let buffered = |stream: &mut dyn Write| {
             let mut out = BufWriter::new(stream);
             raw::write(totals, &mut out)?;

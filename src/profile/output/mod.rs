@@ -13,9 +13,10 @@ use std::time::Duration;
 pub use self::destination::Destination;
 use self::periodic::Periodic;
 use self::trace::TraceWriter;
+use crate::Profile;
 use crate::clock::Clock;
+use crate::model::Header;
 use crate::record::journal::{Message, Tracing};
-use crate::tree::{Header, Tree};
 use crate::{Error, Mode};
 
 /// How long the trace writer sleeps when it has caught up: about what a killed program loses.
@@ -61,7 +62,7 @@ impl Output {
     pub fn totals(
         destination: Destination,
         flush: Option<Duration>,
-        snapshot: impl Fn() -> Tree + Send + 'static,
+        snapshot: impl Fn() -> Profile + Send + 'static,
     ) -> Result<Self, Error> {
         destination.check()?;
         let mut flusher = None;
@@ -112,7 +113,7 @@ impl Output {
     }
 
     /// Completes the output with the totals at tick `end`, to which it adds what it left out.
-    pub fn finish(self, totals: &mut Tree, end: u64) -> Result<(), Error> {
+    pub fn finish(self, totals: &mut Profile, end: u64) -> Result<(), Error> {
         match self {
             Self::Totals {
                 destination,

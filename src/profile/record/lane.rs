@@ -12,7 +12,7 @@ use super::recording::{LaneId, Recording};
 use super::rows::{Cap, ROOT, Row, RowId, Rows};
 use super::ticket::{Issuer, Ticket};
 use crate::clock::{self, Clock};
-use crate::tree::Label;
+use crate::model::Label;
 
 pub struct Lane {
     pub recording: Arc<Recording>,

@@ -11,7 +11,7 @@ use super::call::{Call, ShapeArg, Site};
 use super::counters::Counters;
 use super::recording::{LaneId, Recording};
 use super::site_cache::{Key, SiteCache};
-use crate::tree::Label;
+use crate::model::Label;
 
 /// A row's place in its lane. A parent comes before its children.
 pub type RowId = u32;

@@ -66,7 +66,7 @@ impl Session {
     pub fn snapshot(&self) -> Profile {
         self.run
             .as_ref()
-            .map_or_else(Profile::default, |run| Profile::new(run.snapshot()))
+            .map_or_else(Profile::default, |run| run.snapshot())
     }
 
     /// Starts the totals afresh, as after a warm-up. Open scopes go on, timed from now. The events
@@ -92,8 +92,8 @@ impl Session {
     pub fn finish(mut self) -> Result<Profile, Error> {
         match self.run.take().and_then(|run| at_exit::unregister(&run)) {
             Some(run) => {
-                let (tree, written) = run.finish();
-                written.map(|()| Profile::new(tree))
+                let (profile, written) = run.finish();
+                written.map(|()| profile)
             }
             None => Ok(Profile::default()),
         }
@@ -110,15 +110,12 @@ impl Drop for Session {
 
 /// With nobody to return the profile to, it is printed unless it was stored.
 fn finish_unattended(run: &Run) {
-    let (tree, written) = run.finish();
+    let (profile, written) = run.finish();
     if let Err(error) = &written {
         warn(error);
     }
     if written.is_err() || run.is_only_record() {
-        warn(format_args!(
-            "this profile was not stored\n{}",
-            Profile::new(tree)
-        ));
+        warn(format_args!("this profile was not stored\n{}", profile));
     }
 }
 

@@ -3,13 +3,14 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use super::scope_cost;
+use crate::Profile;
 use crate::clock::{self, Clock};
 use crate::collect::Collector;
 use crate::config::Process;
+use crate::model::Header;
 use crate::output::{Destination, Output, Stream};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
-use crate::tree::{Header, Tree};
 use crate::{Config, Error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +99,7 @@ impl Run {
         self.is_only_record
     }
 
-    pub fn snapshot(&self) -> Tree {
+    pub fn snapshot(&self) -> Profile {
         snapshot(&self.collector, &self.recording.clock)
     }
 
@@ -106,21 +107,21 @@ impl Run {
         lock(&self.collector).reset(self.recording.clock.now());
     }
 
-    pub fn finish(&self) -> (Tree, Result<(), Error>) {
+    pub fn finish(&self) -> (Profile, Result<(), Error>) {
         self.recording.end();
         let end = self.recording.clock.now();
-        let mut tree = lock(&self.collector).snapshot(end);
+        let mut profile = lock(&self.collector).snapshot(end);
         let written = lock(&self.output)
             .take()
-            .map_or(Ok(()), |output| output.finish(&mut tree, end));
-        (tree, written)
+            .map_or(Ok(()), |output| output.finish(&mut profile, end));
+        (profile, written)
     }
 }
 
-fn snapshot(collector: &Mutex<Collector>, clock: &Clock) -> Tree {
-    let mut tree = lock(collector).snapshot(clock.now());
-    tree.header.running = true;
-    tree
+fn snapshot(collector: &Mutex<Collector>, clock: &Clock) -> Profile {
+    let mut profile = lock(collector).snapshot(clock.now());
+    profile.header.running = true;
+    profile
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -15,7 +15,7 @@ use anstyle::Style;
 use self::grid::{Grid, GridRow};
 use self::lines::{Line, Subject};
 use self::outline::Outline;
-use crate::tree::Tree;
+use crate::Profile;
 
 pub use self::lines::Branch;
 pub use self::notes::{FLAT_NOTE, omissions, row_notes};
@@ -38,12 +38,12 @@ pub struct TableOptions {
 pub struct ExtraColumn {
     /// Its heading.
     pub heading: String,
-    /// A cell for each node, in the order of [`Tree::nodes`].
+    /// A cell for each node, in the order of [`Profile::nodes`].
     pub cells: Vec<String>,
 }
 
 /// Writes `tree` longest first, then notes on whatever a reader could misjudge.
-pub fn write_table(out: &mut dyn Write, tree: &Tree, options: &TableOptions) -> fmt::Result {
+pub fn write_table(out: &mut dyn Write, tree: &Profile, options: &TableOptions) -> fmt::Result {
     let table = Table::new(tree, options);
     if let Some(title) = notes::title(&tree.header) {
         writeln!(out, "{title}\n")?;
@@ -95,7 +95,7 @@ pub fn name_and_remark(outline: &Outline<'_>, subject: Subject) -> (String, Stri
 }
 
 struct Table<'a> {
-    tree: &'a Tree,
+    tree: &'a Profile,
     outline: Outline<'a>,
     lines: Vec<Line>,
     extra_columns: &'a [ExtraColumn],
@@ -103,7 +103,7 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(tree: &'a Tree, options: &'a TableOptions) -> Self {
+    fn new(tree: &'a Profile, options: &'a TableOptions) -> Self {
         let outline = Outline::new(tree);
         Self {
             tree,

@@ -3,7 +3,8 @@
 use super::lines::{Line, Subject};
 use super::outline::Outline;
 use super::text;
-use crate::tree::{Header, Tree};
+use crate::Profile;
+use crate::model::Header;
 
 /// What a reader must know of a profile whose rows have no parents.
 pub const FLAT_NOTE: &str =
@@ -63,7 +64,7 @@ pub fn omissions(header: &Header) -> Vec<String> {
 
 /// What the marks and columns of these lines mean.
 pub fn row_notes(outline: &Outline<'_>, lines: &[Line]) -> Vec<String> {
-    let Tree { header, nodes } = outline.tree();
+    let Profile { header, nodes, .. } = outline.tree();
     let any_line = |test: &dyn Fn(usize) -> bool| {
         (lines.iter()).any(|line| matches!(line.subject, Subject::Node(node) if test(node)))
     };

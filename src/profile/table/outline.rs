@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use crate::tree::Tree;
+use crate::Profile;
 
-/// An index over a [`Tree`]. A node is its position in [`Tree::nodes`].
+/// An index over a [`Profile`]. A node is its position in [`Profile::nodes`].
 #[derive(Debug)]
 pub struct Outline<'a> {
-    tree: &'a Tree,
+    tree: &'a Profile,
     subtrees: Vec<Subtree>,
     whole_ticks: u64,
 }
@@ -23,7 +23,7 @@ struct Subtree {
 
 impl<'a> Outline<'a> {
     /// Takes time in proportion to the number of nodes, and no stack however deep they go.
-    pub fn new(tree: &'a Tree) -> Self {
+    pub fn new(tree: &'a Profile) -> Self {
         let mut subtrees = vec![Subtree::default(); tree.nodes.len()];
         let mut ancestors = Vec::new();
         for (index, node) in tree.nodes.iter().enumerate() {
@@ -57,7 +57,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The tree that this indexes.
-    pub fn tree(&self) -> &'a Tree {
+    pub fn tree(&self) -> &'a Profile {
         self.tree
     }
 

@@ -1,30 +1,24 @@
 use super::*;
-use crate::tree::{Header, Label, Node, Totals};
+use crate::model::{Header, Label, Node, Totals};
 
 /// Rows of depth, name, calls, total and self microseconds, and operations.
-fn tree(rows: &[(usize, &str, u64, u64, u64, u64)]) -> Tree {
+fn tree(rows: &[(usize, &str, u64, u64, u64, u64)]) -> Profile {
     let node = |&(depth, name, calls, ticks, self_ticks, ops)| Node {
         depth,
         label: Label::new(name, ""),
-        totals: Totals {
-            calls,
-            ticks,
-            self_ticks,
-            ops,
-            ..Totals::default()
+        totals: {
+            let mut it = Totals::default();
+            (it.calls, it.ticks, it.self_ticks, it.ops) = (calls, ticks, self_ticks, ops);
+            it
         },
     };
-    Tree {
-        header: Header {
-            nested: true,
-            ticks_per_second: 1_000_000,
-            ..Header::default()
-        },
-        nodes: rows.iter().map(node).collect(),
-    }
+    Profile::new(
+        Header::nested_at(1_000_000),
+        rows.iter().map(node).collect(),
+    )
 }
 
-fn radar() -> Tree {
+fn radar() -> Profile {
     tree(&[
         (0, "frame", 2, 9000, 2000, 0),
         (1, "fft", 4, 1000, 1000, 3_000_000),
@@ -33,13 +27,13 @@ fn radar() -> Tree {
     ])
 }
 
-fn table(tree: &Tree, options: &TableOptions) -> String {
+fn table(tree: &Profile, options: &TableOptions) -> String {
     let mut out = String::new();
     write_table(&mut out, tree, options).unwrap();
     out
 }
 
-fn plain(tree: &Tree) -> String {
+fn plain(tree: &Profile) -> String {
     table(tree, &TableOptions::default())
 }
 

@@ -93,15 +93,15 @@ impl Comparison {
         let mut changes: Vec<_> = (aligned.readings.iter().map(|row| judge.change(row))).collect();
 
         let nanoseconds = |seconds: f64| (seconds * NANOSECONDS_PER_SECOND as f64).round() as u64;
-        let mut tree = Tree {
-            header: Header {
+        let mut tree = Tree::new(
+            Header {
                 nested: aligned.nested,
                 ticks_per_second: NANOSECONDS_PER_SECOND,
                 run_ticks: Some(nanoseconds(whole_seconds)),
                 ..Header::default()
             },
-            nodes: aligned.nodes,
-        };
+            aligned.nodes,
+        );
         for (node, change) in tree.nodes.iter_mut().zip(&changes) {
             node.totals.ticks = nanoseconds(change.greater_total());
         }

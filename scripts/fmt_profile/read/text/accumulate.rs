@@ -113,6 +113,7 @@ impl Accumulate {
             shortest: optional(8)?,
             longest: optional(9)?,
             open_calls: optional(10)?.unwrap_or(0),
+            ..Totals::default()
         };
         let shape = feed.names.intern(&unescape(shape)?);
         let mut names = escape::split_tag(tag).enumerate().peekable();

@@ -234,6 +234,7 @@ impl Ledger {
             bytes: 0,
             shortest: finished,
             longest: finished,
+            ..Totals::default()
         });
     }
 }

@@ -8,9 +8,10 @@ use hashbrown::HashMap;
 
 use super::Format;
 use super::replay::{Call, TraceRow};
+use crate::Profile;
 use crate::format::chrome::{self, Event, Track};
+use crate::model::Header;
 use crate::record::journal::ThreadName;
-use crate::tree::{Header, Tree};
 
 /// Each total takes a thread of its own in a viewer.
 const MOST_TOTALS: usize = 1000;
@@ -152,7 +153,7 @@ impl Format for ChromeFormat {
         ending
     }
 
-    fn end(&mut self, totals: &Tree, out: &mut dyn io::Write) -> io::Result<()> {
+    fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()> {
         let named = self
             .names
             .iter()

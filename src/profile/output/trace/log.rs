@@ -4,8 +4,8 @@ use std::io;
 
 use super::Format;
 use super::replay::{Call, TraceRow};
+use crate::Profile;
 use crate::format::escape;
-use crate::tree::Tree;
 
 /// Deeper calls are not indented further, so that deep recursion does not write a square.
 const DEEPEST_INDENT: usize = 1024;
@@ -51,7 +51,7 @@ impl Format for LogFormat {
         self.push_line(call, row, "");
     }
 
-    fn end(&mut self, totals: &Tree, out: &mut dyn io::Write) -> io::Result<()> {
+    fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()> {
         out.write_all(&self.pending)?;
         let mut dropped = totals.header.dropped;
         let mut counts = dropped

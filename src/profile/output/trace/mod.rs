@@ -14,11 +14,12 @@ use std::sync::mpsc::Receiver;
 use self::replay::{Call, Replay, TraceRow};
 use self::spool::Spool;
 use super::{Destination, Stream, warn};
+use crate::Profile;
 use crate::clock::Clock;
+use crate::model::Header;
 use crate::record::journal::{Chunk, Message, ThreadName, Tracing};
 use crate::record::recording::LaneId;
 use crate::record::rows::{Row, RowId};
-use crate::tree::{Header, Tree};
 
 /// A way of writing calls. Times are ticks since recording began.
 trait Format: Send {
@@ -52,7 +53,7 @@ trait Format: Send {
         Vec::new()
     }
 
-    fn end(&mut self, totals: &Tree, out: &mut dyn io::Write) -> io::Result<()>;
+    fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()>;
 }
 
 pub struct TraceWriter {
@@ -202,7 +203,7 @@ impl TraceWriter {
     }
 
     /// Recording must have ended, at tick `end`.
-    pub fn finish(mut self, totals: &mut Tree, end: u64) -> io::Result<()> {
+    pub fn finish(mut self, totals: &mut Profile, end: u64) -> io::Result<()> {
         loop {
             self.receive();
             let is_last_round = self.lanes.iter().all(|lane| lane.chunks.len() <= 1);

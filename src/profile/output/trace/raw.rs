@@ -4,10 +4,11 @@ use std::io;
 
 use super::Format;
 use super::replay::{Call, TraceRow};
+use crate::Profile;
 use crate::format::escape::{self, ABSENT};
 use crate::format::raw::{self, END};
+use crate::model::Header;
 use crate::record::journal::ThreadName;
-use crate::tree::{Header, Tree};
 
 const COLUMNS: &str = "# index : tag : ticks : open id : op count : thread : parent : row : detail";
 
@@ -124,7 +125,7 @@ impl Format for RawFormat {
         );
     }
 
-    fn end(&mut self, totals: &Tree, out: &mut dyn io::Write) -> io::Result<()> {
+    fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()> {
         out.write_all(&self.pending)?;
         raw::for_each_line(totals, |line| writeln!(out, "#| {line}"))?;
         writeln!(out, "{END}")

@@ -5,9 +5,9 @@ use std::mem;
 use std::sync::Arc;
 
 use super::Format;
+use crate::model::Label;
 use crate::record::journal::{Record, ThreadName};
 use crate::record::rows::{Row, RowId};
-use crate::tree::Label;
 
 /// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
 const MOST_ORPHANS: usize = 1024;

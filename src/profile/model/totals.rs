@@ -1,0 +1,141 @@
+//! What the calls of one row add up to.
+
+use super::{Histogram, Metric, Overrun, Unit, convert_ticks};
+
+/// Sums over a row's calls, on all threads.
+///
+/// The metrics that every row has are fields. [`get`](Self::get) and [`set`](Self::set) reach those
+/// and all the others.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Totals {
+    /// Calls begun, open ones included.
+    pub calls: u64,
+    /// Calls still running when the profile was taken, or cut short by a panic.
+    pub open_calls: u64,
+    /// Each call's elapsed time. Calls that ran side by side can add up to more than their parent.
+    pub ticks: u64,
+    /// Time that no child explains, on all threads.
+    pub self_ticks: u64,
+    /// Arithmetic operations.
+    pub ops: u64,
+    /// Bytes read and written.
+    pub bytes: u64,
+    /// The shortest finished call, where known.
+    pub shortest: Option<u64>,
+    /// The longest finished call, where known.
+    pub longest: Option<u64>,
+    /// How long the finished calls took. It is empty where that is unknown.
+    pub durations: Histogram,
+    /// Boxed, since a profile can have millions of rows and few have any.
+    #[doc(hidden)]
+    pub further: Option<Box<Further>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[doc(hidden)]
+pub struct Further {
+    /// In the order of the metrics.
+    values: Vec<(Metric, u64)>,
+    /// Worst first.
+    overruns: Vec<Overrun>,
+}
+
+impl Totals {
+    /// The value of `metric`, if it was measured.
+    #[must_use]
+    pub fn get(&self, metric: Metric) -> Option<u64> {
+        match metric {
+            Metric::Time => Some(self.ticks),
+            Metric::Calls => Some(self.calls),
+            Metric::Ops => Some(self.ops),
+            Metric::Bytes => Some(self.bytes),
+            Metric::SelfTime => Some(self.self_ticks),
+            Metric::Shortest => self.shortest,
+            Metric::Longest => self.longest,
+            Metric::OpenCalls => Some(self.open_calls),
+            _ => (self.further_values().iter())
+                .find_map(|&(known, value)| (known == metric).then_some(value)),
+        }
+    }
+
+    /// Replaces the value of `metric`.
+    pub fn set(&mut self, metric: Metric, value: u64) {
+        match metric {
+            Metric::Time => self.ticks = value,
+            Metric::Calls => self.calls = value,
+            Metric::Ops => self.ops = value,
+            Metric::Bytes => self.bytes = value,
+            Metric::SelfTime => self.self_ticks = value,
+            Metric::Shortest => self.shortest = Some(value),
+            Metric::Longest => self.longest = Some(value),
+            Metric::OpenCalls => self.open_calls = value,
+            _ => {
+                let values = &mut self.further.get_or_insert_default().values;
+                match values.binary_search_by_key(&metric, |&(known, _)| known) {
+                    Ok(at) => values[at].1 = value,
+                    Err(at) => values.insert(at, (metric, value)),
+                }
+            }
+        }
+    }
+
+    /// Merges in the value that further calls had: a sum, the least or the most, as `metric` wants.
+    pub fn merge(&mut self, metric: Metric, value: u64) {
+        let merged = (self.get(metric)).map_or(value, |known| metric.merge(known, value));
+        self.set(metric, merged);
+    }
+
+    /// Each metric that was measured, with its value.
+    pub fn values(&self) -> impl Iterator<Item = (Metric, u64)> {
+        let basic = Metric::ALL.iter().take_while(|metric| metric.is_basic());
+        (basic.filter_map(|&metric| Some((metric, self.get(metric)?))))
+            .chain(self.further_values().iter().copied())
+    }
+
+    fn further_values(&self) -> &[(Metric, u64)] {
+        self.further.as_ref().map_or(&[], |further| &further.values)
+    }
+
+    /// The calls that passed their budget by the most, worst first.
+    #[must_use]
+    pub fn overruns(&self) -> &[Overrun] {
+        (self.further.as_ref()).map_or(&[], |further| &further.overruns)
+    }
+
+    /// Keeps `overrun` if it is among the [worst](Overrun::MOST_KEPT). It does not count it.
+    pub fn keep_overrun(&mut self, overrun: Overrun) {
+        let overruns = &mut self.further.get_or_insert_default().overruns;
+        let at = overruns.partition_point(|kept| kept.excess() >= overrun.excess());
+        overruns.insert(at, overrun);
+        overruns.truncate(Overrun::MOST_KEPT);
+    }
+
+    /// Adds the calls of `other`, which must be in the same clock's ticks.
+    pub fn add(&mut self, other: &Self) {
+        self.add_where(other, |_| true);
+    }
+
+    /// Adds calls that ran inside those of `self`, as in a recursion, so that nothing counts twice.
+    pub fn add_inner(&mut self, other: &Self) {
+        self.add_where(other, |metric| !metric.is_inclusive());
+    }
+
+    fn add_where(&mut self, other: &Self, counts: impl Fn(Metric) -> bool) {
+        for (metric, value) in other.values().filter(|&(metric, _)| counts(metric)) {
+            self.merge(metric, value);
+        }
+        self.durations.add(&other.durations);
+        for overrun in other.overruns() {
+            self.keep_overrun(overrun.clone());
+        }
+    }
+
+    /// Converts the times from one clock rate to another.
+    pub fn convert(&mut self, from: u64, to: u64) {
+        for &metric in Metric::ALL.iter().filter(|it| it.unit() == Unit::Ticks) {
+            if let Some(ticks) = self.get(metric) {
+                self.set(metric, convert_ticks(ticks, from, to));
+            }
+        }
+    }
+}

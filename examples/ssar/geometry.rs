@@ -4,7 +4,7 @@
 use std::f64::consts::{FRAC_PI_4, PI, TAU};
 
 use anyhow::{Result, ensure};
-use sigprof::ndarray::{Array1, Array2, ArrayRef1, ShapeBuilder};
+use sigprof::ndarray::{Array1, Array2, ArrayRef1};
 use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, Scalar};
 
@@ -13,60 +13,83 @@ use crate::dataset::{Dataset, MAX_POINTS, Swath};
 /// Cells left free at each end of the range grid, for the interpolation to spread into.
 const MARGIN: f64 = 10.0;
 
-/// The rows and columns of each table are in the order that a transform leaves them, with the
-/// halves swapped, so the spectra need no swapping to meet them.
-pub struct Tables {
-    /// Removes the phase history of the swath's centre. `n` by `mc`, column-major.
-    pub compression: Array2<Complex32>,
-    /// Puts it back, at the finer spacing. `n` by `m`.
-    pub decompression: Array2<Complex32>,
-    /// The two-dimensional matched filter. `n` by `m`.
-    pub matched_filter: Array2<Complex32>,
-    /// Where each sample falls on the range grid, in cells. `n` by `m`.
-    pub positions: Array2<f64>,
-    /// The number of cells.
+/// Makes the tables. The spectra meet them in the order that a transform leaves, with the halves
+/// swapped, so the axes are swapped here once and the spectra need not be.
+pub struct Geometry {
+    k: Array1<f64>,
+    uc: Array1<f64>,
+    u: Array1<f64>,
+    ku: Array1<f64>,
+    /// The range to the centre of the swath.
+    xc: f64,
+    /// The range grid: the least wavenumber on it, the spacing, and the number of cells.
+    least_kx: f64,
+    dk: f64,
     pub nx: usize,
 }
 
-impl Tables {
+impl Geometry {
     pub fn new(data: &Dataset) -> Result<Self> {
         let Swath { xc, x0, .. } = Swath::at_scale(data.scale);
-        let (k, uc, u, ku) = (
-            swapped(&data.k)?,
-            swapped(&data.uc)?,
-            swapped(&data.u)?,
-            swapped(&data.ku)?,
-        );
-        let kx = |k: f64, ku: f64| (4.0 * k * k - ku * ku).max(0.0).sqrt();
-
-        let mut positions = table(&k, &ku, false, kx);
-        let least = positions.fold(f64::INFINITY, |least, &kx| least.min(kx));
-        let greatest = positions.fold(0.0, |greatest: f64, &kx| greatest.max(kx));
+        let least = |axis: &Array1<f64>| axis.fold(f64::INFINITY, |least, x| x.abs().min(least));
+        let most = |axis: &Array1<f64>| axis.fold(0.0, |most, x| x.abs().max(most));
+        let least_kx = kx(least(&data.k), most(&data.ku));
+        let greatest_kx = kx(most(&data.k), least(&data.ku));
         let dk = PI / x0;
-        let nx = 2.0 * ((greatest - least) / (2.0 * dk)).ceil() + 2.0 * MARGIN;
+        let nx = 2.0 * ((greatest_kx - least_kx) / (2.0 * dk)).ceil() + 2.0 * MARGIN;
         ensure!(
-            nx * ku.len() as f64 <= MAX_POINTS as f64,
+            nx * data.ku.len() as f64 <= MAX_POINTS as f64,
             "the wavenumbers in k.view span {nx:.3e} range cells, past the limit of {MAX_POINTS} pixels \
              (is the byte order right?)"
         );
-        positions.mapv_inplace(|kx| (kx - least) / dk + MARGIN);
-
-        let excess_range = |u: &f64| xc.hypot(*u) - xc;
         Ok(Self {
-            compression: table(&k, &uc.map(excess_range), true, |k, range| {
-                phasor(2.0 * k * range)
-            }),
-            decompression: table(&k, &u.map(excess_range), false, |k, range| {
-                phasor(-2.0 * k * range)
-            }),
-            matched_filter: table(&k, &ku, false, |k, ku| match kx(k, ku) {
-                0.0 => Complex32::ZERO,
-                kx => phasor(xc * (kx - 2.0 * k) + FRAC_PI_4 + ku),
-            }),
-            positions,
+            k: swapped(&data.k)?,
+            // The returns are centred in slow time only after they have met their table.
+            uc: data.uc.clone(),
+            u: swapped(&data.u)?,
+            ku: swapped(&data.ku)?,
+            xc,
+            least_kx,
+            dk,
             nx: nx as usize,
         })
     }
+
+    /// Removes the phase history of the swath's centre. `n` by `mc`.
+    pub fn compression(&self) -> Array2<Complex32> {
+        let ranges = self.excess_ranges(&self.uc);
+        table(&ranges, &self.k, |range, k| phasor(2.0 * k * range)).reversed_axes()
+    }
+
+    /// Puts it back, at the finer spacing. `n` by `m`.
+    pub fn decompression(&self) -> Array2<Complex32> {
+        let ranges = self.excess_ranges(&self.u);
+        table(&self.k, &ranges, |k, range| phasor(-2.0 * k * range))
+    }
+
+    /// The two-dimensional matched filter. `n` by `m`.
+    pub fn matched_filter(&self) -> Array2<Complex32> {
+        table(&self.k, &self.ku, |k, ku| {
+            let kx = kx(k, ku);
+            phasor(self.xc * (kx - 2.0 * k) + FRAC_PI_4 + ku) * f32::from(kx > 0.0)
+        })
+    }
+
+    /// Where each sample falls on the range grid, in cells. `n` by `m`.
+    pub fn positions(&self) -> Array2<f64> {
+        let position = |ku, k| (kx(k, ku) - self.least_kx) / self.dk + MARGIN;
+        table(&self.ku, &self.k, position).reversed_axes()
+    }
+
+    /// How much further the swath's centre is from each of these places than from the middle.
+    fn excess_ranges(&self, aperture: &ArrayRef1<f64>) -> Array1<f64> {
+        aperture.mapv(|u| self.xc.hypot(u) - self.xc)
+    }
+}
+
+/// The wavenumber in range.
+fn kx(k: f64, ku: f64) -> f64 {
+    (4.0 * k * k - ku * ku).max(0.0).sqrt()
 }
 
 /// `vector` with its halves swapped.
@@ -80,15 +103,33 @@ pub fn swapped<T: Scalar>(vector: &ArrayRef1<T>) -> Result<Array1<T>, ops::Error
 pub fn table<T>(
     rows: &ArrayRef1<f64>,
     columns: &ArrayRef1<f64>,
-    column_major: bool,
     value: impl Fn(f64, f64) -> T,
 ) -> Array2<T> {
-    Array2::from_shape_fn((rows.len(), columns.len()).set_f(column_major), |(i, j)| {
-        value(rows[i], columns[j])
-    })
+    let (mut values, columns) = (
+        Vec::with_capacity(rows.len() * columns.len()),
+        columns.to_vec(),
+    );
+    for &row in rows {
+        values.extend(columns.iter().map(|&column| value(row, column)));
+    }
+    Array2::from_shape_vec((rows.len(), columns.len()), values).expect("there is one for each pair")
 }
 
-/// `exp(i * phase)`. Once the whole turns are taken off, `f32` is precise enough.
+/// `exp(i * phase)`. Unlike `cis`, this has no calls or branches, so a loop of it is vectorised.
+#[inline]
 pub fn phasor(phase: f64) -> Complex32 {
-    Complex32::cis((phase - TAU * (phase / TAU).round()) as f32)
+    // Adding this leaves no bits for a fraction, so it rounds to a whole number.
+    const ROUNDER: f64 = 1.5 / f64::EPSILON;
+    let turns = phase * (1.0 / TAU);
+    // Once the whole turns are taken off, `f32` is precise enough for half of the angle.
+    let half = (PI * (turns - (turns + ROUNDER - ROUNDER))) as f32;
+    let series = |first: u8| {
+        let term = |sum, n: u8| 1.0 - half * half * (1.0 / f32::from(n * (n + 1))) * sum;
+        [10, 8, 6, 4, 2, 0]
+            .map(|n| first + n)
+            .into_iter()
+            .fold(1.0, term)
+    };
+    let (cos, sin) = (series(1), half * series(2));
+    Complex32::new(cos * cos - sin * sin, 2.0 * sin * cos)
 }

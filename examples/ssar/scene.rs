@@ -56,7 +56,7 @@ pub fn simulate(scale: u32, reflectors: &[Reflector]) -> Result<Dataset> {
     let range = |Reflector { x, y }, u: f64| ((xc + x).powi(2) + (y - u).powi(2)).sqrt();
     Ok(Dataset {
         scale,
-        raw: table(&times, &uc, false, |time, u| {
+        raw: table(&times, &uc, |time, u| {
             reflectors.iter().map(|&at| echo(time, range(at, u))).sum()
         }),
         ftfilt: ftfilt.map(Complex32::conj),

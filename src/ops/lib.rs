@@ -27,6 +27,7 @@
 //! carries state, as [`Fir`] and [`Iir`] do, any number of threads can use it at once. Each thread
 //! keeps the working memory that it has needed, so later calls do not allocate, except in [`gemp`].
 
+mod chain;
 mod elementwise;
 mod error;
 mod event;
@@ -42,6 +43,7 @@ mod scalar;
 mod scratch;
 mod window;
 
+pub use self::chain::{Chain, ChainBuilder};
 pub use self::elementwise::*;
 pub use self::error::Error;
 pub use self::fft::{Direction, Fft, Fft2d, Fftm, RealFft, RealFft2d, RealFftm};

@@ -11,6 +11,9 @@ use super::kernel::{REACH, Spreading};
 use super::lines::matrix_shape;
 use super::{Each, Error, Real, parallel};
 
+/// A complex multiplication and addition by a real weight, for each cell that a sample reaches.
+pub(crate) const OPS_PER_SAMPLE: usize = (2 * REACH + 1) * 4;
+
 /// Spreads each line of unevenly spaced samples onto an even grid, as in the Stolt interpolation
 /// of synthetic aperture radar.
 ///
@@ -36,7 +39,7 @@ pub struct Regrid<T> {
     each: Each,
     shape: [usize; 2],
     cells: usize,
-    spreading: Spreading<T>,
+    pub(crate) spreading: Spreading<T>,
 }
 
 impl<T: Real> Regrid<T> {
@@ -83,7 +86,7 @@ impl<T: Real> Regrid<T> {
         Basis::plan("Regrid", &shape)
             .matches("samples", samples.shape())?
             .needs("grid", grid.shape(), &each.orient([lines, cells]))?;
-        let ops = samples.len() * (2 * REACH + 1) * 4;
+        let ops = samples.len() * OPS_PER_SAMPLE;
         scope!(
             "Regrid",
             category = Signal,
@@ -108,7 +111,7 @@ impl<T: Real> Regrid<T> {
             (each.as_rows(samples.view()), each.as_rows(grid.view_mut())),
         );
         parallel::for_each_part(whole, kernels.lanes(), ops, |(lines, (samples, grid))| {
-            kernels.regrid(&self.spreading, lines.start, samples, grid);
+            self.spreading.run(kernels, lines.start, samples, grid);
         });
         Ok(())
     }

@@ -66,3 +66,25 @@ fn element_wise_operations_do_not_allocate_in_any_layout() {
         assert_no_allocation(|| Ok(sumval(&input)));
     }
 }
+
+#[test]
+fn chains_do_not_allocate_in_rows_or_in_lanes() {
+    for shape in [(3, 67), (400, 67)] {
+        let (input, table) = (Array2::<i16>::ones(shape), Array2::<f32>::ones(shape));
+        let chain = Chain::converting(Each::Row, shape, |x| Complex32::from(f32::from(x)))
+            .vmmul(&table.row(0))
+            .fft(Forward)
+            .vmul(&table)
+            .regrid(&Array2::ones(shape), 30)
+            .pad(30, 2)
+            .custom("clear", 0, |_, line| line[0] = Complex32::ZERO)
+            .fft(Forward)
+            .freqswap()
+            .mag()
+            .crop(1..9)
+            .plan()
+            .unwrap();
+        let mut out = Array2::zeros(chain.output_shape());
+        assert_no_allocation(|| chain.apply(&input, &mut out));
+    }
+}

@@ -23,6 +23,7 @@ macro_rules! test_each {
 }
 
 mod allocation;
+mod chain;
 mod elementwise;
 mod errors;
 mod events;

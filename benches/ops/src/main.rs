@@ -3,6 +3,7 @@
 
 mod fftm;
 mod fftw;
+mod program;
 mod ssar;
 mod timing;
 mod vectors;
@@ -24,16 +25,20 @@ mod scene;
 use std::path::PathBuf;
 
 use clap::Parser;
+use sigprof::num_complex::Complex32;
 
 /// Time the operations beside FFTW, rustfft and VOLK.
 ///
 /// SIGPROF_SIMD=avx512, avx2 or sse2 chooses our instruction set. The peers choose their own.
 #[derive(Parser)]
 enum Benchmark {
-    /// SSAR against FFTW's six transform passes, on one thread and on two
+    /// SSAR against FFTW's six transform passes, on each instruction set and on two threads
     Ssar {
         /// A folder of benchmark data. Without one, scale 3 is simulated
         data_dir: Option<PathBuf>,
+        /// An older build of the example, to time in the same run
+        #[arg(long, value_name = "PROGRAM")]
+        older: Option<PathBuf>,
     },
     /// What each profiling mode adds to SSAR's time
     Cost {
@@ -47,6 +52,9 @@ enum Benchmark {
         /// Shapes such as 1072x480, in place of the usual spread
         #[arg(value_parser = fftm::parse_shape)]
         shapes: Vec<(usize, usize)>,
+        /// Time RealFftm, against FFTW and realfft
+        #[arg(long)]
+        real: bool,
     },
     /// vmul, dot, mag and Fir against VOLK in cache, and against a copy out of it
     Vectors,
@@ -56,10 +64,11 @@ fn main() -> anyhow::Result<()> {
     let benchmark = Benchmark::parse();
     println!("Instruction set: {}\n", sigprof::ops::instruction_set());
     timing::pool(1).install(|| match benchmark {
-        Benchmark::Ssar { data_dir } => ssar::compare(data_dir.as_deref()),
+        Benchmark::Ssar { data_dir, older } => ssar::compare(data_dir.as_deref(), older),
         Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),
         Benchmark::Scales => ssar::scales(),
-        Benchmark::Fftm { shapes } => fftm::compare(&shapes),
+        Benchmark::Fftm { shapes, real: true } => fftm::compare::<f32>(&shapes),
+        Benchmark::Fftm { shapes, .. } => fftm::compare::<Complex32>(&shapes),
         Benchmark::Vectors => vectors::compare(),
     })
 }

@@ -2,19 +2,20 @@
 //! on contiguous rows.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use sigprof::ops::Each;
+use sigprof::ops::{self, Each};
 use sigprof::{Config, Mode};
 
 use crate::dataset::Dataset;
-use crate::fftw::Plan;
+use crate::fftw::FftwPlan;
 use crate::folder::{ByteOrder, Folder};
 use crate::kernel1::Kernel1;
+use crate::program::{self, SsarFigures, SsarProgram};
 use crate::scene;
-use crate::timing::{medians, pool, turn};
+use crate::timing::{medians, turn};
 
 fn simulate(scale: u32) -> Result<Dataset> {
     scene::simulate(scale, &scene::reflectors(scale))
@@ -51,7 +52,7 @@ fn yardstick(data: &Dataset, kernel: &Kernel1) -> impl FnMut() -> f64 + use<> {
         ((nx, m), 1.0),
         ((m, nx), 1.0),
     ];
-    let mut passes = passes.map(|(shape, count)| (Plan::new(shape, Each::Row), count));
+    let mut passes = passes.map(|(shape, count)| (FftwPlan::new(shape, Each::Row), count));
     move || {
         passes
             .iter_mut()
@@ -60,25 +61,58 @@ fn yardstick(data: &Dataset, kernel: &Kernel1) -> impl FnMut() -> f64 + use<> {
     }
 }
 
-pub fn compare(data_dir: Option<&Path>) -> Result<()> {
-    let data = load(data_dir)?;
-    let started = Instant::now();
-    let kernel = Kernel1::new(&data)?;
-    println!("set-up: {:.3} s", started.elapsed().as_secs_f64());
+/// Times this checkout's example on each instruction set, and an `older` build of it, as programs.
+pub fn compare(data_dir: Option<&Path>, older: Option<PathBuf>) -> Result<()> {
+    const ROUNDS: usize = 5;
+    let (path, widest) = (program::build()?, ops::instruction_set());
+    let narrower = ["avx512", "avx2", "sse2"].into_iter();
+    let narrower = narrower.skip_while(|&set| set != widest).skip(1);
+    let ours = [widest].into_iter().chain(narrower);
+    let programs: Vec<_> = (older.map(|path| (path, None)).into_iter())
+        .chain(ours.map(|set| (path.clone(), Some(set))))
+        .map(|(path, instruction_set)| SsarProgram {
+            path,
+            instruction_set,
+        })
+        .collect();
 
-    let mut yardstick = yardstick(&data, &kernel);
-    let (kernel, two_threads) = (RefCell::new(kernel), pool(2));
-    let mut one = || time_warm_image(&mut kernel.borrow_mut(), &data);
-    let mut two = || {
-        let kernel = &mut *kernel.borrow_mut();
-        two_threads.install(|| time_warm_image(kernel, &data))
-    };
-    let [yardstick, one, two] = medians(41, [&mut yardstick, &mut one, &mut two]).map(|s| 1e3 * s);
-    let (ratio, speed_up) = (one / yardstick, one / two);
-    println!("yardstick: {yardstick:.1} ms");
-    println!("one thread: {one:.1} ms, {ratio:.2} × the yardstick");
-    println!("two threads: {two:.1} ms, {speed_up:.2} × as fast as one");
+    let data = load(data_dir)?;
+    let mut yardstick = yardstick(&data, &Kernel1::new(&data)?);
+    let (mut fftw, mut runs) = (Vec::new(), vec![Vec::new(); programs.len()]);
+    for _ in 0..ROUNDS {
+        for (program, runs) in programs.iter().zip(&mut runs) {
+            fftw.push(yardstick());
+            runs.push([program.run(data_dir, "1")?, program.run(data_dir, "2")?]);
+        }
+    }
+
+    let fftw = median(fftw);
+    println!("FFTW's transforms: {:.1} ms\n", 1e3 * fftw);
+    println!(
+        "| program | ms an image | × FFTW's time | speed-up over the first | \
+         speed-up on two threads | set-up, ms | peak, MiB |\n|---|--:|--:|--:|--:|--:|--:|"
+    );
+    let mut first = None;
+    for (program, runs) in programs.iter().zip(runs) {
+        let of = |figure: fn(&[SsarFigures; 2]) -> f64| median(runs.iter().map(figure).collect());
+        let image = of(|[one, _]| one.image_seconds);
+        println!(
+            "| {} | {:.1} | {:.2} | {:.2} | {:.2} | {:.0} | {:.1} |",
+            program.instruction_set.unwrap_or("older"),
+            1e3 * image,
+            image / fftw,
+            *first.get_or_insert(image) / image,
+            image / of(|[_, two]| two.image_seconds),
+            1e3 * of(|[one, _]| one.set_up_seconds),
+            of(|[one, _]| one.peak_kib) / 1024.0,
+        );
+    }
     Ok(())
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 pub fn profiling_cost(data_dir: Option<&Path>) -> Result<()> {

@@ -9,7 +9,7 @@ use num_complex::Complex;
 use rustfft::FftDirection;
 
 use super::{Direction, nominal_ops};
-use crate::kernel::{self, LaneFft, Rows, RowsMut, Unary};
+use crate::kernel::{self, ComplexView, ComplexViewMut, LaneFft, Unary};
 use crate::{Real, parallel, scratch};
 
 /// Strided rows are copied for rustfft this many at a time, which is whole cache lines of columns.
@@ -48,9 +48,7 @@ impl<T: Real> Batch<T> {
                 Direction::Inverse => FftDirection::Inverse,
             },
         );
-        let suits_lanes = rows >= T::kernels().lanes()
-            && (2..=MAX_LANE_LEN).contains(&len)
-            && kernel::lane_fft_cost(len) <= MAX_LANE_COST;
+        let suits_lanes = rows >= T::kernels().lanes() && suits_lanes(len);
         let in_lanes = suits_lanes.then(|| Arc::new(LaneFft::new(len, direction)));
         Self {
             len,
@@ -63,7 +61,7 @@ impl<T: Real> Batch<T> {
     }
 
     /// Transforms `input`, or `out` itself if there is none.
-    pub fn run(&self, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>) {
+    pub fn run(&self, input: Option<ComplexView<'_, T>>, out: ComplexViewMut<'_, T>) {
         if out.is_empty() {
             return;
         }
@@ -75,15 +73,16 @@ impl<T: Real> Batch<T> {
         let granule = in_lanes.map_or(1, |_| kernels.lanes());
         let cost = out.nrows() * self.ops;
         parallel::for_each_part((input, out), granule, cost, |(input, out)| match in_lanes {
-            Some(plan) => kernels.fft(plan, self.scale, input, out),
+            Some(plan) => plan.run(kernels, self.scale, input, out),
             None => self.run_one_by_one(input, out, are_contiguous),
         });
     }
 
-    fn run_one_by_one(
+    /// Transforms the rows with rustfft, on this thread.
+    pub fn run_one_by_one(
         &self,
-        input: Option<Rows<'_, T>>,
-        mut out: RowsMut<'_, T>,
+        input: Option<ComplexView<'_, T>>,
+        mut out: ComplexViewMut<'_, T>,
         are_contiguous: bool,
     ) {
         let plan = &self.one_by_one;
@@ -111,8 +110,8 @@ impl<T: Real> Batch<T> {
 
     fn run_contiguous(
         &self,
-        input: Option<Rows<'_, T>>,
-        mut out: RowsMut<'_, T>,
+        input: Option<ComplexView<'_, T>>,
+        mut out: ComplexViewMut<'_, T>,
         spare: &mut [Complex<T>],
     ) {
         // Rows that join up share a call, as many as are still in the cache to be scaled.
@@ -138,6 +137,11 @@ impl<T: Real> Batch<T> {
             }
         }
     }
+}
+
+/// Whether a transform of this length should run in lanes, given enough rows to fill them.
+pub fn suits_lanes(len: usize) -> bool {
+    (2..=MAX_LANE_LEN).contains(&len) && kernel::lane_fft_cost(len) <= MAX_LANE_COST
 }
 
 /// Whether rustfft is the faster on contiguous rows, which must be transposed to go into lanes.

@@ -5,6 +5,7 @@ mod complex;
 mod real;
 mod real_batch;
 
+pub(crate) use self::batch::{Batch, suits_lanes};
 pub use self::complex::{Fft, Fft2d, Fftm};
 pub use self::real::{RealFft, RealFft2d, RealFftm};
 
@@ -29,7 +30,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Forward => "Fwd",
             Self::Inverse => "Inv",
@@ -38,6 +39,6 @@ impl Direction {
 }
 
 /// The customary count for a complex transform, 5 N log₂ N, whatever the algorithm really does.
-fn nominal_ops(len: usize) -> usize {
+pub(crate) fn nominal_ops(len: usize) -> usize {
     (5.0 * len as f64 * (len.max(1) as f64).log2()) as usize
 }

@@ -47,7 +47,7 @@ impl<T: Real> RealFft<T> {
     /// Plans transforms of `len` samples.
     pub fn new(len: usize) -> Self {
         Self {
-            batch: RealBatch::new(len),
+            batch: RealBatch::new([1, len]),
         }
     }
 
@@ -146,7 +146,7 @@ impl<T: Real> RealFftm<T> {
         Self {
             shape,
             each,
-            batch: RealBatch::new(each.orient(shape)[1]),
+            batch: RealBatch::new(each.orient(shape)),
         }
     }
 

@@ -1,14 +1,15 @@
 //! Transforms every row of a matrix between real samples and the lower half of their spectrum.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bytemuck::cast_slice_mut;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use num_complex::Complex;
 
-use super::batch::STAGED_ROWS;
-use super::nominal_ops;
-use crate::kernel::{self, Rows, RowsMut, Unary};
+use super::batch::{STAGED_ROWS, suits_lanes};
+use super::{Direction, nominal_ops};
+use crate::kernel::{self, ComplexView, ComplexViewMut, RealLaneFft, Unary};
 use crate::scalar::sealed::RealPlans;
 use crate::{Real, Scalar, parallel, scratch};
 
@@ -19,15 +20,22 @@ pub struct RealBatch<T> {
     pub ops: usize,
     pub scale: T,
     plans: RealPlans<T>,
+    /// Forward and inverse.
+    in_lanes: Option<Arc<[RealLaneFft<T>; 2]>>,
 }
 
 impl<T: Real> RealBatch<T> {
-    pub fn new(len: usize) -> Self {
+    pub fn new([rows, len]: [usize; 2]) -> Self {
+        let suits_lanes =
+            rows >= T::kernels().lanes() && suits_lanes(RealLaneFft::<T>::inner_len(len));
+        let directions = [Direction::Forward, Direction::Inverse];
+        let in_lanes = || Arc::new(directions.map(|direction| RealLaneFft::new(len, direction)));
         Self {
             len,
             ops: nominal_ops(len) / 2,
             scale: T::one(),
             plans: T::plan_real_fft(len.max(1)),
+            in_lanes: suits_lanes.then(in_lanes),
         }
     }
 
@@ -35,7 +43,13 @@ impl<T: Real> RealBatch<T> {
         if self.len == 0 { 0 } else { self.len / 2 + 1 }
     }
 
-    pub fn forward(&self, input: ArrayView2<'_, T>, out: RowsMut<'_, T>) {
+    pub fn forward(&self, input: ArrayView2<'_, T>, out: ComplexViewMut<'_, T>) {
+        if let Some([plan, _]) = self.in_lanes.as_deref() {
+            let (kernels, cost) = (T::kernels(), out.nrows() * self.ops);
+            return parallel::for_each_part((input, out), kernels.lanes(), cost, |(input, out)| {
+                plan.forward(kernels, self.scale, input, out);
+            });
+        }
         let plan = &self.plans.0;
         self.run(
             input,
@@ -48,7 +62,13 @@ impl<T: Real> RealBatch<T> {
         );
     }
 
-    pub fn inverse(&self, input: Rows<'_, T>, out: ArrayViewMut2<'_, T>) {
+    pub fn inverse(&self, input: ComplexView<'_, T>, out: ArrayViewMut2<'_, T>) {
+        if let Some([_, plan]) = self.in_lanes.as_deref() {
+            let (kernels, cost) = (T::kernels(), out.nrows() * self.ops);
+            return parallel::for_each_part((input, out), kernels.lanes(), cost, |(input, out)| {
+                plan.inverse(kernels, self.scale, input, out);
+            });
+        }
         let plan = &self.plans.1;
         self.run(
             input,

@@ -21,73 +21,126 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// A cursor that prefetches a matrix, a few cache lines at a time.
-///
-/// A panel's arithmetic touches only the cache, and its gather mostly waits for memory. Fetching
-/// the next panel's input during the arithmetic overlaps the two.
+/// Memory to prefetch: runs of bytes, evenly spaced.
 #[derive(Clone, Copy)]
-pub struct Lookahead {
-    run: *const u8,
-    offset: usize,
+pub struct Region {
+    start: *const u8,
     run_bytes: usize,
     run_stride: isize,
-    later_runs: usize,
-    /// The cache lines to fetch for each unit of work.
+    runs: usize,
+}
+
+impl Region {
+    const EMPTY: Self = Self {
+        start: std::ptr::null(),
+        run_bytes: 0,
+        run_stride: 0,
+        runs: 0,
+    };
+
+    fn new(start: *const u8, mut run_bytes: usize, run_stride: isize, runs: usize) -> Self {
+        // A run that starts within a cache line may end in one more.
+        if !(start.addr() | run_stride as usize).is_multiple_of(LINE_BYTES) {
+            run_bytes += LINE_BYTES;
+        }
+        Self {
+            start,
+            run_bytes,
+            run_stride,
+            runs,
+        }
+    }
+
+    /// A matrix whose elements and strides are so many bytes. It is empty unless the rows or the
+    /// columns are contiguous.
+    pub(super) fn of_matrix(
+        start: *const u8,
+        size: usize,
+        [rows, columns]: [usize; 2],
+        [down, across]: [isize; 2],
+    ) -> Self {
+        match size as isize {
+            _ if rows == 0 || columns == 0 => Self::EMPTY,
+            step if step == across => Self::new(start, columns * size, down, rows),
+            step if step == down => Self::new(start, rows * size, across, columns),
+            _ => Self::EMPTY,
+        }
+    }
+
+    pub fn of_view<T>(view: ArrayView2<'_, T>) -> Self {
+        let strides = [0, 1].map(|axis| view.strides()[axis] * size_of::<T>() as isize);
+        let start = view.as_ptr().cast();
+        Self::of_matrix(start, size_of::<T>(), view.dim().into(), strides)
+    }
+
+    pub fn of_slice<T>(slice: &[T]) -> Self {
+        Self::new(slice.as_ptr().cast(), size_of_val(slice), 0, 1)
+    }
+
+    fn cache_lines(&self) -> usize {
+        self.runs * self.run_bytes.div_ceil(LINE_BYTES)
+    }
+}
+
+/// The regions that a [`Lookahead`] can hold. It ignores any more.
+const MAX_REGIONS: usize = 6;
+
+/// A cursor that prefetches some regions in turn, a few cache lines at a time.
+///
+/// A panel's arithmetic touches only the cache, while its gather and scatter mostly wait for
+/// memory. Fetching what they will need during the arithmetic overlaps the two.
+pub struct Lookahead {
+    /// The rest of the present run.
+    next: *const u8,
+    end: *const u8,
+    /// The runs after it. The regions before `current` have none left.
+    regions: [Region; MAX_REGIONS],
+    current: usize,
+    /// The cache lines to fetch for each cycle of work.
     rate: f32,
 }
 
 impl Lookahead {
-    pub const IDLE: Self = Self {
-        run: std::ptr::null(),
-        offset: 0,
-        run_bytes: 0,
-        run_stride: 0,
-        later_runs: 0,
-        rate: 0.0,
-    };
-
-    /// Spreads the fetching of `matrix` over `work` units of work.
-    pub fn new<T>(matrix: ArrayView2<'_, T>, work: usize) -> Self {
-        let runs = match matrix.strides() {
-            _ if matrix.is_empty() => return Self::IDLE,
-            [_, 1] => matrix,
-            [1, _] => matrix.reversed_axes(),
-            _ => return Self::IDLE,
-        };
-        let run_stride = runs.strides()[0] * size_of::<T>() as isize;
-        let mut run_bytes = runs.ncols() * size_of::<T>();
-        // A run that starts within a cache line may end in one more.
-        if !(runs.as_ptr().addr() | run_stride as usize).is_multiple_of(LINE_BYTES) {
-            run_bytes += LINE_BYTES;
-        }
+    /// Spreads the fetching of `regions` over about so many `cycles` of work.
+    pub fn new(regions: impl IntoIterator<Item = Region>, cycles: usize) -> Self {
+        let mut regions = regions.into_iter().filter(|region| region.runs > 0).fuse();
+        let regions = std::array::from_fn(|_| regions.next().unwrap_or(Region::EMPTY));
+        let cache_lines: usize = regions.iter().map(Region::cache_lines).sum();
         Self {
-            run: runs.as_ptr().cast(),
-            offset: 0,
-            run_bytes,
-            run_stride,
-            later_runs: runs.nrows() - 1,
-            rate: (runs.nrows() * run_bytes.div_ceil(LINE_BYTES)) as f32 / work.max(1) as f32,
+            next: std::ptr::null(),
+            end: std::ptr::null(),
+            regions,
+            current: 0,
+            rate: cache_lines as f32 / cycles.max(1) as f32,
         }
     }
 
-    /// The cache lines to fetch during `work` units of work.
+    /// The cache lines to fetch during so many `cycles` of work.
     #[inline(always)]
-    pub fn share(&self, work: usize) -> usize {
-        (work as f32 * self.rate).ceil() as usize
+    pub fn share(&self, cycles: usize) -> usize {
+        (cycles as f32 * self.rate).ceil() as usize
     }
 
     #[inline(always)]
     pub fn fetch(&mut self, cache_lines: usize) {
+        let mut next = self.next;
         for _ in 0..cache_lines {
-            if self.offset >= self.run_bytes {
-                if self.later_runs == 0 {
-                    return;
+            if next >= self.end {
+                let Some(region) = self.regions.get_mut(self.current) else {
+                    break;
+                };
+                if region.runs == 0 {
+                    break;
                 }
-                self.later_runs -= 1;
-                (self.run, self.offset) = (self.run.wrapping_offset(self.run_stride), 0);
+                next = region.start;
+                self.end = next.wrapping_add(region.run_bytes);
+                region.start = next.wrapping_offset(region.run_stride);
+                region.runs -= 1;
+                self.current += usize::from(region.runs == 0);
             }
-            prefetch(self.run.wrapping_add(self.offset));
-            self.offset += LINE_BYTES;
+            prefetch(next);
+            next = next.wrapping_add(LINE_BYTES);
         }
+        self.next = next;
     }
 }

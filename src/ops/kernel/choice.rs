@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd};
 
-use super::{InstructionSet, Kernels, Lane};
+use super::{InstructionSet, Kernels, SimdReal};
 
 /// The instruction set that the operations use: `avx512`, `avx2`, `sse2`, `neon` or `other`.
 ///
@@ -33,7 +33,7 @@ pub fn instruction_set() -> &'static str {
 }
 
 /// The kernels for [`instruction_set`].
-pub fn chosen<T: Lane>() -> Box<dyn Kernels<T>> {
+pub fn chosen<T: SimdReal>() -> Box<dyn Kernels<T>> {
     let mut sets = named().into_iter();
     let set = sets.find(|&(name, _)| name == instruction_set());
     set.expect("the choice was made from this list").1
@@ -41,7 +41,7 @@ pub fn chosen<T: Lane>() -> Box<dyn Kernels<T>> {
 
 /// The kernels that this processor can run, widest first.
 #[cfg(test)]
-pub fn available<T: Lane>() -> Vec<Box<dyn Kernels<T>>> {
+pub fn available<T: SimdReal>() -> Vec<Box<dyn Kernels<T>>> {
     named().into_iter().map(|(_, kernels)| kernels).collect()
 }
 
@@ -54,8 +54,8 @@ fn choose(names: &[&'static str], wanted: &str) -> Result<&'static str, String> 
 }
 
 /// Each instruction set that this processor has, widest first. There is always at least one.
-fn named<T: Lane>() -> Vec<(&'static str, Box<dyn Kernels<T>>)> {
-    fn boxed<T: Lane, S: Simd>(simd: S) -> Box<dyn Kernels<T>> {
+fn named<T: SimdReal>() -> Vec<(&'static str, Box<dyn Kernels<T>>)> {
+    fn boxed<T: SimdReal, S: Simd>(simd: S) -> Box<dyn Kernels<T>> {
         Box::new(InstructionSet::<S, T::Native<S>>(simd, PhantomData))
     }
 

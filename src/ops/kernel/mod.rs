@@ -25,9 +25,11 @@ use fearless_simd::{Simd, SimdFloatElement};
 use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
+pub use self::cache::{Lookahead, Region, SECOND_LEVEL_BYTES};
 pub use self::choice::{chosen, instruction_set};
-pub use self::fft::{LaneFft, cost as lane_fft_cost};
+pub use self::fft::{LaneFft, RealLaneFft, cost as lane_fft_cost};
 pub use self::fir::Samples;
+pub use self::panel::{Factors, Moves, NOWHERE, PanelKernels};
 pub use self::regrid::{REACH, Spreading};
 pub use self::stream::{Binary, Unary};
 pub use self::transpose::copy;
@@ -36,7 +38,7 @@ use super::Real;
 
 /// The loops for one instruction set. Slices of complex numbers are passed as slices of their
 /// parts. An input of `None` stands for the output's own elements.
-pub trait Kernels<T>: Send + Sync {
+pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
     /// The number of `T` in a vector.
     fn lanes(&self) -> usize;
 
@@ -54,22 +56,16 @@ pub trait Kernels<T>: Send + Sync {
 
     /// Copies a matrix with contiguous columns to one with contiguous rows.
     fn transpose(&self, input: ArrayView2<'_, T>, out: ArrayViewMut2<'_, T>);
-
-    /// Transforms each row.
-    fn fft(&self, plan: &LaneFft<T>, scale: T, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>);
-
-    /// Spreads each row onto a grid. The first row is row `first` of the plan.
-    fn regrid(&self, plan: &Spreading<T>, first: usize, input: Rows<'_, T>, out: RowsMut<'_, T>);
 }
 
-pub type Rows<'a, T> = ArrayView2<'a, Complex<T>>;
-pub type RowsMut<'a, T> = ArrayViewMut2<'a, Complex<T>>;
+pub type ComplexView<'a, T> = ArrayView2<'a, Complex<T>>;
+pub type ComplexViewMut<'a, T> = ArrayViewMut2<'a, Complex<T>>;
 
 /// A real type as the element of a SIMD vector.
-pub trait Lane: Real + SimdFloatElement {}
+pub trait SimdReal: Real + SimdFloatElement {}
 
-impl Lane for f32 {}
-impl Lane for f64 {}
+impl SimdReal for f32 {}
+impl SimdReal for f64 {}
 
 /// The loops on vectors `V`, compiled for the instruction set `S`.
 struct InstructionSet<S, V>(S, PhantomData<fn() -> V>);
@@ -85,7 +81,7 @@ macro_rules! vectorize {
 }
 use vectorize;
 
-impl<S: Simd, T: Lane, V: Vector<S, Element = T>> Kernels<T> for InstructionSet<S, V> {
+impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for InstructionSet<S, V> {
     fn lanes(&self) -> usize {
         V::LEN
     }
@@ -115,13 +111,5 @@ impl<S: Simd, T: Lane, V: Vector<S, Element = T>> Kernels<T> for InstructionSet<
 
     fn transpose(&self, input: ArrayView2<'_, T>, out: ArrayViewMut2<'_, T>) {
         vectorize!(self.0, transpose::run::<S, V>(self.0, input, out));
-    }
-
-    fn fft(&self, plan: &LaneFft<T>, scale: T, input: Option<Rows<'_, T>>, out: RowsMut<'_, T>) {
-        fft::run::<S, V>(self.0, plan, scale, input, out);
-    }
-
-    fn regrid(&self, plan: &Spreading<T>, first: usize, input: Rows<'_, T>, out: RowsMut<'_, T>) {
-        regrid::run::<S, V>(self.0, plan, first, input, out);
     }
 }

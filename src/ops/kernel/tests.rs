@@ -195,12 +195,7 @@ fn transforms_in_lanes_match_rustfft<T: Real>(kernels: &dyn Kernels<T>, rng: &mu
             (Direction::Forward, FftDirection::Forward),
             (Direction::Inverse, FftDirection::Inverse),
         ][len % 2];
-        kernels.fft(
-            &LaneFft::new(len, ours),
-            T::one(),
-            Some(input.view()),
-            out.view_mut(),
-        );
+        LaneFft::new(len, ours).run(kernels, T::one(), Some(input.view()), out.view_mut());
         let mut expected: Vec<_> = input.iter().map(widen).collect();
         f64::plan_fft(len, theirs).process(&mut expected);
         assert_close::<T>(out.iter().map(widen), &expected);
@@ -215,7 +210,7 @@ fn spreading_matches_the_windowed_sinc<T: Real>(kernels: &dyn Kernels<T>, rng: &
         random_matrix(rng, (rows, cells)),
     );
     let plan = Spreading::new(positions.view(), cells, kernels.lanes());
-    kernels.regrid(&plan, 0, samples.view(), grid.view_mut());
+    plan.run(kernels, 0, samples.view(), grid.view_mut());
 
     let weight = |cell: usize, x: f64| match PI * (cell as f64 - x) {
         angle if angle.abs() < 8.5 * PI => {

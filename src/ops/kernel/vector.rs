@@ -9,10 +9,10 @@ use fearless_simd::u8x32;
 use num_complex::Complex;
 use num_traits::Float;
 
-use super::Lane;
+use super::SimdReal;
 
 /// A SIMD vector of `f32` or `f64`.
-pub trait Vector<S: Simd>: SimdFloat<S, Element: Lane> {
+pub trait Vector<S: Simd>: SimdFloat<S, Element: SimdReal> {
     /// The number of lanes in a block.
     const BLOCK: usize = 16 / size_of::<Self::Element>();
 
@@ -61,7 +61,7 @@ pub trait Vector<S: Simd>: SimdFloat<S, Element: Lane> {
     }
 }
 
-impl<S: Simd, V: SimdFloat<S, Element: Lane>> Vector<S> for V {}
+impl<S: Simd, V: SimdFloat<S, Element: SimdReal>> Vector<S> for V {}
 
 /// The `V` whose lane `$lane` is lane `$source` of `$a` followed by `$b`. The byte indices are
 /// constant, so the compiler finds the instruction that does it.

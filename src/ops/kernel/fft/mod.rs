@@ -9,48 +9,37 @@ mod direct;
 mod pass;
 mod plan;
 mod rader;
+mod real;
 
-use fearless_simd::Simd;
-use ndarray::{Axis, Slice};
-use num_complex::Complex;
-
+pub(super) use self::pass::run_all;
 pub use self::plan::{LaneFft, cost};
-use super::cache::{Lookahead, SECOND_LEVEL_BYTES};
-use super::vector::Vector;
-use super::{Rows, RowsMut, panel};
+pub(super) use self::real::untangle;
+pub use self::real::{MirrorPair, RealLaneFft};
+use super::panel::RoundTrip;
+use super::{ComplexView, ComplexViewMut, Kernels};
+use crate::Real;
 
-pub fn run<S: Simd, V: Vector<S>>(
-    simd: S,
-    plan: &LaneFft<V::Element>,
-    scale: V::Element,
-    input: Option<Rows<'_, V::Element>>,
-    mut out: RowsMut<'_, V::Element>,
-) {
-    let len = plan.len();
-    let input_strides = input
-        .as_ref()
-        .map_or(out.strides(), |input| input.strides());
-    let groups = panel::groups::<V>(len, [input_strides, out.strides()]);
-    let height = groups * V::LEN;
-    let is_cached = out.len() * size_of::<Complex<V::Element>>() <= SECOND_LEVEL_BYTES;
-    let count = out.nrows();
-    let rows = |first: usize| Slice::from(first.min(count)..(first + height).min(count));
-    panel::with::<S, V>(simd, groups * len + plan.spare_slots, |panel| {
-        let (panel, spare) = panel.split_at_mut(groups * len);
-        for first in (0..count).step_by(height) {
-            let source = input.as_ref().map_or(out.view(), |input| input.view());
-            let from = source.slice_axis(Axis(0), rows(first));
-            let panel = &mut panel[..from.nrows().div_ceil(V::LEN) * len];
-            let mut ahead = if is_cached {
-                Lookahead::IDLE
-            } else {
-                let next = source.slice_axis(Axis(0), rows(first + height));
-                Lookahead::new(next, panel.len() * plan.cost)
-            };
-            panel::gather(simd, from, &plan.input_slots, len, panel);
-            pass::run_all(simd, &plan.passes, panel, spare, &mut ahead);
-            let to = out.slice_axis_mut(Axis(0), rows(first));
-            panel::scatter(simd, panel, len, &plan.output_slots, scale, to);
-        }
-    });
+impl<T: Real> LaneFft<T> {
+    /// Transforms each row of `input`, or of `out` itself if there is none.
+    pub fn run(
+        &self,
+        kernels: &dyn Kernels<T>,
+        scale: T,
+        input: Option<ComplexView<'_, T>>,
+        out: ComplexViewMut<'_, T>,
+    ) {
+        let trip = RoundTrip {
+            input_slots: &self.input_slots,
+            output_slots: &self.output_slots,
+            slots: self.len(),
+            spare_slots: self.spare_slots,
+            starts_clear: false,
+            cycles: self.cycles(),
+            scale,
+        };
+        let (input, out) = (input.map(Into::into), out.into());
+        trip.run(kernels, input, out, |_, panel, spare, ahead| {
+            kernels.transform(self, panel, spare, ahead);
+        });
+    }
 }

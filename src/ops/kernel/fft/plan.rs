@@ -18,14 +18,14 @@ use crate::{Direction, Real};
 const LARGEST_BUTTERFLY: usize = 16;
 
 pub struct LaneFft<T> {
-    pub(super) passes: Vec<Pass<T>>,
+    pub(in crate::kernel) passes: Vec<Pass<T>>,
     /// Where each input must be put, and where each output is left.
-    pub(super) input_slots: Vec<u32>,
-    pub(super) output_slots: Vec<u32>,
+    pub input_slots: Vec<u32>,
+    pub output_slots: Vec<u32>,
     /// The working space that the passes need.
-    pub(super) spare_slots: usize,
+    pub spare_slots: usize,
     /// The [`cost`] of the passes.
-    pub(super) cost: usize,
+    cost: usize,
 }
 
 /// Butterflies on `radix` slots that are `stride` apart, in each block of `radix * stride` slots.
@@ -88,6 +88,11 @@ impl<T: Real> LaneFft<T> {
 
     pub fn len(&self) -> usize {
         self.input_slots.len()
+    }
+
+    /// Roughly the cycles that the passes take for one group.
+    pub fn cycles(&self) -> usize {
+        self.len() * self.cost
     }
 }
 

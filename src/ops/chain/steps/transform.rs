@@ -1,0 +1,67 @@
+//! The steps that mix the elements of a line, and so do most of the arithmetic.
+
+use num_complex::Complex;
+
+use crate::chain::block::{panel_len, pitch};
+use crate::chain::event::StepKind;
+use crate::chain::planner::Planner;
+use crate::fft::{Batch, nominal_ops, suits_lanes};
+use crate::kernel::{LaneFft, Moves, REACH, Spreading};
+use crate::regrid::OPS_PER_SAMPLE;
+use crate::{Direction, Real};
+
+impl<T: Real> Planner<Complex<T>> {
+    pub fn fft(&mut self, direction: Direction, scale: T) {
+        let len = self.len();
+        let event = self.event(StepKind::Fftm(direction), nominal_ops(len));
+        // On a power of two rustfft is nearly as fast, and it needs the cache for only one line.
+        let suits_rows = len.is_power_of_two() && !(self.is_in_lanes() && self.group_fits_cache());
+        if suits_rows || !self.can_fill_lanes() || !suits_lanes(len) {
+            self.put_in_rows();
+            let mut batch = Batch::new([1, len], direction);
+            batch.scale = scale;
+            return self.add(event, move |block| {
+                if len > 0 {
+                    batch.run_one_by_one(None, block.rows(len), true);
+                }
+            });
+        }
+
+        let plan = LaneFft::new(len, direction);
+        self.put_in_lanes();
+        self.reorder(&plan.input_slots, &plan.output_slots);
+        self.scale *= scale;
+        self.need(plan.spare_slots, plan.cycles());
+        self.add(event, move |block| {
+            let panel = &mut block.front[..panel_len::<T>(block.lines, len)];
+            T::kernels().transform(&plan, panel, block.spare, &mut block.ahead);
+        });
+    }
+
+    pub fn regrid(&mut self, plan: Spreading<T>, cells: usize) {
+        let len = self.len();
+        if len == 0 || cells == 0 {
+            self.crop(0..0);
+            return self.pad(0, cells);
+        }
+        self.put_in_lanes();
+        let mut event = self.event(StepKind::Regrid(cells), len * OPS_PER_SAMPLE);
+        event.bytes = (3 * len + 2 * cells) * size_of::<T>();
+        self.need(plan.grid_slots(), plan.cycles());
+        self.set_len(cells);
+
+        let samples = self.order.clone();
+        let moves = Moves::in_order((0..cells as u32).collect(), cells);
+        self.add_writer(event, moves, move |block, moves| {
+            block.rewrite_groups([len, cells], |index, from, to, grid, ahead| {
+                T::kernels().spread(&plan, index, from, &samples, grid, ahead);
+                T::kernels().rearrange(moves, &grid[pitch::<T>(REACH)..], to);
+            });
+        });
+    }
+
+    fn need(&mut self, spare_slots: usize, cycles: usize) {
+        self.program.spare_slots = self.program.spare_slots.max(spare_slots);
+        self.program.cycles += cycles;
+    }
+}

@@ -1,0 +1,216 @@
+//! Moves rows in and out of a panel. `P` is the number of parts of an element: 1 or 2.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::matrix::{MatrixLayout, Source, Target};
+use super::{vectors, vectors_mut};
+use crate::kernel::cache::prefetch;
+use crate::kernel::vector::{MAX_LANES, Vector, member, transpose, unzip, zip};
+use crate::kernel::vectorize;
+
+/// How many columns ahead to prefetch when each column is in another part of memory.
+const COLUMNS_AHEAD: isize = 12;
+
+pub fn gather<S: Simd, V: Vector<S>, const P: usize>(
+    simd: S,
+    rows: Source<'_, V::Element>,
+    slots: &[u32],
+    pitch: usize,
+    panel: &mut [V::Element],
+) {
+    let (origin, route) = (rows.origin, Route::of::<S, V, P>(rows.layout, slots));
+    let pitch = pitch / (P * V::LEN);
+    let (panel, _) = vectors_mut::<S, V>(simd, panel).as_chunks_mut::<P>();
+    let panel = &mut panel[..rows.layout.rows.div_ceil(V::LEN) * pitch];
+
+    let lent = &mut *panel;
+    vectorize!(simd, {
+        let panel = lent;
+        if route.layout.has_contiguous_rows() {
+            for (index, group) in panel.chunks_exact_mut(pitch).enumerate() {
+                let starts = route.lane_starts::<S, V>(index);
+                for (run, slots) in slots.chunks_exact(V::LEN / P).enumerate() {
+                    let mut square = [V::constant(simd, 0.0); MAX_LANES];
+                    for lane in 0..V::LEN {
+                        // SAFETY: the row exists, and has a contiguous column for each slot.
+                        square[lane] =
+                            unsafe { V::read(simd, origin.offset(starts[lane]).add(run * V::LEN)) };
+                    }
+                    transpose(&mut square);
+                    for k in 0..V::LEN / P {
+                        group[slots[k] as usize].copy_from_slice(&square[P * k..][..P]);
+                    }
+                }
+            }
+        } else {
+            for (column, &slot) in slots.iter().enumerate() {
+                for index in 0..route.groups {
+                    let at = route.column_part(origin, column, index, P * V::LEN);
+                    let slot = &mut panel[index * pitch + slot as usize];
+                    // SAFETY: the rows of this group exist, are adjacent, and fill `P` vectors.
+                    let (first, last) =
+                        unsafe { (V::read(simd, at), V::read(simd, at.add((P - 1) * V::LEN))) };
+                    if P == 2 {
+                        (slot[0], slot[P - 1]) = unzip(first, last);
+                    } else {
+                        let (low, high) = first.interleave(first);
+                        slot[0] = unzip(low, high).0;
+                    }
+                }
+            }
+        }
+    });
+
+    for (index, group) in panel.chunks_exact_mut(pitch).enumerate() {
+        let starts = route.lane_starts::<S, V>(index);
+        for column in route.columns_left(index) {
+            for (part, vector) in group[slots[column] as usize].iter_mut().enumerate() {
+                let at = column as isize * route.layout.column_stride + part as isize;
+                for (lane, start) in starts[..V::LEN].iter().enumerate() {
+                    // SAFETY: the row and the column exist.
+                    vector[lane] = unsafe { *origin.offset(start + at) };
+                }
+            }
+        }
+    }
+}
+
+pub fn scatter<S: Simd, V: Vector<S>, const P: usize>(
+    simd: S,
+    panel: &[V::Element],
+    pitch: usize,
+    slots: &[u32],
+    scale: V::Element,
+    rows: Target<'_, V::Element>,
+) {
+    let (origin, route) = (rows.origin, Route::of::<S, V, P>(rows.layout, slots));
+    let pitch = pitch / (P * V::LEN);
+    let (panel, _) = vectors::<S, V>(simd, panel).as_chunks::<P>();
+    let panel = &panel[..rows.layout.rows.div_ceil(V::LEN) * pitch];
+
+    vectorize!(simd, {
+        let scale = V::splat(simd, scale);
+        if route.layout.has_contiguous_rows() {
+            for (index, group) in panel.chunks_exact(pitch).enumerate() {
+                let starts = route.lane_starts::<S, V>(index);
+                for (run, slots) in slots.chunks_exact(V::LEN / P).enumerate() {
+                    let mut square = [scale; MAX_LANES];
+                    for k in 0..V::LEN / P {
+                        let slot = &group[slots[k] as usize];
+                        for part in 0..P {
+                            square[P * k + part] = slot[part] * scale;
+                        }
+                    }
+                    transpose(&mut square);
+                    for lane in 0..V::LEN {
+                        // SAFETY: the row exists, and has a contiguous column for each slot.
+                        unsafe {
+                            square[lane].write(origin.offset(starts[lane]).add(run * V::LEN))
+                        };
+                    }
+                }
+            }
+        } else {
+            for (column, &slot) in slots.iter().enumerate() {
+                for index in 0..route.groups {
+                    let at = route.column_part(origin, column, index, P * V::LEN);
+                    let slot = &panel[index * pitch + slot as usize];
+                    let (first, last) = zip(slot[0] * scale, slot[P - 1] * scale);
+                    // SAFETY: the rows of this group exist, are adjacent, and fill `P` vectors.
+                    unsafe {
+                        if P == 2 {
+                            first.write(at.cast_mut());
+                            last.write(at.cast_mut().add(V::LEN));
+                        } else {
+                            first.deinterleave(last).0.write(at.cast_mut());
+                        }
+                    }
+                }
+            }
+        }
+    });
+
+    for (index, group) in panel.chunks_exact(pitch).enumerate() {
+        let starts = route.lane_starts::<S, V>(index);
+        for column in route.columns_left(index) {
+            for (part, vector) in group[slots[column] as usize].iter().enumerate() {
+                let at = column as isize * route.layout.column_stride + part as isize;
+                for (lane, start) in starts[..V::LEN].iter().enumerate() {
+                    // SAFETY: the row and the column exist.
+                    unsafe { *origin.offset(start + at) = vector[lane] * scale };
+                }
+            }
+        }
+    }
+}
+
+/// How a matrix moves. Contiguous rows go through squares that are transposed in registers, and
+/// contiguous columns a vector at a time.
+#[derive(Clone, Copy)]
+struct Route {
+    layout: MatrixLayout,
+    /// So many groups have so many columns that move as vectors. The rest move one by one.
+    groups: usize,
+    vector_columns: usize,
+}
+
+impl Route {
+    fn of<S: Simd, V: Vector<S>, const P: usize>(layout: MatrixLayout, slots: &[u32]) -> Self {
+        let MatrixLayout { rows, columns, .. } = layout;
+        assert_eq!((columns, layout.is_complex), (slots.len(), P == 2));
+        let (groups, vector_columns) = if layout.has_contiguous_rows() {
+            (rows.div_ceil(V::LEN), columns - columns % (V::LEN / P))
+        } else if layout.has_contiguous_columns() {
+            (rows / V::LEN, columns)
+        } else {
+            (0, 0)
+        };
+        Self {
+            layout,
+            groups,
+            vector_columns,
+        }
+    }
+
+    /// The offset of each lane's row in a group.
+    #[inline(always)]
+    fn lane_starts<S: Simd, V: Vector<S>>(&self, group: usize) -> [isize; MAX_LANES] {
+        let mut starts = [0; MAX_LANES];
+        for (lane, start) in starts[..V::LEN].iter_mut().enumerate() {
+            let row = group * V::LEN + member(lane, V::LEN, V::BLOCK);
+            *start = row.min(self.layout.rows - 1) as isize * self.layout.row_stride;
+        }
+        starts
+    }
+
+    /// The address of a group's `len` reals of a contiguous column. It prefetches those of a later
+    /// column.
+    #[inline(always)]
+    fn column_part<T>(
+        &self,
+        origin: *const T,
+        column: usize,
+        group: usize,
+        len: usize,
+    ) -> *const T {
+        let stride = self.layout.column_stride;
+        let start = origin.wrapping_offset(column as isize * stride);
+        let part = start.wrapping_add(group * len);
+        prefetch(
+            part.wrapping_add(len - 1)
+                .wrapping_offset(COLUMNS_AHEAD * stride),
+        );
+        part
+    }
+
+    fn columns_left(&self, group: usize) -> Range<usize> {
+        let done = if group < self.groups {
+            self.vector_columns
+        } else {
+            0
+        };
+        done..self.layout.columns
+    }
+}

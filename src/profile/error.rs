@@ -2,7 +2,9 @@
 
 use std::{fmt, io};
 
-/// A bad setting, an output that cannot be written, or a second session.
+use crate::Profile;
+
+/// A bad setting, an output that cannot be written, a second session, or a parent process's session.
 ///
 /// ```
 /// # use sigprof_core as sigprof;
@@ -20,11 +22,47 @@ enum Kind {
     Output {
         name: String,
         cause: io::Error,
+        unstored: Option<Box<Profile>>,
     },
     AlreadyRunning,
+    Forked {
+        parent: u32,
+    },
 }
 
 impl Error {
+    /// The totals of a session or capture whose output could not be written.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let folder = tempfile::tempdir()?;
+    /// let session = sigprof::Config::new().output(folder.path().join("raw.txt")).start()?;
+    /// sigprof::instant!("start");
+    /// folder.close()?;
+    ///
+    /// let error = session.finish().unwrap_err();
+    /// assert_eq!(error.profile().unwrap().row("start").unwrap().calls(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn profile(&self) -> Option<&Profile> {
+        match &self.0 {
+            Kind::Output { unstored, .. } => unstored.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn with_profile(mut self, profile: Profile) -> Self {
+        if let Kind::Output { unstored, .. } = &mut self.0 {
+            *unstored = Some(Box::new(profile));
+        }
+        self
+    }
+
+    pub(crate) fn forked(parent: u32) -> Self {
+        Self(Kind::Forked { parent })
+    }
+
     pub(crate) fn setting(name: &str, value: &str, expected: &'static str) -> Self {
         Self(Kind::Setting {
             name: name.to_owned(),
@@ -37,6 +75,7 @@ impl Error {
         Self(Kind::Output {
             name: name.to_string(),
             cause,
+            unstored: None,
         })
     }
 
@@ -55,11 +94,16 @@ impl fmt::Display for Error {
             } => {
                 write!(f, "{name} is {value:?}, but must be {expected}")
             }
-            Kind::Output { name, cause } => {
+            Kind::Output { name, cause, .. } => {
                 write!(f, "cannot write the profile to {name}: {cause}")
             }
             Kind::AlreadyRunning => f.write_str(
                 "a profiling session is already running (Config::capture can run beside it)",
+            ),
+            Kind::Forked { parent } => write!(
+                f,
+                "this process has no profiling session, since it was forked from process {parent} \
+                 after that one's began (start a session after the fork)"
             ),
         }
     }

@@ -42,6 +42,7 @@ pub use category::Category;
 pub use config::{Config, Mode};
 pub use context::Context;
 pub use error::Error;
+pub use format::file;
 #[cfg(feature = "tracing")]
 pub use layer::Layer;
 pub use model::profile::Profile;

@@ -6,7 +6,7 @@ mod parse;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub(crate) use self::output_name::Process;
+pub(crate) use self::output_name::{Process, with_infix};
 use crate::clock::{Clock, FakeClock};
 use crate::record::gate::COMPILED_OUT;
 use crate::record::recording::Limits;
@@ -98,6 +98,7 @@ impl Config {
     /// A name that ends in `.json` gets a Chrome trace, even in accumulate mode. `%r`, `%p` and
     /// `%h` stand for the MPI rank, the process id and the host, and `%%` for `%`. Where ranks
     /// could still overwrite one another, the rank is put before the extension: `raw.3.txt`.
+    /// A child process, or any other that finds the file in use, writes `raw.pid4182.txt`.
     ///
     /// With no output, a trace or log goes to standard error.
     pub fn output(self, path: impl Into<PathBuf>) -> Self {
@@ -107,8 +108,10 @@ impl Config {
         }
     }
 
-    /// Rewrites an accumulate file at this interval, as `SIGPROF_FLUSH` does, so that a killed
+    /// Sets how often an accumulate file is rewritten, as `SIGPROF_FLUSH` does, so that a killed
     /// program leaves a profile. Traces and logs are always written as they go.
+    ///
+    /// The default is every second, or less often if that would take over 5% of a core.
     ///
     /// ```
     /// # use sigprof_core as sigprof;
@@ -253,7 +256,8 @@ impl Config {
     ///
     /// # Errors
     ///
-    /// If there is an output and it cannot be written.
+    /// If there is an output and it cannot be written. The error then has the
+    /// [totals](Error::profile).
     pub fn capture<T>(self, work: impl FnOnce() -> T) -> Result<(T, Profile), Error> {
         let (session, pinned) = Session::on_this_thread(&self)?;
         let value = work();

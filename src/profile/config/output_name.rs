@@ -1,16 +1,27 @@
 //! Which process of a job this is, and the output name that is its alone.
 
 use std::env;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-/// The rank and job size of Open MPI, MPICH and its relatives, PMIx and Slurm. Slurm is last because
-/// every rank of an `mpirun` inside a batch script inherits the script's own rank.
-const LAUNCHERS: [(&str, &str); 4] = [
+use crate::format::file::Target;
+
+/// The variables for the rank and the job's size. Batch systems are last, because every rank of an
+/// `mpirun` inside a batch script inherits the script's own rank.
+const LAUNCHERS: [(&str, &str); 9] = [
     ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+    ("MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"),
     ("PMI_RANK", "PMI_SIZE"),
+    ("PMI_ID", "PMI_SIZE"),
     ("PMIX_RANK", "PMIX_SIZE"),
+    ("PALS_RANKID", "PMI_SIZE"),
+    ("ALPS_APP_PE", "PMI_SIZE"),
+    ("FLUX_TASK_RANK", "FLUX_JOB_SIZE"),
     ("SLURM_PROCID", "SLURM_NTASKS"),
 ];
+
+/// In bytes, on the usual file systems.
+const LONGEST_NAME: usize = 255;
 
 pub(crate) struct Process {
     pub pid: u32,
@@ -39,46 +50,65 @@ impl Process {
     /// Fills in the placeholders, and adds the rank if another could have the same name.
     pub fn own_name(&self, pattern: &Path) -> PathBuf {
         let rank = self.rank.unwrap_or(0).to_string();
-        let (mut path, used) = match pattern.to_str() {
-            Some(pattern) => self.expand(pattern, &rank),
-            None => (pattern.to_owned(), String::new()),
+        let (path, used) = self.expand(pattern.as_os_str(), &rank);
+        let is_unique = used.contains(&b'r') || (used.contains(&b'p') && used.contains(&b'h'));
+        // A device such as /dev/null, or a stream, is meant to be shared.
+        let is_shared = || {
+            matches!(
+                Target::of(&path),
+                Ok(Target::Open { .. } | Target::Special(_))
+            )
         };
-        let is_unique = used.contains('r') || (used.contains('p') && used.contains('h'));
-        // A device such as /dev/null is meant to be shared.
-        let is_device = path.exists() && !path.is_file();
-        if self.has_peers && !is_unique && !is_device {
-            let mut name = path.file_stem().unwrap_or_default().to_owned();
-            for part in [Some(rank.as_ref()), path.extension()]
-                .into_iter()
-                .flatten()
-            {
-                name.extend([".".as_ref(), part]);
-            }
-            path.set_file_name(name);
+        if self.has_peers && !is_unique && !is_shared() {
+            return with_infix(&path, &rank);
         }
         path
     }
 
     /// Also returns the letters of the placeholders that were there.
-    fn expand(&self, mut pattern: &str, rank: &str) -> (PathBuf, String) {
+    fn expand(&self, mut pattern: &OsStr, rank: &str) -> (PathBuf, Vec<u8>) {
         let pid = self.pid.to_string();
-        let values = [('r', rank), ('p', &pid), ('h', &self.host), ('%', "%")];
-        let (mut name, mut used) = (String::new(), String::new());
-        while let Some((before, after)) = pattern.split_once('%') {
-            name.push_str(before);
-            pattern = after;
-            if let Some(&(letter, value)) =
-                values.iter().find(|(letter, _)| after.starts_with(*letter))
-            {
-                name.push_str(value);
-                used.push(letter);
-                pattern = &after[1..];
-            } else {
-                name.push('%');
-            }
+        let values = [(b'r', rank), (b'p', &pid), (b'h', &self.host), (b'%', "%")];
+        let (mut name, mut used) = (OsString::new(), Vec::new());
+        while let Some((before, after)) = split_once(pattern, b'%') {
+            let placeholder = values.iter().find_map(|&(letter, value)| {
+                let (skipped, rest) = split_once(after, letter)?;
+                skipped.is_empty().then_some((letter, value, rest))
+            });
+            let (letter, value, rest) = placeholder.unwrap_or((b'%', "%", after));
+            name.extend([before, value.as_ref()]);
+            used.push(letter);
+            pattern = rest;
         }
-        ((name + pattern).into(), used)
+        name.push(pattern);
+        (name.into(), used)
     }
+}
+
+/// Puts `infix` before the extension: `raw.3.txt`. The stem is cut if the name grows too long.
+pub(crate) fn with_infix(path: &Path, infix: &str) -> PathBuf {
+    let mut ending = OsString::from(format!(".{infix}"));
+    if let Some(extension) = path.extension() {
+        ending.extend([".".as_ref(), extension]);
+    }
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    if name.len() + ending.len() > LONGEST_NAME {
+        let mut stem = name.to_string_lossy().into_owned();
+        while stem.len() + ending.len() > LONGEST_NAME && stem.pop().is_some() {}
+        name = stem.into();
+    }
+    name.push(ending);
+    path.with_file_name(name)
+}
+
+/// `str::split_once` for text that need not be UTF-8.
+#[allow(unsafe_code)]
+pub(super) fn split_once(text: &OsStr, separator: u8) -> Option<(&OsStr, &OsStr)> {
+    let bytes = text.as_encoded_bytes();
+    let at = (bytes.iter()).position(|&byte| byte == separator && byte.is_ascii())?;
+    // SAFETY: the standard library allows a cut on either side of an ASCII character.
+    let piece = |bytes| unsafe { OsStr::from_encoded_bytes_unchecked(bytes) };
+    Some((piece(&bytes[..at]), piece(&bytes[at + 1..])))
 }
 
 #[cfg(test)]
@@ -102,6 +132,20 @@ mod tests {
             Path::new("node5/3-77.100%.%x")
         );
         assert_eq!(name(None, "raw.%r.txt"), Path::new("raw.0.txt"));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn placeholders_are_filled_in_a_name_that_is_not_utf8() {
+        let path = |bytes| Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes));
+        let (name, _) = Process::current().expand(path(b"caf\xe9.%r%\xff").as_os_str(), "3");
+        assert_eq!(name, path(b"caf\xe9.3%\xff"));
+    }
+
+    #[test]
+    fn the_longest_name_makes_room_for_the_rank() {
+        let name = name(Some(12), &("é".repeat(125) + ".json"));
+        assert_eq!(name, Path::new(&("é".repeat(123) + ".12.json")));
     }
 
     #[test]

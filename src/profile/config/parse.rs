@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::time::Duration;
 
+use super::output_name::split_once;
 use super::{Config, Mode};
 use crate::{Category, Counter, Error};
 
@@ -122,10 +123,8 @@ impl Config {
     pub fn with_args(mut self, args: &mut Vec<OsString>) -> Result<Self, Error> {
         let mut at = 0;
         while let Some(arg) = args.get(at).filter(|arg| *arg != "--") {
-            let text = arg.to_str().unwrap_or_default();
-            let (flag, attached) = text
-                .split_once('=')
-                .map_or((text, None), |(flag, value)| (flag, Some(value)));
+            let (flag, attached) = split_once(arg, b'=').unzip();
+            let flag = flag.unwrap_or(arg).to_str().unwrap_or_default();
             let Some(setting) = SETTINGS
                 .iter()
                 .find(|setting| setting.flags.contains(&flag))
@@ -136,9 +135,7 @@ impl Config {
             let following = args
                 .get(at + 1)
                 .filter(|next| !next.as_encoded_bytes().starts_with(b"--"));
-            let value = attached
-                .map(OsStr::new)
-                .or(following.map(OsString::as_os_str));
+            let value = attached.or(following.map(OsString::as_os_str));
             self = setting.read(self, flag, value.unwrap_or_default())?;
             let taken = if attached.is_some() { 1 } else { 2 };
             args.drain(at..at + taken);

@@ -1,66 +1,70 @@
 //! Where a profile goes.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
-use crate::Error;
-use crate::Profile;
+use super::claim::Claim;
+use super::pipe::Pipe;
+use super::standard::StandardStream;
 use crate::config::Process;
-use crate::format::{file, raw};
+use crate::format::file::{self, Target};
+use crate::format::raw;
+use crate::{Error, Profile};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Destination {
-    StandardOutput,
-    StandardError,
-    File(PathBuf),
+    /// A regular file, which can be written again.
+    File(Arc<Claim>),
+    /// A terminal, pipe, device or open stream, where nothing can be taken back.
+    Pipe(Arc<Pipe>),
 }
 
 impl Destination {
-    pub fn named(pattern: &Path, process: &Process) -> Self {
+    /// Fails if nothing could be written there. It changes no file.
+    pub fn named(pattern: &Path, process: &Process) -> Result<Self, Error> {
         if pattern == Path::new("-") {
-            return Self::StandardOutput;
+            return Ok(Self::standard(StandardStream::Output));
         }
         let path = process.own_name(pattern);
         // The program may change its working folder before the profile is written.
-        Self::File(path::absolute(&path).unwrap_or(path))
+        let path = path::absolute(&path).unwrap_or(path);
+        Self::at(path.clone()).map_err(|cause| Error::output(path.display(), cause))
     }
 
-    pub fn is_json(&self) -> bool {
-        matches!(self, Self::File(path) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")))
+    fn at(path: PathBuf) -> io::Result<Self> {
+        Ok(match Target::of(&path)? {
+            Target::File(file) => Self::File(Arc::new(Claim::of(path, file)?)),
+            Target::Open { number: 1, .. } => Self::standard(StandardStream::Output),
+            Target::Open { number: 2, .. } => Self::standard(StandardStream::Error),
+            Target::Open { file, .. } => Self::Pipe(Arc::new(Pipe::open(&path, file))),
+            Target::Special(_) => Self::Pipe(Arc::new(Pipe::special(&path)?)),
+        })
     }
 
-    /// Whether writing again takes the place of what was written before.
-    pub fn is_replaceable(&self) -> bool {
-        matches!(self, Self::File(path) if !file::is_special(path))
-    }
-
-    /// Fails if totals could not be written here. Changes nothing.
-    pub fn check(&self) -> Result<(), Error> {
-        match self {
-            Self::File(path) => file::check_replaceable(path).map_err(|cause| self.error(cause)),
-            Self::StandardOutput | Self::StandardError => Ok(()),
-        }
+    pub fn standard(stream: StandardStream) -> Self {
+        Self::Pipe(Arc::new(Pipe::standard(stream)))
     }
 
     pub fn write_totals(&self, totals: &Profile) -> Result<(), Error> {
-        let buffered = |stream: &mut dyn Write| {
-            let mut out = BufWriter::new(stream);
-            raw::write(totals, &mut out)?;
-            out.flush()
-        };
         let written = match self {
-            Self::StandardOutput => buffered(&mut io::stdout().lock()),
-            Self::StandardError => buffered(&mut io::stderr().lock()),
-            Self::File(path) => file::replace(path, |out| raw::write(totals, out)),
+            Self::File(claim) => file::replace(claim.path(), |out| raw::write(totals, out)),
+            Self::Pipe(pipe) => pipe.write(|out| raw::write(totals, out)),
         };
         written.map_err(|cause| self.error(cause))
     }
 
+    /// From now on the program is waiting for what is written.
+    pub fn hurry(&self) {
+        if let Self::Pipe(pipe) = self {
+            pipe.hurry();
+        }
+    }
+
     pub fn error(&self, cause: io::Error) -> Error {
         match self {
-            Self::StandardOutput => Error::output("standard output", cause),
-            Self::StandardError => Error::output("standard error", cause),
-            Self::File(path) => Error::output(path.display(), cause),
+            Self::File(claim) => Error::output(claim.path().display(), cause),
+            Self::Pipe(pipe) => Error::output(pipe.name(), cause),
         }
     }
 }

@@ -1,20 +1,27 @@
 //! Stores a session's profile, from a thread of its own wherever the program would have to wait.
 
+mod background;
+mod claim;
 mod destination;
-mod periodic;
+mod flush;
+mod name_lock;
+mod pipe;
+mod standard;
 mod trace;
 
-use std::fmt;
-use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
+use self::background::Periodic;
 pub use self::destination::Destination;
-use self::periodic::Periodic;
+use self::flush::Flusher;
+pub use self::standard::{StandardStream, warn};
 use self::trace::TraceWriter;
 use crate::Profile;
 use crate::clock::Clock;
+use crate::format::file;
 use crate::model::Header;
 use crate::record::journal::{Message, Tracing};
 use crate::{Error, Mode};
@@ -24,16 +31,20 @@ const TRACE_POLL: Duration = Duration::from_millis(20);
 
 /// A format that is written while the program runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
+pub enum TraceKind {
     Raw,
     Chrome,
     Log,
 }
 
-impl Stream {
+impl TraceKind {
     /// `None` if only totals are to be written.
-    pub fn choose(mode: Mode, destination: Option<&Destination>) -> Result<Option<Self>, Error> {
-        match (mode, destination.is_some_and(Destination::is_json)) {
+    pub fn choose(mode: Mode, output: Option<&Path>) -> Result<Option<Self>, Error> {
+        let extension = output.and_then(Path::extension);
+        match (
+            mode,
+            extension.is_some_and(|it| it.eq_ignore_ascii_case("json")),
+        ) {
             (Mode::Log, true) => Err(Error::setting(
                 "the mode",
                 "log",
@@ -50,9 +61,9 @@ impl Stream {
 pub enum Output {
     Totals {
         destination: Destination,
-        flusher: Option<Periodic<bool>>,
+        flusher: Option<Periodic<Flusher>>,
     },
-    Stream {
+    Trace {
         destination: Destination,
         writer: Periodic<TraceWriter>,
     },
@@ -64,49 +75,37 @@ impl Output {
         flush: Option<Duration>,
         snapshot: impl Fn() -> Profile + Send + 'static,
     ) -> Result<Self, Error> {
-        destination.check()?;
-        let mut flusher = None;
-        if let Some(interval) = flush.filter(|_| destination.is_replaceable()) {
-            let target = destination.clone();
-            let flush = move |has_warned: &mut bool| {
-                if let Err(error) = target.write_totals(&snapshot())
-                    && !std::mem::replace(has_warned, true)
-                {
-                    warn(format_args!("{error}; the program goes on"));
-                }
-                false
-            };
-            let interval = interval.max(Duration::from_millis(1));
-            flusher = Some(
-                Periodic::spawn(false, interval, flush)
-                    .map_err(|cause| destination.error(cause))?,
-            );
-        }
+        let flusher = match &destination {
+            Destination::File(claim) => file::check_writable(claim.path())
+                .and_then(|()| Flusher::spawn(destination.clone(), flush, snapshot))
+                .map(Some)
+                .map_err(|cause| destination.error(cause))?,
+            Destination::Pipe(_) => None,
+        };
         Ok(Self::Totals {
             destination,
             flusher,
         })
     }
 
-    pub fn stream(
-        stream: Stream,
+    pub fn trace(
+        kind: TraceKind,
         destination: Destination,
         header: Header,
         clock: &Clock,
         tracing: Arc<Tracing>,
         messages: Receiver<Message>,
     ) -> Result<Self, Error> {
-        let writer = TraceWriter::open(
-            stream,
-            &destination,
-            header,
-            clock.clone(),
-            tracing,
-            messages,
-        )
-        .and_then(|writer| Periodic::spawn(writer, TRACE_POLL, TraceWriter::catch_up))
-        .map_err(|cause| destination.error(cause))?;
-        Ok(Self::Stream {
+        let writer =
+            TraceWriter::open(kind, &destination, header, clock.clone(), tracing, messages)
+                .and_then(|writer| {
+                    Periodic::spawn(writer, Duration::ZERO, |writer| match writer.catch_up() {
+                        true => Duration::ZERO,
+                        false => TRACE_POLL,
+                    })
+                })
+                .map_err(|cause| destination.error(cause))?;
+        Ok(Self::Trace {
             destination,
             writer,
         })
@@ -114,6 +113,8 @@ impl Output {
 
     /// Completes the output with the totals at tick `end`, to which it adds what it left out.
     pub fn finish(self, totals: &mut Profile, end: u64) -> Result<(), Error> {
+        let (Self::Totals { destination, .. } | Self::Trace { destination, .. }) = &self;
+        destination.hurry();
         match self {
             Self::Totals {
                 destination,
@@ -122,7 +123,7 @@ impl Output {
                 flusher.map(Periodic::stop);
                 destination.write_totals(totals)
             }
-            Self::Stream {
+            Self::Trace {
                 destination,
                 writer,
             } => writer
@@ -131,9 +132,4 @@ impl Output {
                 .map_err(|cause| destination.error(cause)),
         }
     }
-}
-
-/// Unlike `eprintln!`, this does not panic when standard error is closed.
-pub fn warn(message: impl fmt::Display) {
-    let _ = writeln!(io::stderr(), "sigprof: {message}");
 }

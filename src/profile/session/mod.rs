@@ -1,14 +1,13 @@
 //! A recording from its start to its stored profile.
 
-mod at_exit;
 mod run;
 mod scope_cost;
+mod unfinished;
 
 use std::fmt;
 use std::sync::Arc;
 
 use self::run::{Reach, Run};
-use crate::output::warn;
 use crate::record::thread::Pinned;
 use crate::{Category, Config, Error, Profile};
 
@@ -16,6 +15,8 @@ use crate::{Category, Config, Error, Profile};
 ///
 /// Dropping it writes the output too, and so does a panic or, on Unix, `std::process::exit`. If
 /// there is no output, the report is then printed to standard error.
+///
+/// The child of a `fork` records nothing until it starts a session of its own.
 ///
 /// ```
 /// # use sigprof_core as sigprof;
@@ -52,34 +53,33 @@ impl Session {
 
     #[inline]
     fn start(config: &Config, reach: Reach) -> Result<Self, Error> {
-        let run = config
-            .is_on()
-            .then(|| Run::start(config, reach))
-            .transpose()?;
-        Ok(Self {
-            run: run.inspect(at_exit::register),
-        })
+        let start = || unfinished::start(|| Run::start(config, reach));
+        let run = config.is_on().then(start).transpose()?.flatten();
+        Ok(Self { run })
+    }
+
+    /// The run, unless it is a parent process's. Threads that are not here may hold its locks.
+    fn own_run(&self) -> Option<&Run> {
+        self.run.as_deref().filter(|run| run.is_ours())
     }
 
     /// The totals so far, with open scopes timed up to now. No thread waits for this.
     #[must_use]
     pub fn snapshot(&self) -> Profile {
-        self.run
-            .as_ref()
-            .map_or_else(Profile::default, |run| run.snapshot())
+        self.own_run().map_or_else(Profile::default, Run::snapshot)
     }
 
     /// Starts the totals afresh, as after a warm-up. Open scopes go on, timed from now. The events
     /// of a trace are kept.
     pub fn reset(&self) {
-        if let Some(run) = &self.run {
+        if let Some(run) = self.own_run() {
             run.reset();
         }
     }
 
     /// Switches a category on or off from now on.
     pub fn set_category(&self, category: Category, on: bool) {
-        if let Some(run) = &self.run {
+        if let Some(run) = self.own_run() {
             run.recording().switch(category.bit(), on);
         }
     }
@@ -88,34 +88,18 @@ impl Session {
     ///
     /// # Errors
     ///
-    /// If the output could not be written, now or while the program ran.
+    /// If the output could not be written, now or while the program ran. The error then has the
+    /// [totals](Error::profile). Also in the child of a `fork`, where the session is the parent's.
     pub fn finish(mut self) -> Result<Profile, Error> {
-        match self.run.take().and_then(|run| at_exit::unregister(&run)) {
-            Some(run) => {
-                let (profile, written) = run.finish();
-                written.map(|()| profile)
-            }
-            None => Ok(Profile::default()),
-        }
+        (self.run.take()).map_or_else(|| Ok(Profile::default()), |run| run.finish())
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if let Some(run) = self.run.take().and_then(|run| at_exit::unregister(&run)) {
-            finish_unattended(&run);
+        if let Some(run) = &self.run {
+            run.finish_unattended();
         }
-    }
-}
-
-/// With nobody to return the profile to, it is printed unless it was stored.
-fn finish_unattended(run: &Run) {
-    let (profile, written) = run.finish();
-    if let Err(error) = &written {
-        warn(error);
-    }
-    if written.is_err() || run.is_only_record() {
-        warn(format_args!("this profile was not stored\n{}", profile));
     }
 }
 

@@ -1,14 +1,16 @@
 //! Joins a recording to its collector and its output.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use super::scope_cost;
+use super::unfinished::{self, with_locks};
 use crate::Profile;
 use crate::clock::{self, Clock};
 use crate::collect::Collector;
 use crate::config::Process;
 use crate::model::Header;
-use crate::output::{Destination, Output, Stream};
+use crate::output::{Destination, Output, StandardStream, TraceKind, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
 use crate::{Config, Error};
@@ -22,55 +24,58 @@ pub enum Reach {
 pub struct Run {
     recording: Arc<Recording>,
     collector: Arc<Mutex<Collector>>,
-    output: Mutex<Option<Output>>,
+    /// Locked for as long as the run is finishing.
+    stage: Mutex<Stage>,
+    /// Whether this is a whole program's profile, and has no output.
     is_only_record: bool,
-    pub pid: u32,
+    pid: u32,
+    /// In the child of a `fork`: whether it knows that this run is not its own.
+    is_abandoned: AtomicBool,
+}
+
+enum Stage {
+    Recording(Option<Output>),
+    Ended { at: u64 },
 }
 
 impl Run {
     pub fn start(config: &Config, reach: Reach) -> Result<Arc<Self>, Error> {
         let process = Process::current();
-        let destination = config
-            .output
-            .as_deref()
-            .map(|pattern| Destination::named(pattern, &process));
-        let stream = Stream::choose(config.mode, destination.as_ref())?;
+        let trace = TraceKind::choose(config.mode, config.output_path())?;
         let clock = config.clock.clone().unwrap_or_else(Clock::best);
-        let header = header(&clock, &process, stream.is_some());
+        let header = header(&clock, &process, trace.is_some());
 
         let (to_writer, from_journals) = mpsc::channel();
-        let tracing = stream.map(|stream| {
+        let tracing = trace.map(|kind| {
             let granularity = clock.ticks_in(config.granularity);
             Arc::new(Tracing::new(
                 to_writer,
                 granularity,
-                stream != Stream::Log,
+                kind != TraceKind::Log,
                 config.trace_memory,
             ))
         });
         let (recording, messages) = Recording::new(clock, config.limits, tracing.clone());
-        // Before the output is opened, which would empty the file of a running session.
+        // Before the output is opened, so that a session that is refused touches no file.
         if reach == Reach::AllThreads && !recording.become_process_wide() {
             return Err(Error::already_running());
         }
+        let destination = destination(config, &process, reach).inspect_err(|_| recording.end())?;
         let collector = Arc::new(Mutex::new(Collector::new(
             messages,
             header.clone(),
             recording.clock.now(),
         )));
 
-        let output = match (stream.zip(tracing), destination) {
-            (Some((stream, tracing)), destination) => {
-                let destination = destination.unwrap_or(Destination::StandardError);
-                Some(Output::stream(
-                    stream,
-                    destination,
-                    header,
-                    &recording.clock,
-                    tracing,
-                    from_journals,
-                ))
-            }
+        let output = match (trace.zip(tracing), destination) {
+            (Some((kind, tracing)), destination) => Some(Output::trace(
+                kind,
+                destination.unwrap_or_else(|| Destination::standard(StandardStream::Error)),
+                header,
+                &recording.clock,
+                tracing,
+                from_journals,
+            )),
             (None, Some(destination)) => {
                 let (clock, collector) = (recording.clock.clone(), collector.clone());
                 Some(Output::totals(destination, config.flush, move || {
@@ -85,8 +90,9 @@ impl Run {
             recording,
             collector,
             is_only_record: output.is_none() && reach == Reach::AllThreads,
-            output: Mutex::new(output),
+            stage: Mutex::new(Stage::Recording(output)),
             pid: process.pid,
+            is_abandoned: AtomicBool::new(false),
         }))
     }
 
@@ -94,28 +100,87 @@ impl Run {
         &self.recording
     }
 
-    /// Whether this is a whole program's profile, and has no output.
-    pub fn is_only_record(&self) -> bool {
-        self.is_only_record
+    /// False in the child of a `fork`.
+    pub fn is_ours(&self) -> bool {
+        self.pid == std::process::id()
     }
 
     pub fn snapshot(&self) -> Profile {
-        snapshot(&self.collector, &self.recording.clock)
+        with_locks(|| snapshot(&self.collector, &self.recording.clock))
     }
 
     pub fn reset(&self) {
-        lock(&self.collector).reset(self.recording.clock.now());
+        with_locks(|| lock(&self.collector).reset(self.recording.clock.now()));
     }
 
-    pub fn finish(&self) -> (Profile, Result<(), Error>) {
-        self.recording.end();
-        let end = self.recording.clock.now();
-        let mut profile = lock(&self.collector).snapshot(end);
-        let written = lock(&self.output)
-            .take()
-            .map_or(Ok(()), |output| output.finish(&mut profile, end));
-        (profile, written)
+    /// Waits if another thread is finishing it, as one that exits does.
+    pub fn finish(self: &Arc<Self>) -> Result<Profile, Error> {
+        if !self.is_ours() {
+            self.abandon();
+            return Err(Error::forked(self.pid));
+        }
+        let finished = with_locks(|| self.end(&mut lock(&self.stage)));
+        unfinished::remove(self);
+        finished
     }
+
+    /// With nobody to return the profile to, it is printed unless it was stored.
+    pub fn finish_unattended(self: &Arc<Self>) {
+        if !self.is_ours() {
+            if self.abandon() {
+                warn(Error::forked(self.pid));
+            }
+            return;
+        }
+        let print =
+            |profile: &Profile| warn(format_args!("this profile was not stored\n{profile}"));
+        with_locks(|| {
+            let mut stage = lock(&self.stage);
+            match matches!(*stage, Stage::Recording(_)).then(|| self.end(&mut stage)) {
+                Some(Ok(profile)) if self.is_only_record => print(&profile),
+                Some(Err(error)) => {
+                    warn(&error);
+                    error.profile().inspect(|profile| print(profile));
+                }
+                Some(Ok(_)) | None => {}
+            }
+        });
+        unfinished::remove(self);
+    }
+
+    fn end(&self, stage: &mut Stage) -> Result<Profile, Error> {
+        self.recording.end();
+        let (output, at) = match stage {
+            Stage::Recording(output) => (output.take(), self.recording.clock.now()),
+            Stage::Ended { at } => (None, *at),
+        };
+        *stage = Stage::Ended { at };
+        let mut profile = lock(&self.collector).snapshot(at);
+        match output.map_or(Ok(()), |output| output.finish(&mut profile, at)) {
+            Ok(()) => Ok(profile),
+            Err(error) => Err(error.with_profile(profile)),
+        }
+    }
+
+    /// Leaks a parent process's run, whose threads, locks and files are not this one's to end.
+    /// Returns whether this was the first time.
+    pub fn abandon(self: &Arc<Self>) -> bool {
+        std::mem::forget(self.clone());
+        !self.is_abandoned.swap(true, Ordering::Relaxed)
+    }
+}
+
+fn destination(
+    config: &Config,
+    process: &Process,
+    reach: Reach,
+) -> Result<Option<Destination>, Error> {
+    let named = |pattern| Destination::named(pattern, process);
+    let destination = config.output_path().map(named).transpose()?;
+    if let (Some(Destination::File(claim)), Reach::AllThreads) = (&destination, reach) {
+        claim.keep_from_children();
+    }
+    Ok(destination)
 }
 
 fn snapshot(collector: &Mutex<Collector>, clock: &Clock) -> Profile {

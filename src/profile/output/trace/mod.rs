@@ -13,7 +13,7 @@ use std::sync::mpsc::Receiver;
 
 use self::replay::{Call, Replay, TraceRow};
 use self::spool::Spool;
-use super::{Destination, Stream, warn};
+use super::{Destination, TraceKind, warn};
 use crate::Profile;
 use crate::clock::Clock;
 use crate::model::Header;
@@ -79,31 +79,29 @@ struct LaneReader {
 
 impl TraceWriter {
     pub fn open(
-        stream: Stream,
+        kind: TraceKind,
         destination: &Destination,
         header: Header,
         clock: Clock,
         tracing: Arc<Tracing>,
         messages: Receiver<Message>,
     ) -> io::Result<Self> {
-        let mut writer = Self {
+        Ok(Self {
             messages,
             tracing,
             lanes: Vec::new(),
             rows: 0,
-            format: match stream {
-                Stream::Raw => Box::new(raw::RawFormat::new(&header)),
-                Stream::Chrome => Box::new(chrome::ChromeFormat::new(header)),
-                Stream::Log => Box::<log::LogFormat>::default(),
+            format: match kind {
+                TraceKind::Raw => Box::new(raw::RawFormat::new(&header)),
+                TraceKind::Chrome => Box::new(chrome::ChromeFormat::new(header)),
+                TraceKind::Log => Box::<log::LogFormat>::default(),
             },
             spool: Spool::open(destination)?,
             destination: destination.clone(),
             written: Ok(()),
             origin: clock.now(),
             clock,
-        };
-        writer.write_pending(0);
-        Ok(writer)
+        })
     }
 
     /// Writes up to a chunk of each lane. Returns whether more are waiting.

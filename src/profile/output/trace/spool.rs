@@ -2,34 +2,35 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::sync::Arc;
 
 use crate::output::Destination;
+use crate::output::pipe::Pipe;
 
 pub enum Spool {
     /// `len` is where the provisional ending begins, and `file_len` where it ends.
     File { file: File, len: u64, file_len: u64 },
     /// A terminal, pipe or device, where nothing can be taken back.
-    Pipe(Box<dyn Write + Send>),
+    Pipe(Arc<Pipe>),
 }
 
 impl Spool {
     pub fn open(destination: &Destination) -> io::Result<Self> {
         Ok(match destination {
-            Destination::StandardOutput => Self::Pipe(Box::new(io::stdout())),
-            Destination::StandardError => Self::Pipe(Box::new(io::stderr())),
-            Destination::File(path) if destination.is_replaceable() => Self::File {
-                file: File::create(path)?,
+            Destination::File(claim) => Self::File {
+                file: File::create(claim.path())?,
                 len: 0,
                 file_len: 0,
             },
-            Destination::File(path) => Self::Pipe(Box::new(File::create(path)?)),
+            Destination::Pipe(pipe) => Self::Pipe(pipe.clone()),
         })
     }
 
     /// Writes `text` over the last ending. `text` is left holding scraps.
     pub fn append(&mut self, text: &mut Vec<u8>, ending: &[u8]) -> io::Result<()> {
         match self {
-            Self::Pipe(pipe) => pipe.write_all(text).and_then(|()| pipe.flush()),
+            Self::Pipe(_) if text.is_empty() => Ok(()),
+            Self::Pipe(pipe) => pipe.write(|out| out.write_all(text)),
             Self::File {
                 file,
                 len,
@@ -48,16 +49,15 @@ impl Spool {
 
     /// Replaces the provisional ending with what `end` writes.
     pub fn close(self, end: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        let out: Box<dyn Write> = match self {
-            Self::Pipe(pipe) => pipe,
+        match self {
+            Self::Pipe(pipe) => pipe.write(end),
             Self::File { mut file, len, .. } => {
                 file.set_len(len)?;
                 file.seek(SeekFrom::Start(len))?;
-                Box::new(file)
+                let mut out = BufWriter::new(file);
+                end(&mut out)?;
+                out.flush()
             }
-        };
-        let mut out = BufWriter::new(out);
-        end(&mut out)?;
-        out.flush()
+        }
     }
 }

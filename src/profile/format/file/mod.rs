@@ -1,0 +1,67 @@
+//! Writes a file so that no reader, crash or full disk ever finds it half written.
+//!
+//! Profiles and reports are stored this way, and a program can store its own results so too.
+
+mod draft;
+mod target;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use self::draft::Draft;
+pub(crate) use self::target::Target;
+
+/// Replaces `path` with what `fill` writes, or leaves it as it was if anything fails.
+///
+/// The new file is on the disk before it takes the old one's place, and it keeps that one's
+/// permissions. A symbolic link is followed, even if its file is not there yet. A device, a pipe,
+/// or a stream that the process has open, such as `/dev/stdout`, is written through instead.
+///
+/// ```
+/// # use sigprof_core as sigprof;
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("peaks.txt");
+/// sigprof::file::check_writable(&path)?;
+/// sigprof::file::replace(&path, |out| writeln!(out, "3 peaks"))?;
+///
+/// let failed = sigprof::file::replace(&path, |_| Err(std::io::Error::other("no data")));
+/// assert!(failed.is_err());
+/// assert_eq!(std::fs::read_to_string(&path)?, "3 peaks\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// The error of `fill`, or of the file system.
+pub fn replace<E: From<io::Error>>(
+    path: impl AsRef<Path>,
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), E> {
+    let fill = |file: &File| -> Result<(), E> {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut out)?;
+        Ok(out.flush()?)
+    };
+    match Target::of(path.as_ref())? {
+        Target::File(path) => {
+            let draft = Draft::of(&path)?;
+            fill(&draft.file)?;
+            Ok(draft.publish()?)
+        }
+        Target::Open { file, .. } => fill(&file),
+        Target::Special(path) => fill(&File::options().append(true).open(path)?),
+    }
+}
+
+/// Finds out before a long job whether [`replace`] could begin. It changes nothing.
+///
+/// # Errors
+///
+/// If `path` is a folder, or no file can be made in its place.
+pub fn check_writable(path: impl AsRef<Path>) -> io::Result<()> {
+    match Target::of(path.as_ref())? {
+        Target::File(path) => Draft::of(&path).map(drop),
+        Target::Open { .. } | Target::Special(_) => Ok(()),
+    }
+}

@@ -1,0 +1,114 @@
+//! Keeps the runs that are going on, to finish them if the process ends without unwinding.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Once};
+
+use super::run::{Run, lock};
+use crate::Error;
+
+/// A run stays here until its output is whole, so that an exit waits for one that is finishing.
+static UNFINISHED: Mutex<Vec<Arc<Run>>> = Mutex::new(Vec::new());
+
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+thread_local!(static HOLDS_A_LOCK: Cell<bool> = const { Cell::new(false) });
+
+/// Starts a run, while no exit or `fork` can come between. Once the process is exiting there is
+/// none, since its output would be left half written.
+pub fn start(start: impl FnOnce() -> Result<Arc<Run>, Error>) -> Result<Option<Arc<Run>>, Error> {
+    static HOOKS: Once = Once::new();
+    HOOKS.call_once(|| {
+        hooks::install(finish_all);
+        hook_aborting_panics();
+    });
+    with_locks(|| {
+        let mut runs = lock(&UNFINISHED);
+        if IS_EXITING.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
+        let run = start()?;
+        // This process has been forked, and now needs no telling that it has no session.
+        for inherited in runs.extract_if(.., |other| !other.is_ours()) {
+            inherited.abandon();
+        }
+        runs.push(run.clone());
+        Ok(Some(run))
+    })
+}
+
+pub fn remove(run: &Arc<Run>) {
+    with_locks(|| lock(&UNFINISHED).retain(|other| !Arc::ptr_eq(other, run)));
+}
+
+/// Runs code that takes a lock which an exit needs. If a signal's handler interrupts it and exits,
+/// the last flush has to do, since the thread would wait for itself.
+pub fn with_locks<T>(work: impl FnOnce() -> T) -> T {
+    let before = HOLDS_A_LOCK.replace(true);
+    let value = work();
+    HOLDS_A_LOCK.set(before);
+    value
+}
+
+extern "C" fn finish_all() {
+    IS_EXITING.store(true, Ordering::Relaxed);
+    if !HOLDS_A_LOCK.get() {
+        let runs = with_locks(|| lock(&UNFINISHED).clone());
+        runs.iter().for_each(Run::finish_unattended);
+    }
+}
+
+/// A panic that unwinds drops the session instead, and may yet be caught.
+fn hook_aborting_panics() {
+    if cfg!(panic = "abort") {
+        let previous = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            previous(panic);
+            finish_all();
+        }));
+    }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+mod hooks {
+    use std::cell::Cell;
+    use std::mem::ManuallyDrop;
+    use std::sync::{Arc, MutexGuard};
+
+    use super::{Run, UNFINISHED, lock};
+
+    type Held = ManuallyDrop<Option<MutexGuard<'static, Vec<Arc<Run>>>>>;
+
+    thread_local!(static HELD: Cell<Held> = const { Cell::new(ManuallyDrop::new(None)) });
+
+    pub fn install(at_exit: extern "C" fn()) {
+        // SAFETY: the C library only stores the pointers, which are valid for ever.
+        unsafe {
+            libc::atexit(at_exit);
+            libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork));
+        }
+    }
+
+    /// The child would otherwise find the lock held by a thread that it does not have.
+    extern "C" fn before_fork() {
+        HELD.set(ManuallyDrop::new(Some(lock(&UNFINISHED))));
+    }
+
+    extern "C" fn after_fork() {
+        drop(ManuallyDrop::into_inner(HELD.take()));
+    }
+}
+
+#[cfg(not(unix))]
+#[allow(unsafe_code)]
+mod hooks {
+    unsafe extern "C" {
+        /// The C library's. It only stores the pointer, which is valid for ever.
+        safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
+    }
+
+    pub fn install(at_exit: extern "C" fn()) {
+        atexit(at_exit);
+    }
+}

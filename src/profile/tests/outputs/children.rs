@@ -1,0 +1,174 @@
+//! Processes that were given the same output.
+#![allow(unsafe_code, dead_code)]
+
+use std::io::Read;
+use std::process::{self, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, io, thread};
+
+use sigprof_core::{Config, instant};
+
+use crate::support::*;
+
+cases! {
+    a_child_gets_a_name_beside_its_parents => || family(false),
+    so_does_a_child_that_starts_after_its_parent_has_finished => || family(true),
+    a_fork_never_catches_the_recorder_with_a_lock_held => fork_among_captures,
+    a_process_keeps_its_name_from_one_session_to_the_next => two_sessions,
+    the_ranks_of_each_launcher_get_files_of_their_own => two_sessions,
+}
+
+fn family(is_child_late: bool) {
+    if env::args().len() > 1 {
+        let _session = session();
+        return instant!("younger");
+    }
+    if !is_child_late {
+        // With a second thread the parent cannot pass word, and the lock must do.
+        thread::spawn(thread::park);
+    }
+    let mut session = Some(session());
+    instant!("elder");
+    session.take_if(|_| is_child_late);
+    let child = Command::new(env::current_exe().unwrap())
+        .arg("child")
+        .status();
+    assert!(child.unwrap().success());
+}
+
+fn a_child_gets_a_name_beside_its_parents(subject: &Subject) {
+    for (mode, output) in OUTPUTS {
+        succeed(&mut subject.command(mode, output));
+        let (stem, extension) = output.split_once('.').unwrap();
+        let (parents, others): (Vec<_>, Vec<_>) = subject
+            .take_files()
+            .into_iter()
+            .partition(|(name, _)| name == output);
+        let ([(_, parent)], [(beside, child)]) = (&*parents, &*others) else {
+            panic!("{parents:?} {others:?}");
+        };
+        assert!(beside.starts_with(&format!("{stem}.pid")) && beside.ends_with(extension));
+        for (text, own, other) in [(parent, "elder", "younger"), (child, "younger", "elder")] {
+            assert!(
+                text.contains(own) && !text.contains(other) && is_whole(output, text),
+                "{text}"
+            );
+        }
+    }
+}
+
+fn so_does_a_child_that_starts_after_its_parent_has_finished(subject: &Subject) {
+    a_child_gets_a_name_beside_its_parents(subject);
+}
+
+/// Returns in the child. The parent runs `meanwhile`, and ends as the child did.
+fn fork(meanwhile: impl FnOnce()) {
+    // SAFETY: the child takes only locks that the C library and sigprof make safe over a fork.
+    let (child, mut status) = (unsafe { libc::fork() }, 0);
+    if child != 0 {
+        meanwhile();
+        // SAFETY: the pointer is to an integer.
+        unsafe { libc::waitpid(child, &raw mut status, 0) };
+        process::exit((status != 0).into());
+    }
+}
+
+fn fork_and_start() {
+    let mut inherited = Some(session());
+    instant!("elder");
+    let (mut parent_has_finished, mut finishing) = io::pipe().map(|(r, w)| (r, Some(w))).unwrap();
+    fork(|| drop((inherited.take(), finishing.take())));
+    drop(finishing);
+    parent_has_finished.read_to_end(&mut Vec::new()).unwrap();
+    let _own = session();
+    instant!("younger");
+    drop(inherited);
+}
+
+fn a_forked_child_can_start_its_own_session(subject: &Subject) {
+    a_child_gets_a_name_beside_its_parents(subject);
+    assert_eq!(succeed(&mut subject.command("accum", "raw.txt")), "");
+}
+
+fn fork_and_go_on() {
+    let session = session();
+    instant!("elder");
+    fork(|| ());
+    instant!("younger", detail = || -> String { process::abort() });
+    assert_eq!(session.snapshot().rows().count(), 0);
+    if env::args().len() > 1 {
+        eprintln!("error: {}", session.finish().unwrap_err());
+    }
+}
+
+fn a_forked_child_is_told_that_it_has_no_session(subject: &Subject) {
+    for (arguments, speaker) in [(&[][..], "sigprof"), (&["finish"], "error")] {
+        let said = succeed(subject.command("trace", "trace.txt").args(arguments));
+        assert!(said.starts_with(&format!("{speaker}: this process has no profiling session")));
+        assert_eq!(said.lines().count(), 1, "{said}");
+        let files = subject.take_files();
+        assert!(
+            files.len() == 1 && is_whole(&files[0].0, &files[0].1),
+            "{files:?}"
+        );
+    }
+}
+
+fn fork_among_captures() {
+    let (_session, stop) = (session(), AtomicBool::new(false));
+    let capture = || Config::new().capture(|| instant!("work")).unwrap().1;
+    thread::scope(|threads| {
+        threads.spawn(|| {
+            while !stop.load(Ordering::Relaxed) {
+                capture();
+                thread::yield_now();
+            }
+        });
+        for _ in 0..50 {
+            let mut status = 0;
+            // SAFETY: as in `fork`.
+            unsafe {
+                match libc::fork() {
+                    0 => libc::_exit(1 - capture().rows().count() as i32),
+                    child => libc::waitpid(child, &raw mut status, 0),
+                };
+            }
+            assert_eq!(status, 0);
+        }
+        stop.store(true, Ordering::Relaxed);
+    });
+}
+
+fn a_fork_never_catches_the_recorder_with_a_lock_held(subject: &Subject) {
+    succeed(subject.command("accum", "raw.txt").stdout(Stdio::null()));
+}
+
+fn two_sessions() {
+    for name in ["first", "second"] {
+        let _session = session();
+        instant!(name);
+    }
+}
+
+fn a_process_keeps_its_name_from_one_session_to_the_next(subject: &Subject) {
+    for _run in 0..2 {
+        succeed(&mut subject.command("accum", "raw.txt"));
+    }
+    let files = subject.take_files();
+    assert!(matches!(&*files, [(name, text)] if name == "raw.txt" && text.contains("second")));
+}
+
+fn the_ranks_of_each_launcher_get_files_of_their_own(subject: &Subject) {
+    let launchers = ["PMI_ID", "PALS_RANKID", "MV2_COMM_WORLD_RANK"];
+    for (rank, variable) in launchers.into_iter().enumerate() {
+        let in_a_batch_script = [("SLURM_PROCID", "0"), ("SLURM_NTASKS", "1")];
+        let mut command = subject.command("accum", "raw.txt");
+        succeed(
+            command
+                .envs(in_a_batch_script)
+                .env(variable, rank.to_string()),
+        );
+    }
+    let names = Vec::from_iter(subject.take_files().into_iter().map(|(name, _)| name));
+    assert_eq!(names, ["raw.0.txt", "raw.1.txt", "raw.2.txt"]);
+}

@@ -1,0 +1,155 @@
+//! Outputs that are standard streams and named pipes.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::symlink;
+use std::process::{self, Command, Stdio};
+
+use sigprof_core::{instant, scope};
+
+use crate::support::*;
+
+const CALLS: usize = 3000;
+
+cases! {
+    a_redirected_stream_is_written_through_whatever_it_is_called => print_around_a_session,
+    a_thread_can_exit_with_the_streams_locked => exit_with_the_streams_locked,
+    a_log_does_not_tear_the_programs_lines => print_in_pieces,
+    a_named_pipe_that_nobody_opens_is_given_up_on => work,
+    so_is_one_that_is_opened_and_not_read => work,
+    a_named_pipe_can_get_its_reader_late => work,
+}
+
+fn print_around_a_session() {
+    println!("before");
+    let session = session();
+    instant!("work");
+    session.finish().unwrap();
+    println!("after");
+}
+
+fn a_redirected_stream_is_written_through_whatever_it_is_called(subject: &Subject) {
+    symlink("/proc/self/fd/1", subject.path("stdout")).unwrap();
+    symlink("stdout", subject.path("indirect")).unwrap();
+    for (mode, output) in [
+        ("accum", "stdout"),
+        ("trace", "indirect"),
+        ("accum", "job.log"),
+    ] {
+        let mut log = File::create(subject.path("job.log")).unwrap();
+        writeln!(log, "yesterday").unwrap();
+        succeed(
+            subject
+                .command(mode, output)
+                .env("SIGPROF_FLUSH", "0.001")
+                .stdout(log),
+        );
+        let text = subject.read("job.log");
+        assert!(
+            text.starts_with("yesterday\nbefore\n# format: sigprof 1\n"),
+            "{text}"
+        );
+        assert!(text.ends_with("\n# end\nafter\n"), "{text}");
+        assert_eq!(text.matches("\n# format").count(), 1);
+    }
+    assert!(subject.path("stdout").is_symlink());
+}
+
+fn exit_with_the_streams_locked() {
+    let _locks = (io::stdout().lock(), io::stderr().lock());
+    let _session = session();
+    instant!("work");
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    process::exit(0);
+}
+
+fn a_thread_can_exit_with_the_streams_locked(subject: &Subject) {
+    for mode in ["accum", "trace", "log"] {
+        let out = File::create(subject.path("out")).unwrap();
+        succeed(subject.command(mode, "-").stdout(out));
+        assert!(subject.read("out").contains("work"));
+        assert!(succeed(&mut subject.command(mode, "")).contains("work"));
+    }
+}
+
+fn print_in_pieces() {
+    let _session = session();
+    for _ in 0..5 {
+        let mut stream = io::stderr().lock();
+        write!(stream, "pulse ").unwrap();
+        instant!("work");
+        std::thread::sleep(std::time::Duration::from_millis(25));
+        writeln!(stream, "done").unwrap();
+        drop(stream);
+        std::thread::sleep(std::time::Duration::from_millis(25));
+    }
+}
+
+fn a_log_does_not_tear_the_programs_lines(subject: &Subject) {
+    // A thread that a busy machine stops in mid-line looks like one that keeps the lock.
+    assert!(eventually(|| {
+        let said = succeed(&mut subject.command("log", ""));
+        said.lines()
+            .all(|line| ["pulse done", "work"].contains(&line))
+    }));
+}
+
+/// Its trace is more than a pipe holds.
+fn work() {
+    let _session = session();
+    for _ in 0..CALLS {
+        scope!("work");
+    }
+    println!("done");
+}
+
+fn make_pipe(subject: &Subject) {
+    assert!(
+        Command::new("mkfifo")
+            .arg(subject.path("pipe"))
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+fn assert_gives_up(subject: &Subject, mode: &str) {
+    let said = succeed(subject.command(mode, "pipe").stdout(Stdio::null()));
+    assert!(said.contains("pipe: nobody is reading it"), "{said}");
+    assert!(
+        said.contains("this profile was not stored") && said.contains("work"),
+        "{said}"
+    );
+}
+
+fn a_named_pipe_that_nobody_opens_is_given_up_on(subject: &Subject) {
+    make_pipe(subject);
+    assert_gives_up(subject, "accum");
+}
+
+fn so_is_one_that_is_opened_and_not_read(subject: &Subject) {
+    make_pipe(subject);
+    let _idle = File::options()
+        .read(true)
+        .write(true)
+        .open(subject.path("pipe"))
+        .unwrap();
+    assert_gives_up(subject, "trace");
+}
+
+fn a_named_pipe_can_get_its_reader_late(subject: &Subject) {
+    make_pipe(subject);
+    let out = File::create(subject.path("out")).unwrap();
+    let mut child = subject
+        .command("trace", "pipe")
+        .stdout(out)
+        .spawn()
+        .unwrap();
+    assert!(eventually(|| subject.read("out") == "done\n"));
+    let text = fs::read_to_string(subject.path("pipe")).unwrap();
+    assert!(wait(&mut child).success() && is_whole("pipe", &text));
+    assert_eq!(
+        text.lines().filter(|line| !line.starts_with('#')).count(),
+        2 * CALLS
+    );
+}

@@ -20,6 +20,7 @@
 //! | feature | effect |
 //! |---|---|
 //! | `nested-event-names`, on by default | Each event is booked under those that enclose it. |
+//! | `solvers` | Adds the Cholesky and QR solvers to [`ops`]. They lengthen the first build by half. |
 //! | `tracing` | Adds `Layer`, which records the spans of the `tracing` crate. |
 
 pub use sigprof_core::*;

@@ -1,5 +1,7 @@
 //! Why an operation refused its arguments.
 
+use ndarray::Axis;
+
 /// Why an operation refused its arguments. Its output is then untouched.
 ///
 /// ```
@@ -29,12 +31,34 @@ pub enum Error {
         /// The parameter and its range.
         reason: String,
     },
+    /// A solver's matrix is singular, or so near to it that rounding would decide the answer.
+    #[error("{operation}: {reason}")]
+    #[non_exhaustive]
+    Singular {
+        /// The name of the operation's event.
+        operation: &'static str,
+        /// What the matrix lacks.
+        reason: String,
+    },
 }
 
 impl Error {
     pub(super) fn parameter(operation: &'static str, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self::Parameter { operation, reason }
+    }
+
+    pub(super) fn no_such_axis(operation: &'static str, shape: &[usize], axis: Axis) -> Self {
+        Self::parameter(
+            operation,
+            format!("shape {shape:?} has no axis {}", axis.index()),
+        )
+    }
+
+    #[cfg(feature = "solvers")]
+    pub(super) fn singular(operation: &'static str, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::Singular { operation, reason }
     }
 }
 

@@ -25,8 +25,12 @@
 //!
 //! A plan, such as [`Fftm`] or [`Convolution`], is made once and applied many times. Unless it
 //! carries state, as [`Fir`] and [`Iir`] do, any number of threads can use it at once. Each thread
-//! keeps the working memory that it has needed, so later calls do not allocate, except in [`gemp`].
+//! keeps the working memory that it has needed, so later calls do not allocate, except in a [`gemp`]
+//! with no small dimension.
+//!
+//! The feature `solvers` adds `Cholesky`, `Qr`, `covsol` and `llsqsol`.
 
+mod cfar;
 mod chain;
 mod elementwise;
 mod error;
@@ -41,8 +45,11 @@ mod rearrange;
 mod regrid;
 mod scalar;
 mod scratch;
+#[cfg(feature = "solvers")]
+mod solve;
 mod window;
 
+pub use self::cfar::{Cfar, Detection};
 pub use self::chain::{Chain, ChainBuilder};
 pub use self::elementwise::*;
 pub use self::error::Error;
@@ -54,5 +61,7 @@ pub use self::matvec::*;
 pub use self::rearrange::{copy, fill, freqswap, herm, trans};
 pub use self::regrid::Regrid;
 pub use self::scalar::{Factor, Real, Scalar, VectorOrMatrix};
-pub use self::window::{blackman, cheby, hanning, kaiser};
+#[cfg(feature = "solvers")]
+pub use self::solve::{Cholesky, Qr, covsol, llsqsol};
+pub use self::window::{blackman, cheby, hamming, hanning, kaiser, taylor};
 pub use {ndarray, num_complex};

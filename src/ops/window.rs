@@ -21,6 +21,16 @@ pub fn hanning<T: Real>(len: usize) -> Array1<T> {
     Array1::from_shape_fn(len, |n| T::rounded(value(n)))
 }
 
+/// The Hamming window: `0.54 - 0.46 cos(2π n / (len - 1))`.
+///
+/// ```
+/// let window = sigprof::ops::hamming::<f32>(3);
+/// assert_eq!(window.to_vec(), [0.08, 1.0, 0.08]);
+/// ```
+pub fn hamming<T: Real>(len: usize) -> Array1<T> {
+    symmetric(len, |x| 0.54 + 0.46 * (PI * x).cos())
+}
+
 /// The Blackman window, whose ends are zero.
 ///
 /// ```
@@ -69,18 +79,13 @@ pub fn kaiser<T: Real>(len: usize, beta: f64) -> Result<Array1<T>, Error> {
 /// # Ok::<(), sigprof::ops::Error>(())
 /// ```
 pub fn cheby<T: Real>(len: usize, ripple: f64) -> Result<Array1<T>, Error> {
-    if !(0.0..=1000.0).contains(&ripple) {
-        return Err(Error::parameter(
-            "cheby",
-            format!("`ripple` is {ripple}, but must be from 0 to 1000 dB"),
-        ));
-    }
+    let ratio = amplitude_ratio("cheby", "ripple", ripple)?;
     if len < 2 {
         return Ok(Array1::ones(len));
     }
     // The spectrum is a Chebyshev polynomial, delayed to the middle of the window.
     let order = len - 1;
-    let stretch = ((10_f64.powf(ripple / 20.0) + 1.0).acosh() / order as f64).cosh();
+    let stretch = ((ratio + 1.0).acosh() / order as f64).cosh();
     let bin = |k: usize| {
         let angle = PI * k as f64 / len as f64;
         Complex::from_polar(
@@ -95,6 +100,53 @@ pub fn cheby<T: Real>(len: usize, ripple: f64) -> Result<Array1<T>, Error> {
         .iter()
         .map(|value| T::rounded(value.re / peak))
         .collect())
+}
+
+/// The Taylor window, whose first `nbar - 1` side lobes are about `sidelobes` dB down and whose
+/// others fall away. Its middle is 1, and lies between two samples if `len` is even.
+///
+/// # Errors
+/// If `nbar` is not from 1 to 1000, or `sidelobes` is not from 0 to 1000.
+///
+/// ```
+/// let window = sigprof::ops::taylor::<f32>(9, 4, 30.0)?;
+/// assert!(window[0] < window[1] && window[4] == 1.0);
+/// # Ok::<(), sigprof::ops::Error>(())
+/// ```
+pub fn taylor<T: Real>(len: usize, nbar: usize, sidelobes: f64) -> Result<Array1<T>, Error> {
+    if !(1..=1000).contains(&nbar) {
+        let reason = format!("`nbar` is {nbar}, but must be from 1 to 1000");
+        return Err(Error::parameter("taylor", reason));
+    }
+    // The pattern is a sinc whose first nulls are moved to those of a Chebyshev pattern, stretched
+    // to meet the sinc's own at `nbar`. Its values at the sinc's nulls are the window's harmonics.
+    let spread = amplitude_ratio("taylor", "sidelobes", sidelobes)?.acosh() / PI;
+    let ideal_null = |n: usize| spread.hypot(n as f64 - 0.5);
+    let null = |n: usize| ideal_null(n) * nbar as f64 / ideal_null(nbar);
+    let harmonic = |m: usize| -> f64 {
+        let zero_at = |place: f64| 1.0 - (m as f64 / place).powi(2);
+        let removed = |n: usize| if n == m { 1.0 } else { zero_at(n as f64) };
+        let sign = if m % 2 == 1 { 1.0 } else { -1.0 };
+        (1..nbar).fold(sign, |product, n| product * zero_at(null(n)) / removed(n))
+    };
+    let harmonics: Vec<_> = (1..nbar).map(|m| (m as f64, harmonic(m))).collect();
+    let value = |x: f64| {
+        let terms = harmonics.iter().map(|(m, size)| size * (PI * m * x).cos());
+        1.0 + terms.sum::<f64>()
+    };
+    let middle = value(0.0);
+    Ok(Array1::from_shape_fn(len, |n| {
+        T::rounded(value((2 * n + 1) as f64 / len as f64 - 1.0) / middle)
+    }))
+}
+
+/// The ratio of amplitudes for a `parameter` in decibels.
+fn amplitude_ratio(window: &'static str, parameter: &str, decibels: f64) -> Result<f64, Error> {
+    if !(0.0..=1000.0).contains(&decibels) {
+        let reason = format!("`{parameter}` is {decibels}, but must be from 0 to 1000 dB");
+        return Err(Error::parameter(window, reason));
+    }
+    Ok(10_f64.powf(decibels / 20.0))
 }
 
 /// Samples `shape` evenly from -1 to 1. A single sample is at 0.

@@ -10,7 +10,7 @@ use crate::support::on_threads;
 
 /// The count is of one thread, so the pool has only that one.
 #[track_caller]
-fn assert_no_allocation<R>(mut work: impl FnMut() -> Result<R, Error> + Send) {
+pub fn assert_no_allocation<R>(mut work: impl FnMut() -> Result<R, Error> + Send) {
     let repeat = || {
         work().unwrap();
         allocation_counter::measure(|| drop(work())).count_total
@@ -87,4 +87,35 @@ fn chains_do_not_allocate_in_rows_or_in_lanes() {
         let mut out = Array2::zeros(chain.output_shape());
         assert_no_allocation(|| chain.apply(&input, &mut out));
     }
+}
+
+#[test]
+fn thin_products_conversion_and_detection_do_not_allocate() {
+    let (one, wide) = (Complex32::ONE, Array2::<Complex32>::ones((8, 5000)));
+    let (tall, weights) = (Array2::ones((5000, 8)), Array2::ones((1, 8)));
+    let (mut beam, mut covariance) = (Array2::zeros((1, 5000)), Array2::zeros((8, 8)));
+    for wide in [wide.view(), tall.t()] {
+        for op in [MatOp::Plain, MatOp::Conjugate] {
+            assert_no_allocation(|| gemp(one, &weights, op, &wide, op, one, &mut beam));
+            assert_no_allocation(|| {
+                gemp(
+                    one,
+                    &wide,
+                    op,
+                    &wide,
+                    MatOp::Hermitian,
+                    one,
+                    &mut covariance,
+                )
+            });
+        }
+    }
+    let samples = Array2::<i16>::ones((1, 10_000));
+    assert_no_allocation(|| convert_interleaved(1.0, &samples, &mut beam));
+    let (cfar, power, mut found) = (
+        Cfar::new(2, 8, 0.5).unwrap(),
+        Array2::<f32>::ones((9, 99)),
+        Vec::new(),
+    );
+    assert_no_allocation(|| cfar.detect(sigprof::ndarray::Axis(1), &power, &mut found));
 }

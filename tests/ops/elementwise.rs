@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use sigprof::ndarray::{Array1, Array2, ArrayRef2, Axis, array};
+use sigprof::ndarray::{Array1, Array2, ArrayRef2, Axis, array, s};
 use sigprof::num_complex::{Complex, ComplexFloat};
 use sigprof::ops::{self, Each, Error, Factor};
 
@@ -8,6 +8,7 @@ use crate::support::*;
 test_each!(element:
     arithmetic_matches_exact_values,
     products_match_exact_values,
+    a_product_at_any_alignment_changes_only_its_own_elements,
     cubes_and_vectors_work_like_matrices,
     functions_match_exact_values,
     sums_match_exact_values,
@@ -75,6 +76,35 @@ fn check_products<K: Element + Factor<T>, T: Element>(rng: &mut Rng) {
 
 fn products_match_exact_values<T: Element>(rng: &mut Rng) {
     check_products::<T, T>(rng);
+}
+
+fn a_product_at_any_alignment_changes_only_its_own_elements<T: Element>(rng: &mut Rng) {
+    let [a, b] = [(); 2].map(|()| Array1::from_shape_simple_fn(160, || value::<T>(rng)));
+    for start in 0..16 {
+        for len in [8, 16, 17, 32, 33, 47, 64, 65, 97, 130] {
+            let (part, mut out, mut expected) = (s![start..start + len], b.clone(), exact(&b));
+            ops::vmul_in_place(&a.slice(s![..len]), &mut out.slice_mut(part)).unwrap();
+            expected
+                .slice_mut(part)
+                .zip_mut_with(&a.slice(s![..len]), |b, a| *b *= a.exact());
+            assert_close(&out, &expected);
+        }
+    }
+}
+
+#[test]
+fn an_output_too_large_for_the_caches_is_written_whole() {
+    let len = (2 << 20) + 5;
+    let (a, mut out) = (
+        Array1::from_iter((0..len).map(f64::from)),
+        Array1::zeros(len as usize + 3),
+    );
+    on_threads(1, || ops::vmul(&a, &a, &mut out.slice_mut(s![2..-1]))).unwrap();
+    let squares = (0..len).map(|n| f64::from(n) * f64::from(n));
+    assert!(
+        out.into_iter()
+            .eq([0.0; 2].into_iter().chain(squares).chain([0.0]))
+    );
 }
 
 fn a_real_factor_multiplies_complex_data<T: Precision>(rng: &mut Rng) {

@@ -28,6 +28,16 @@ fn a_shape_mismatch_names_the_operation_and_both_shapes() {
         ("add", add(&reals, wrong_reals, &mut reals.clone())),
         ("ma", ma(&reals, &reals, wrong_reals, &mut reals.clone())),
         ("mag", mag(&complexes, wrong_reals)),
+        (
+            "convert",
+            convert(1.0, &Array2::<i8>::ones((2, 3)), wrong_reals),
+        ),
+        (
+            "Cfar",
+            Cfar::new(1, 1, 0.1)
+                .unwrap()
+                .thresholds(Axis(0), &reals, wrong_reals),
+        ),
         ("copy", copy(&reals, wrong_reals)),
         ("trans", trans(&reals, wrong_reals)),
         ("herm", herm(&reals, wrong_reals)),
@@ -146,6 +156,23 @@ fn a_parameter_out_of_range_is_refused_with_its_cause() {
         (cumsum(Axis(1), &taps, &mut vector(3)), "no axis 1"),
         (ops::kaiser::<f32>(8, f64::NAN).map(drop), "`beta` is NaN"),
         (ops::cheby::<f32>(8, -1.0).map(drop), "`ripple` is -1"),
+        (ops::taylor::<f32>(8, 0, 30.0).map(drop), "`nbar` is 0"),
+        (
+            ops::taylor::<f32>(8, 4, -30.0).map(drop),
+            "`sidelobes` is -30",
+        ),
+        (Cfar::new(1, 0, 0.1).map(drop), "`training` is 0"),
+        (Cfar::new(1, 1, 1.0).map(drop), "`false_alarm_rate` is 1"),
+        (
+            Cfar::new(1, 1, 0.1)
+                .unwrap()
+                .detect(Axis(1), &taps, &mut Vec::new()),
+            "no axis 1",
+        ),
+        (
+            convert_interleaved(1.0, &array![1_i8, 2, 3], &mut vector::<Complex32>(1)),
+            "needs [2]",
+        ),
     ] {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

@@ -2,7 +2,7 @@
 
 use sigprof::Config;
 use sigprof::ndarray::{Array, Array2, Axis, IntoDimension};
-use sigprof::num_complex::Complex32;
+use sigprof::num_complex::{Complex, Complex32};
 use sigprof::ops::Direction::{Forward, Inverse};
 use sigprof::ops::*;
 
@@ -16,7 +16,10 @@ fn complexes<S: IntoDimension>(shape: S) -> Array<Complex32, S::Dim> {
 
 /// Checks that `work` records a row, given as its tag, shape, calls, operations and bytes.
 #[track_caller]
-fn assert_records<R>(row: (&str, &str, u64, u64, u64), work: impl FnOnce() -> Result<R, Error>) {
+pub fn assert_records<R>(
+    row: (&str, &str, u64, u64, u64),
+    work: impl FnOnce() -> Result<R, Error>,
+) {
     let (result, profile) = Config::new().capture(work).unwrap();
     result.unwrap();
     let nested = cfg!(feature = "nested-event-names");
@@ -160,5 +163,27 @@ fn matrix_and_vector_functions_count_as_in_vsipl() {
     });
     assert_records(("modulate", "C 8", 1, 96, 128), || {
         modulate(&complexes(8), 0.3, 0.1, &mut complexes(8))
+    });
+}
+
+#[test]
+fn conversion_and_detection_count_operations_and_bytes() {
+    let (words, out) = (Array2::<i16>::ones((4, 16)), &mut complexes((4, 8)));
+    assert_records(("convert", "i16,S 4x16", 1, 64, 384), || {
+        convert(1.0, &words, &mut reals((4, 16)))
+    });
+    assert_records(("convert", "ci16,C 4x8", 1, 64, 384), || {
+        convert_interleaved(1.0, &words, out)
+    });
+    let pairs = Array2::<Complex<i8>>::zeros((4, 8));
+    assert_records(("convert", "ci8,C 4x8", 1, 64, 320), || {
+        convert(1.0, &pairs, out)
+    });
+    let (cfar, power) = (Cfar::new(1, 2, 0.1).unwrap(), reals((4, 8)));
+    assert_records(("Cfar", "S 4x8", 1, 192, 256), || {
+        cfar.thresholds(Axis(1), &power, &mut reals((4, 8)))
+    });
+    assert_records(("Cfar", "S 4x8", 1, 224, 128), || {
+        cfar.detect(Axis(1), &power, &mut Vec::new())
     });
 }

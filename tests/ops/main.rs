@@ -31,5 +31,9 @@ mod fft;
 mod filter;
 mod matvec;
 mod original;
+mod radar;
+mod range;
+#[cfg(feature = "solvers")]
+mod solve;
 mod support;
 mod threads;

@@ -8,6 +8,7 @@ test_each!(element:
     dot_products_match_the_naive_sum,
     outer_and_kronecker_products_match_their_definitions,
     general_products_and_sums_match_the_naive_sum,
+    thin_products_match_the_naive_sum,
     a_running_sum_follows_its_axis,
     modulation_keeps_its_accuracy_at_large_phases,
 );
@@ -79,6 +80,41 @@ fn general_products_and_sums_match_the_naive_sum<T: Element>(rng: &mut Rng) {
         let expected = x * alpha.exact() + exact(&c) * beta.exact();
         ops::gems(alpha, &a, op_a, beta, &mut c).unwrap();
         assert_close(&c, &expected);
+    }
+}
+
+fn thin_products_match_the_naive_sum<T: Element>(rng: &mut Rng) {
+    for round in 0..60 {
+        // The longest runs over the end of a piece of any type.
+        let mut sizes = match round % 4 {
+            0 => [rng.usize(1..=3), rng.usize(1..=9), rng.usize(4096..4200)],
+            1 => [size(rng, 4), rng.usize(60..80), rng.usize(60..80)],
+            _ => [rng.usize(1..=8), size(rng, 20), rng.usize(..200)],
+        };
+        rng.shuffle(&mut sizes);
+        let [rows, inner, columns] = sizes;
+        let (alpha, beta) = (
+            value::<T>(rng),
+            [T::zero(), T::one(), value(rng)][rng.usize(..3)],
+        );
+        let ((op_a, a, x), (op_b, b, y)) =
+            (operand(rng, (rows, inner)), operand(rng, (inner, columns)));
+        let mut c = random(rng, (rows, columns));
+        let term = |(i, j)| (0..inner).map(|k| x[(i, k)] * y[(k, j)]).sum::<Exact>();
+        let mut expected =
+            Array2::from_shape_fn(c.dim(), term) * alpha.exact() + exact(&c) * beta.exact();
+        if beta.is_zero() {
+            c.fill(T::from_exact(f64::NAN.into()));
+        }
+        ops::gemp(alpha, &a, op_a, &b, op_b, beta, &mut c).unwrap();
+
+        // The rounding errors grow with the terms, even where those cancel.
+        let size = (inner as f64).sqrt().max(1.0);
+        expected.mapv_inplace(|value| value / size);
+        assert_close(
+            &c.mapv(|value| T::from_exact(value.exact() / size)),
+            &expected,
+        );
     }
 }
 

@@ -53,6 +53,44 @@ fn results_do_not_depend_on_the_number_of_threads() {
 }
 
 #[test]
+fn thin_products_and_thresholds_do_not_depend_on_the_number_of_threads() {
+    let (matrix, one) = (large(), Complex32::ONE);
+    let results = || {
+        let (mut beams, mut thresholds) = (Array2::zeros((4, 390)), Array2::zeros(matrix.dim()));
+        let (weights, plain) = (matrix.slice(s![.., ..4]), MatOp::Plain);
+        gemp(
+            one,
+            &weights,
+            MatOp::Hermitian,
+            &matrix,
+            plain,
+            one,
+            &mut beams,
+        )
+        .unwrap();
+        let mut dots = Array2::zeros((405, 4));
+        gemp(
+            one,
+            &matrix,
+            plain,
+            &beams,
+            MatOp::Hermitian,
+            one,
+            &mut dots,
+        )
+        .unwrap();
+        let (cfar, power) = (
+            Cfar::new(2, 8, 0.1).unwrap(),
+            matrix.map(Complex32::norm_sqr),
+        );
+        cfar.thresholds(sigprof::ndarray::Axis(0), &power, &mut thresholds)
+            .unwrap();
+        (beams, dots, thresholds)
+    };
+    assert!(on_threads(1, results) == on_threads(3, results));
+}
+
+#[test]
 fn a_shared_sum_counts_every_element_once() {
     let matrix = large() + Complex32::ONE;
     assert_near(on_threads(3, || ops::sumval(&matrix)), exact(&matrix).sum());

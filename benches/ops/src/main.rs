@@ -3,6 +3,7 @@
 
 mod fftm;
 mod fftw;
+mod products;
 mod program;
 mod ssar;
 mod timing;
@@ -58,6 +59,8 @@ enum Benchmark {
     },
     /// vmul, dot, mag and Fir against VOLK in cache, and against a copy out of it
     Vectors,
+    /// Thin gemp against reading its input, and against the general matrix product
+    Products,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -70,5 +73,6 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Fftm { shapes, real: true } => fftm::compare::<f32>(&shapes),
         Benchmark::Fftm { shapes, .. } => fftm::compare::<Complex32>(&shapes),
         Benchmark::Vectors => vectors::compare(),
+        Benchmark::Products => products::compare(),
     })
 }

@@ -179,7 +179,9 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
         if let Ok(planner) = &mut self.planner
             && let Err(mut error) = add(planner)
         {
-            let (Error::Shape { reason, .. } | Error::Parameter { reason, .. }) = &mut error;
+            let (Error::Shape { reason, .. }
+            | Error::Parameter { reason, .. }
+            | Error::Singular { reason, .. }) = &mut error;
             *reason = format!("in step {} of the chain, {reason}", self.steps);
             self.planner = Err(error);
         }

@@ -3,11 +3,12 @@
 use ndarray::{ArrayRef, Dimension};
 use num_complex::Complex;
 
-use super::{vmul, walk};
+use super::{range, vmul, walk};
 use crate::error::Basis;
 use crate::event::record;
 use crate::kernel::Binary;
 use crate::scalar::sealed::Element;
+use crate::scalar::{from_complex, to_complex};
 use crate::{Error, Real, Scalar};
 
 /// Checks the shapes of `a`, `b` and `out`, and records `$ops` operations on each element.
@@ -89,7 +90,7 @@ pub fn sub<T: Scalar, D: Dimension>(
     Ok(())
 }
 
-/// `out = a / b`, element by element.
+/// `out = a / b`, element by element. A complex quotient overflows only if its value does.
 ///
 /// # Errors
 /// If the shapes differ.
@@ -109,12 +110,27 @@ pub fn div<T: Scalar, D: Dimension>(
 ) -> Result<(), Error> {
     check_and_record!("div", T, [a, b, out], T::MUL_OPS);
     walk::zip(Some(a), Some(b), out, T::MUL_OPS, |a, b, out| {
-        let pairs = a.unwrap_or_default().iter().zip(b.unwrap_or_default());
-        for (out, (&a, &b)) in out.iter_mut().zip(pairs) {
-            *out = a / b;
-        }
+        divide(a.unwrap_or_default(), b.unwrap_or_default(), out);
     });
     Ok(())
+}
+
+fn divide<T: Scalar>(a: &[T], b: &[T], out: &mut [T]) {
+    let is_accurate = |a, b| range::can_divide_plainly::<T::Real>(to_complex(a), to_complex(b));
+    // This loop has no branch, so it is vectorised. The second is seldom needed.
+    let mut are_all_accurate = true;
+    for ((&a, &b), out) in a.iter().zip(b).zip(&mut *out) {
+        *out = a / b;
+        are_all_accurate &= !T::IS_COMPLEX || is_accurate(a, b);
+    }
+    if are_all_accurate {
+        return;
+    }
+    for ((&a, &b), out) in a.iter().zip(b).zip(out) {
+        if !is_accurate(a, b) {
+            *out = from_complex(range::quotient(to_complex(a), to_complex(b)));
+        }
+    }
 }
 
 /// `out = a * conj(b)`, element by element.

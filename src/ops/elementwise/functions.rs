@@ -2,14 +2,14 @@
 
 use ndarray::{ArrayRef, Dimension};
 use num_complex::{Complex, ComplexFloat};
-use num_traits::Float;
+use num_traits::{Float, FloatConst};
 
-use super::walk;
+use super::{range, walk};
 use crate::error::Basis;
 use crate::event::record;
 use crate::kernel::Unary;
 use crate::scalar::sealed::Element;
-use crate::scalar::{conjugate, to_complex};
+use crate::scalar::{conjugate, from_complex, to_complex};
 use crate::{Error, Real, Scalar};
 
 /// What an elementary function costs in time, whatever is counted for it.
@@ -120,7 +120,11 @@ function! {
     /// The principal square root of each element.
     sqrt("sqrt")<T: Scalar + ComplexFloat>: T => T, ops = [1, 10],
     example = "c64(-4.0, 0.0)" => "c64(0.0, 2.0)",
-    |input, out| walk::map(input, out, if T::IS_COMPLEX { SLOW } else { 4 }, ComplexFloat::sqrt)
+    |input, out| if T::IS_COMPLEX {
+        walk::map(input, out, SLOW, |x| from_complex(range::root(to_complex(x))));
+    } else {
+        walk::map(input, out, 4, ComplexFloat::sqrt);
+    }
 }
 
 function! {
@@ -135,14 +139,23 @@ function! {
     #[doc(alias = "ln")]
     log("log")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
     example = "c64(-1.0, 0.0)" => "c64(0.0, std::f64::consts::PI)",
-    |input, out| walk::map(input, out, SLOW, ComplexFloat::ln)
+    |input, out| if T::IS_COMPLEX {
+        walk::map(input, out, SLOW, |x| from_complex(range::logarithm(to_complex(x))));
+    } else {
+        walk::map(input, out, SLOW, ComplexFloat::ln);
+    }
 }
 
 function! {
     /// The base-10 logarithm of each element.
     log10("log10")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
     example = "c64(10.0, 0.0)" => "c64(1.0, 0.0)",
-    |input, out| walk::map(input, out, SLOW, ComplexFloat::log10)
+    |input, out| if T::IS_COMPLEX {
+        let logarithm = |x| range::logarithm(to_complex(x)).unscale(FloatConst::LN_10());
+        walk::map(input, out, SLOW, |x| from_complex(logarithm(x)));
+    } else {
+        walk::map(input, out, SLOW, ComplexFloat::log10);
+    }
 }
 
 function! {

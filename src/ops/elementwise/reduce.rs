@@ -5,7 +5,7 @@ use std::ops::Add;
 use bytemuck::cast_slice;
 use ndarray::{ArrayRef, ArrayView1, Axis, Dimension, Zip};
 use num_complex::Complex;
-use num_traits::Zero;
+use num_traits::{Float, Zero};
 
 use super::walk::{STAGE, contiguous};
 use crate::event::record;
@@ -55,7 +55,7 @@ pub fn sumsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
 /// ```
 pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
     record_reduction!("meanval", input, T::ADD_OPS);
-    mean(sumval(input), input.len())
+    mean(input, sumval(input), |x| divide_by_count(x, input.len()))
 }
 
 /// The mean power: the mean of the squared magnitudes, or `None` if there are no elements.
@@ -68,7 +68,10 @@ pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
 pub fn meanmagsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T::Real> {
     let energy = |slice: &[T]| T::Real::kernels().dot(cast_slice(slice), cast_slice(slice));
     record_reduction!("meanmagsqval", input, 2 * T::ADD_OPS);
-    mean(sum(input, energy), input.len())
+    mean(input, sum(input, energy), |x| {
+        let root_count = T::Real::rounded((input.len() as f64).sqrt());
+        to_complex(x).unscale(root_count).norm_sqr()
+    })
 }
 
 /// The greatest element and its first index. NaNs are passed over, and `None` means that there is
@@ -109,11 +112,35 @@ pub fn maxmgsqval<T: Scalar, D: Dimension>(
     input: &ArrayRef<T, D>,
 ) -> Option<(T::Real, D::Pattern)> {
     record_reduction!("maxmgsqval", input, 2 * T::ADD_OPS);
-    greatest(input, |x| Complex::norm_sqr(&to_complex(x)))
+    let found = greatest(input, |x| Complex::norm_sqr(&to_complex(x)))?;
+    if Float::is_normal(found.0) {
+        return Some(found);
+    }
+    // Squares that have left the range are all alike, so compare those of rescaled elements.
+    let up = T::Real::epsilon() / T::Real::min_positive_value();
+    let scale = if Float::is_finite(found.0) {
+        up
+    } else {
+        up.recip()
+    };
+    let (_, index) = greatest(input, |x| to_complex(x).scale(scale).norm_sqr())?;
+    Some((found.0, index))
 }
 
-fn mean<T: Scalar>(sum: T, count: usize) -> Option<T> {
-    (count > 0).then(|| divide_by_count(sum, count))
+/// The mean, from the `total`. If that has overflowed, it adds up each element's `share` instead.
+fn mean<T: Scalar, O: Scalar, D: Dimension>(
+    input: &ArrayRef<T, D>,
+    total: O,
+    share: impl Fn(T) -> O + Sync,
+) -> Option<O> {
+    if Float::is_finite(to_complex::<O, O::Real>(total).l1_norm()) {
+        return (!input.is_empty()).then(|| divide_by_count(total, input.len()));
+    }
+    let add_up = |piece: &[T]| piece.iter().fold(O::zero(), |total, &x| total + share(x));
+    Some(sum(input, |slice| {
+        let pieces = slice.chunks(STAGE);
+        pieces.fold(O::zero(), |total, piece| total + add_up(piece))
+    }))
 }
 
 /// Adds up `kernel` over slices that together hold every element.
@@ -146,10 +173,15 @@ fn greatest<T: Scalar, R: Real, D: Dimension>(
         R::neg_infinity(),
         |best, &x| if key(x) > best { key(x) } else { best },
     );
-    let mut position = input.iter().position(|&x| key(x) == greatest)?;
-    let mut index = input.raw_dim();
-    for axis in (0..input.ndim()).rev() {
+    let position = input.iter().position(|&x| key(x) == greatest)?;
+    Some((greatest, unravel(position, input.raw_dim())))
+}
+
+/// The index of the element at `position`, counting with the last axis fastest.
+pub fn unravel<D: Dimension>(mut position: usize, shape: D) -> D::Pattern {
+    let mut index = shape;
+    for axis in (0..index.ndim()).rev() {
         (position, index[axis]) = (position / index[axis], position % index[axis]);
     }
-    Some((greatest, index.into_pattern()))
+    index.into_pattern()
 }

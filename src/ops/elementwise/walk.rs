@@ -1,6 +1,6 @@
 //! Feeds arrays of any layout to a loop that takes slices.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use ndarray::{
     ArrayRef, ArrayView, ArrayView1, ArrayViewD, ArrayViewMut1, ArrayViewMutD, Axis, Dimension,
     aview1, s,
@@ -13,12 +13,17 @@ use crate::{Scalar, parallel};
 /// The elements of a strided line are copied to the stack this many at a time.
 pub const STAGE: usize = 128;
 
+/// An element that can be staged and shared among threads.
+pub trait Plain: Pod + Send + Sync {}
+
+impl<T: Pod + Send + Sync> Plain for T {}
+
 /// A loop over slices of one length. An input that was not given is `None`.
 type Kernel<'k, A, B, O> = dyn Fn(Option<&[A]>, Option<&[B]>, &mut [O]) + Sync + 'k;
 
 /// Runs `kernel` over matching pieces of arrays of one shape. `ops` is its cost for each element.
 #[inline]
-pub fn zip<A: Scalar, B: Scalar, O: Scalar, D: Dimension>(
+pub fn zip<A: Plain, B: Plain, O: Plain, D: Dimension>(
     a: Option<&ArrayRef<A, D>>,
     b: Option<&ArrayRef<B, D>>,
     out: &mut ArrayRef<O, D>,
@@ -41,7 +46,7 @@ pub fn zip<A: Scalar, B: Scalar, O: Scalar, D: Dimension>(
 }
 
 /// Sets each element of `out` to a function of the same element of `input`.
-pub fn map<T: Scalar, O: Scalar, D: Dimension>(
+pub fn map<T: Plain, O: Plain, D: Dimension>(
     input: &ArrayRef<T, D>,
     out: &mut ArrayRef<O, D>,
     ops: usize,
@@ -69,7 +74,7 @@ fn slice_like<'a, T, D: Dimension>(
         .map(Some)
 }
 
-fn zip_strided<A: Scalar, B: Scalar, O: Scalar>(
+fn zip_strided<A: Plain, B: Plain, O: Plain>(
     a: Option<ArrayViewD<'_, A>>,
     b: Option<ArrayViewD<'_, B>>,
     out: ArrayViewMutD<'_, O>,
@@ -103,7 +108,7 @@ fn lines<'a, T, D: Dimension>(
     array.into_iter().flat_map(|array| array.rows())
 }
 
-fn zip_line<A: Scalar, B: Scalar, O: Scalar>(
+fn zip_line<A: Plain, B: Plain, O: Plain>(
     a: Option<ArrayView1<'_, A>>,
     b: Option<ArrayView1<'_, B>>,
     mut out: ArrayViewMut1<'_, O>,
@@ -116,7 +121,11 @@ fn zip_line<A: Scalar, B: Scalar, O: Scalar>(
     {
         return kernel(a, b, out);
     }
-    let mut stages = ([A::zero(); STAGE], [B::zero(); STAGE], [O::zero(); STAGE]);
+    let mut stages = (
+        [A::zeroed(); STAGE],
+        [B::zeroed(); STAGE],
+        [O::zeroed(); STAGE],
+    );
     for (index, mut out) in out.axis_chunks_iter_mut(Axis(0), STAGE).enumerate() {
         let piece = s![index * STAGE..index * STAGE + out.len()];
         let a = a.map(|a| contiguous(a.slice_move(piece), &mut stages.0));

@@ -1,16 +1,22 @@
 //! An infinite impulse response filter for a stream of frames.
 
-use ndarray::{ArrayRef1, ArrayRef2};
+use ndarray::{ArrayRef1, ArrayRef2, Axis};
+use num_traits::{Float, Zero};
 use sigprof_core::scope;
 
 use crate::error::Basis;
+use crate::scalar::{from_complex, to_complex};
 use crate::{Error, Scalar};
+
+/// The samples between two looks for a state that has died away.
+const BLOCK: usize = 128;
 
 /// A cascade of second-order sections in direct form II, each
 /// `(b0 + b1 / z + b2 / z²) / (1 + a1 / z + a2 / z²)`.
 ///
 /// Frames may have any length. The state carries over from each to the next, until
-/// [`reset`](Self::reset).
+/// [`reset`](Self::reset). A state that has decayed below the least normal number becomes zero, so
+/// silence is filtered as quickly as a signal.
 ///
 /// ```
 /// use sigprof::ndarray::array;
@@ -70,11 +76,13 @@ impl<T: Scalar> Iir<T> {
             ops = input.len() * self.sections.len() * (5 * T::MUL_OPS + 4 * T::ADD_OPS),
             bytes = 2 * input.len() * size_of::<T>()
         );
-        for (&sample, out) in input.iter().zip(out) {
-            *out = self
-                .sections
-                .iter_mut()
-                .fold(sample, |sample, section| section.step(sample));
+        let blocks = input.axis_chunks_iter(Axis(0), BLOCK);
+        for (block, out) in blocks.zip(out.axis_chunks_iter_mut(Axis(0), BLOCK)) {
+            for (&sample, out) in block.iter().zip(out) {
+                let sections = self.sections.iter_mut();
+                *out = sections.fold(sample, |sample, section| section.step(sample));
+            }
+            self.sections.iter_mut().for_each(Section::settle);
         }
         Ok(())
     }
@@ -98,5 +106,23 @@ impl<T: Scalar> Section<T> {
         let next = (sample - a[1] * before) - a[0] * last;
         self.delays = [next, last];
         b[0] * next + (b[1] * last + b[2] * before)
+    }
+
+    /// Rounding would keep a subnormal state alive for ever, and arithmetic on it is very slow.
+    /// Both delays go together, because clearing one alone would be a kick to a resonator.
+    fn settle(&mut self) {
+        let [mut last, mut before] = self.delays.map(to_complex::<T, T::Real>);
+        for parts in [
+            [&mut last.re, &mut before.re],
+            [&mut last.im, &mut before.im],
+        ] {
+            if parts
+                .iter()
+                .all(|part| Float::abs(**part) < Float::min_positive_value())
+            {
+                parts.into_iter().for_each(Zero::set_zero);
+            }
+        }
+        self.delays = [last, before].map(from_complex);
     }
 }

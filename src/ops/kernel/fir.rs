@@ -86,7 +86,7 @@ fn slide<S: Simd, V: Vector<S>, const PARTS: usize, const WIDTH: usize>(
 }
 
 #[inline(always)]
-fn add_tap<S: Simd, V: Vector<S>, const PARTS: usize>(
+pub fn add_tap<S: Simd, V: Vector<S>, const PARTS: usize>(
     sum: &mut [V; PARTS],
     tap: &[V::Element; PARTS],
     samples: V,
@@ -98,7 +98,7 @@ fn add_tap<S: Simd, V: Vector<S>, const PARTS: usize>(
 
 /// Joins the sums over the real and the imaginary parts of the taps.
 #[inline(always)]
-fn total<S: Simd, V: Vector<S>, const PARTS: usize>(sum: &[V; PARTS]) -> V {
+pub fn total<S: Simd, V: Vector<S>, const PARTS: usize>(sum: &[V; PARTS]) -> V {
     match sum[..] {
         [re, im] => blend_parts(re - swap_parts(im), re + swap_parts(im)),
         _ => sum[0],

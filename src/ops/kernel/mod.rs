@@ -6,8 +6,10 @@
 
 #![allow(unsafe_code)]
 
+mod bypass;
 mod cache;
 mod choice;
+mod combine;
 mod dot;
 mod fft;
 mod fir;
@@ -27,6 +29,7 @@ use num_complex::Complex;
 
 pub use self::cache::{Lookahead, Region, SECOND_LEVEL_BYTES};
 pub use self::choice::{chosen, instruction_set};
+pub use self::combine::Combination;
 pub use self::fft::{LaneFft, RealLaneFft, cost as lane_fft_cost};
 pub use self::fir::Samples;
 pub use self::panel::{Factors, Moves, NOWHERE, PanelKernels};
@@ -50,6 +53,9 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
     /// The sum of `a[i] * b[i]`, or of `a[i] * conj(b[i])`.
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T>;
+
+    /// Sets `out` to a weighted sum of rows, or adds that sum to it.
+    fn combine(&self, sum: Combination<'_, T>, out: &mut [T]);
 
     /// Sets `out[n]` to the sum of `taps[k] * input[n + k]`, or adds that sum to it.
     fn fir(&self, samples: Samples, taps: &[T], input: &[T], out: &mut [T], accumulate: bool);
@@ -100,6 +106,10 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for Instruction
 
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T> {
         vectorize!(self.0, dot::complex::<S, V>(self.0, a, b, conjugate))
+    }
+
+    fn combine(&self, sum: Combination<'_, T>, out: &mut [T]) {
+        vectorize!(self.0, combine::run::<S, V>(self.0, sum, out));
     }
 
     fn fir(&self, samples: Samples, taps: &[T], input: &[T], out: &mut [T], accumulate: bool) {

@@ -3,11 +3,8 @@
 use fearless_simd::prelude::*;
 use num_complex::Complex;
 
-use super::cache::{SECOND_LEVEL_BYTES, prefetch};
+use super::bypass;
 use super::vector::{Vector, blend_parts, duplicate_parts, magnitude, swap_parts};
-
-/// How far ahead to prefetch: about a kilobyte.
-const STEPS_AHEAD: usize = 16;
 
 /// An operation on one array.
 #[derive(Clone, Copy, Debug)]
@@ -134,57 +131,80 @@ fn stream<S: Simd, V: Vector<S>, const A: usize, const B: usize, const O: usize>
     out: &mut [V::Element],
     step: impl Fn([V; A], [V; B]) -> [V; O],
 ) {
-    assert_eq!(a.len() * O, out.len() * A);
-    assert_eq!(b.map_or(out.len(), <[_]>::len) * O, out.len() * B);
-    let steps = out.len() / (O * V::LEN);
+    let (len, width) = (out.len(), O * V::LEN);
+    assert!(a.len() * O == len * A && b.map_or(len, <[_]>::len) * O == len * B);
     let zero = V::constant(simd, 0.0);
     let (mut from_a, mut from_b) = ([zero; A], [zero; B]);
+    if len < width {
+        for (k, vector) in from_a.iter_mut().enumerate() {
+            *vector = V::load_partial(simd, a, k * V::LEN);
+        }
+        for (k, vector) in from_b.iter_mut().enumerate() {
+            *vector = V::load_partial(simd, b.unwrap_or(out), k * V::LEN);
+        }
+        for (k, vector) in step(from_a, from_b).iter().enumerate() {
+            vector.store_partial(out, k * V::LEN);
+        }
+        return;
+    }
 
-    let is_cached = size_of_val(out) <= SECOND_LEVEL_BYTES;
     let to = out.as_mut_ptr();
     let from = b.map_or(to.cast_const(), <[_]>::as_ptr);
-    macro_rules! step_at {
-        ($index:ident) => {
-            // SAFETY: by the assertions, each slice holds `steps` times its vectors per step.
+    // Both take a position in `out`, which must be at most `len - width`.
+    macro_rules! compute {
+        ($at:expr) => {{
+            // SAFETY: by the assertion, the inputs are as long in proportion as `out`.
             unsafe {
                 for (k, vector) in from_a.iter_mut().enumerate() {
-                    *vector = V::read(simd, a.as_ptr().add(($index * A + k) * V::LEN));
+                    *vector = V::read(simd, a.as_ptr().add(in_step::<A, O>($at) + k * V::LEN));
                 }
                 for (k, vector) in from_b.iter_mut().enumerate() {
-                    *vector = V::read(simd, from.add(($index * B + k) * V::LEN));
+                    *vector = V::read(simd, from.add(in_step::<B, O>($at) + k * V::LEN));
                 }
-                for (k, vector) in step(from_a, from_b).iter().enumerate() {
-                    vector.write(to.add(($index * O + k) * V::LEN));
-                }
+            }
+            step(from_a, from_b)
+        }};
+    }
+    macro_rules! store {
+        ($at:expr, $vectors:expr) => {
+            for (k, vector) in $vectors.iter().enumerate() {
+                // SAFETY: `width` elements follow the position.
+                unsafe { vector.write(to.add($at + k * V::LEN)) };
             }
         };
     }
-    if is_cached {
-        for index in 0..steps {
-            step_at!(index);
-        }
-    } else {
-        // The processor's own prefetcher stops at the end of each page.
-        for index in 0..steps {
-            let later = (index + STEPS_AHEAD) * V::LEN;
-            if A > 0 {
-                prefetch(a.as_ptr().wrapping_add(later * A));
-            }
-            prefetch(from.wrapping_add(later * B));
-            prefetch(to.wrapping_add(later * O));
-            step_at!(index);
-        }
-    }
 
-    if steps * O * V::LEN < out.len() {
-        for (k, vector) in from_a.iter_mut().enumerate() {
-            *vector = V::load_partial(simd, a, (steps * A + k) * V::LEN);
+    // The first and last steps overlap the others, whose vectors then never straddle cache lines.
+    // They are stored last, in case `out` is an input. A start that is even parts no complex number.
+    let end = len - width;
+    let (first, last) = (compute!(0), compute!(end));
+    let mut at = width - ((to.addr() % size_of::<V>() / size_of::<V::Element>()) & !1);
+    // In place, the lines have been read already, so bypassing the caches would save nothing.
+    if b.is_some() && bypass::suits(to, len) {
+        while at < end {
+            for (k, &vector) in compute!(at).iter().enumerate() {
+                // SAFETY: `width` elements follow `at`, which is aligned, and `finish` comes next.
+                unsafe { bypass::write(vector, to.add(at + k * V::LEN)) };
+            }
+            at += width;
         }
-        for (k, vector) in from_b.iter_mut().enumerate() {
-            *vector = V::load_partial(simd, b.unwrap_or(out), (steps * B + k) * V::LEN);
-        }
-        for (k, vector) in step(from_a, from_b).iter().enumerate() {
-            vector.store_partial(out, (steps * O + k) * V::LEN);
-        }
+        bypass::finish();
     }
+    while at + width < end {
+        let (this, next) = (compute!(at), compute!(at + width));
+        store!(at, this);
+        store!(at + width, next);
+        at += 2 * width;
+    }
+    if at < end {
+        store!(at, compute!(at));
+    }
+    store!(0, first);
+    store!(end, last);
+}
+
+/// The position in an input of `N` vectors a step that matches `at` in an output of `O`.
+#[inline(always)]
+const fn in_step<const N: usize, const O: usize>(at: usize) -> usize {
+    if N == O { at } else { at * N / O }
 }

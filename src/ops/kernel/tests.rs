@@ -33,6 +33,7 @@ macro_rules! on_each_instruction_set {
 on_each_instruction_set!(
     element_wise_loops_and_dot_products_match_scalar_arithmetic,
     sliding_sums_match_scalar_arithmetic,
+    weighted_sums_of_rows_match_scalar_arithmetic,
     a_corner_turn_moves_every_element,
     transforms_in_lanes_match_rustfft,
     spreading_matches_the_windowed_sinc,
@@ -173,6 +174,28 @@ fn sliding_sums_match_scalar_arithmetic<T: Real>(kernels: &dyn Kernels<T>, rng: 
             kernels.fir(samples, &taps, &input, &mut out, true);
             assert_close::<T>(exact(&out, parts), &twice);
         }
+    }
+}
+
+fn weighted_sums_of_rows_match_scalar_arithmetic<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    for (parts, conjugate) in [(false, false), (true, false), (true, true)] {
+        let [weights, top, bottom, mut out] =
+            [2, 151, 151, 151].map(|len| random::<T>(rng, len << usize::from(parts)));
+        let [w, x, y] = [&weights, &top, &bottom].map(|values| exact(values, parts));
+        let twice = (0..151).map(|n| 2.0 * (w[0] * x[n] + w[1] * y[n]));
+        let twice: Vec<_> = twice
+            .map(|z| if conjugate { z.conj() } else { z })
+            .collect();
+        for accumulate in [false, true] {
+            let sum = Combination {
+                weights: &weights,
+                rows: &[&top, &bottom],
+                conjugate,
+                accumulate,
+            };
+            kernels.combine(sum, &mut out);
+        }
+        assert_close::<T>(exact(&out, parts), &twice);
     }
 }
 

@@ -5,6 +5,7 @@ use ndarray::{ArrayRef2, ArrayView2};
 use sigprof_core::scope;
 
 use super::dot::dot_ops;
+use super::thin::{self, THIN};
 use crate::elementwise::walk;
 use crate::error::Basis;
 use crate::event::record;
@@ -36,9 +37,9 @@ pub enum MatOp {
 }
 
 /// A matrix that has been transposed if need be, but not yet conjugated.
-struct Operand<'a, T> {
-    view: ArrayView2<'a, T>,
-    conjugate: bool,
+pub(super) struct Operand<'a, T> {
+    pub view: ArrayView2<'a, T>,
+    pub conjugate: bool,
 }
 
 impl<'a, T: Scalar> Operand<'a, T> {
@@ -48,6 +49,16 @@ impl<'a, T: Scalar> Operand<'a, T> {
             view: if transpose { matrix.t() } else { matrix.view() },
             conjugate: T::IS_COMPLEX && matches!(op, MatOp::Conjugate | MatOp::Hermitian),
         }
+    }
+
+    pub fn turned(self) -> Self {
+        let view = self.view.reversed_axes();
+        Self { view, ..self }
+    }
+
+    pub fn reborrow(&self) -> Operand<'_, T> {
+        let (view, conjugate) = (self.view.view(), self.conjugate);
+        Operand { view, conjugate }
     }
 
     fn ops(&self) -> usize {
@@ -67,7 +78,8 @@ impl<'a, T: Scalar> Operand<'a, T> {
 
 /// `c = alpha * op_a(a) · op_b(b) + beta * c`, a matrix product. If `beta` is 0, `c` is not read.
 ///
-/// Its working memory is allocated on each call.
+/// If any of the three dimensions is 8 or less, it reads the matrices once and does not allocate.
+/// Otherwise its working memory is allocated on each call.
 ///
 /// # Errors
 /// If the shapes, after `op_a` and `op_b`, do not make a product of the shape of `c`.
@@ -104,6 +116,18 @@ pub fn gemp<T: Scalar>(
         ops = ops,
         bytes = (a.view.len() + b.view.len() + 2 * c.len()) * size_of::<T>()
     );
+    if c.is_empty() {
+        return Ok(());
+    }
+    if rows.min(inner).min(columns) <= THIN {
+        thin::multiply(
+            [alpha, beta],
+            [a.reborrow(), b.reborrow()],
+            c.view_mut(),
+            ops,
+        );
+        return Ok(());
+    }
     // Each part packs all of `b`, which takes many rows to repay.
     const MIN_ROWS: usize = 64;
     a.with_values(|a| {
@@ -145,9 +169,14 @@ pub fn gems<T: Scalar>(
     walk::zip::<T, T, T, _>(None, Some(&a.view), c, element_ops, |_, values, c| {
         for (c, &value) in c.iter_mut().zip(values.unwrap_or_default()) {
             let term = alpha * if a.conjugate { conjugate(value) } else { value };
-            let kept = if beta.is_zero() { beta } else { beta * *c };
-            *c = term + kept;
+            *c = term + scaled(beta, *c);
         }
     });
     Ok(())
+}
+
+/// `beta * value`, but 0 for a `beta` of 0 even if `value` is NaN.
+#[inline]
+pub(super) fn scaled<T: Scalar>(beta: T, value: T) -> T {
+    if beta.is_zero() { beta } else { beta * value }
 }

@@ -4,6 +4,7 @@ mod dot;
 mod general;
 mod outer;
 mod sequence;
+mod thin;
 
 pub(super) use self::dot::slice_dot;
 pub use self::dot::{cvjdot, dot};

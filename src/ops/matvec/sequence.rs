@@ -28,8 +28,7 @@ pub fn cumsum<T: Scalar, D: Dimension>(
 ) -> Result<(), Error> {
     Basis::new("cumsum", "`input`", input.shape()).matches("out", out.shape())?;
     let Some(&len) = input.shape().get(axis.index()) else {
-        let reason = format!("shape {:?} has no axis {}", input.shape(), axis.index());
-        return Err(Error::parameter("cumsum", reason));
+        return Err(Error::no_such_axis("cumsum", input.shape(), axis));
     };
     let width = input.len() / len.max(1);
     let ops = (input.len() - width) * T::ADD_OPS;

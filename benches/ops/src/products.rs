@@ -1,0 +1,47 @@
+//! `gemp` with a small dimension: against reading its large matrix once, and against the general
+//! product that ndarray has.
+
+use std::cell::RefCell;
+use std::hint::black_box;
+
+use anyhow::Result;
+use sigprof::ndarray::linalg::general_mat_mul;
+use sigprof::ndarray::{Array2, ShapeBuilder};
+use sigprof::num_complex::Complex32;
+use sigprof::ops::{self, MatOp};
+
+use crate::timing::{complex, race};
+
+const SAMPLES: usize = 1 << 18;
+
+pub fn compare() -> Result<()> {
+    println!("| product | shapes | `gemp`, ms | reading the larger, ms | general product, ms |");
+    println!("|---|---|---|---|---|");
+    for (name, [rows, inner, columns], is_column_major) in [
+        ("one beam", [1, 8, SAMPLES], false),
+        ("one beam, channels interleaved", [1, 8, SAMPLES], true),
+        ("four beams", [4, 8, SAMPLES], false),
+        ("covariance", [8, SAMPLES, 8], true),
+        ("matrix by vector", [1024, 1024, 1], false),
+        ("eight rows", [8, 512, 512], false),
+        ("eight terms", [512, 8, 512], false),
+    ] {
+        let a = Array2::from_shape_simple_fn((rows, inner), complex);
+        let b = Array2::from_shape_simple_fn((inner, columns).set_f(is_column_major), complex);
+        let c = RefCell::new(Array2::zeros((rows, columns)));
+        let (one, zero, plain) = (Complex32::ONE, Complex32::ZERO, MatOp::Plain);
+        let mut ours = || {
+            ops::gemp(one, &a, plain, &b, plain, zero, &mut c.borrow_mut())
+                .expect("the shapes match");
+        };
+        let larger = if a.len() > b.len() { &a } else { &b };
+        let mut read = || _ = black_box(ops::meanmagsqval(larger));
+        let mut general = || general_mat_mul(one, &a, &b, zero, &mut c.borrow_mut());
+        let [ours, read, general] =
+            race(21, [&mut ours, &mut read, &mut general]).map(|seconds| 1e3 * seconds);
+        println!(
+            "| {name} | {rows} × {inner} by {inner} × {columns} | {ours:.2} | {read:.2} | {general:.2} |"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Matrix products with a small dimension. They do little arithmetic for each element, so they read
+//! the large matrix where it lies, once, where the general method would first repack it.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
+
+use super::general::{Operand, scaled};
+use super::slice_dot;
+use crate::kernel::{self, Combination};
+use crate::scalar::conjugate;
+use crate::scalar::sealed::Precision;
+use crate::{Each, Scalar, parallel, scratch};
+
+/// The greatest dimension that makes a product thin, and the lines of `b` that are read together.
+pub const THIN: usize = 8;
+
+/// The piece of each of those lines that is read at a time. Together they stay in the second-level
+/// cache while every row of `a` meets them.
+const PIECE_BYTES: usize = 16 << 10;
+
+/// The least length that repays a call of a SIMD loop.
+const LONG: usize = 64;
+
+/// `c = alpha * a · b + beta * c`, for a `c` that is not empty. `cost` is that of the whole.
+pub fn multiply<'a, T: Scalar>(
+    [alpha, beta]: [T; 2],
+    [a, b]: [Operand<'a, T>; 2],
+    c: ArrayViewMut2<'_, T>,
+    cost: usize,
+) {
+    // The loops run along the rows of `c`, so those should be long, and if possible contiguous.
+    let is_turned = if c.nrows().min(c.ncols()) < LONG {
+        c.nrows() > c.ncols()
+    } else {
+        Each::densest(c.shape(), c.strides()) == Each::Column
+    };
+    let (a, b, c) = if is_turned {
+        (b.turned(), a.turned(), c.reversed_axes())
+    } else {
+        (a, b, c)
+    };
+
+    let has_dense_columns = Each::densest(b.view.shape(), b.view.strides()) == Each::Column;
+    let use_dots = b.view.nrows() >= LONG && (has_dense_columns || c.ncols() < LONG);
+    let granule = if use_dots { THIN } else { LONG };
+    let columns = (b.view.reversed_axes(), c.reversed_axes());
+    parallel::for_each_part(columns, granule, cost, |(part, c)| {
+        let b = Operand {
+            view: part.reversed_axes(),
+            conjugate: b.conjugate,
+        };
+        let work = if use_dots { by_dots } else { by_rows };
+        work(
+            [alpha, beta],
+            [a.reborrow(), b.reborrow()],
+            c.reversed_axes(),
+        );
+    });
+}
+
+/// Makes each row of `c` as a weighted sum of the rows of `b`.
+fn by_rows<T: Scalar>(
+    [alpha, beta]: [T; 2],
+    [a, b]: [Operand<'_, T>; 2],
+    mut c: ArrayViewMut2<'_, T>,
+) {
+    let (inner, piece) = (b.view.nrows(), PIECE_BYTES / size_of::<T>());
+    let pieces = b.view.axis_chunks_iter(Axis(1), piece);
+    for (piece, c) in pieces.zip(c.axis_chunks_iter_mut(Axis(1), piece)) {
+        with_contiguous_rows_mut(c, !beta.is_zero(), |mut c| {
+            let overwrite = beta.is_zero() && inner > 0;
+            if !overwrite && !beta.is_one() {
+                c.mapv_inplace(|value| scaled(beta, value));
+            }
+            for (index, group) in piece.axis_chunks_iter(Axis(0), THIN).enumerate() {
+                let weights = a
+                    .view
+                    .slice(s![.., index * THIN..index * THIN + group.nrows()]);
+                with_contiguous_rows(group, |rows| {
+                    for (weights, mut out) in weights.outer_iter().zip(c.outer_iter_mut()) {
+                        // w · conj(b) is conj(conj(w) · b).
+                        let mut factors = [T::zero(); THIN];
+                        for (factor, &weight) in factors.iter_mut().zip(&weights) {
+                            let weight = alpha * conjugate_if(a.conjugate, weight);
+                            *factor = conjugate_if(b.conjugate, weight);
+                        }
+                        let sum = Combination {
+                            weights: cast_slice(&factors[..weights.len()]),
+                            rows: &rows.map(cast_slice)[..weights.len()],
+                            conjugate: b.conjugate,
+                            accumulate: index > 0 || !overwrite,
+                        };
+                        let out = out.as_slice_mut().expect("the rows are contiguous");
+                        T::Real::kernels().combine(sum, cast_slice_mut(out));
+                    }
+                });
+            }
+        });
+    }
+}
+
+/// Makes each element of `c` as the dot product of a row of `a`, which has few, and a column of `b`.
+fn by_dots<T: Scalar>(
+    [alpha, beta]: [T; 2],
+    [a, b]: [Operand<'_, T>; 2],
+    mut c: ArrayViewMut2<'_, T>,
+) {
+    c.mapv_inplace(|value| scaled(beta, value));
+    let piece = PIECE_BYTES / size_of::<T>();
+    let pieces = a.view.axis_chunks_iter(Axis(1), piece);
+    for (a_piece, b_piece) in pieces.zip(b.view.axis_chunks_iter(Axis(0), piece)) {
+        with_contiguous_rows(a_piece, |rows| {
+            let groups = b_piece.axis_chunks_iter(Axis(1), THIN);
+            for (group, mut c) in groups.zip(c.axis_chunks_iter_mut(Axis(1), THIN)) {
+                with_contiguous_rows(group.t(), |columns| {
+                    for ((row, column), out) in c.indexed_iter_mut() {
+                        let sum = slice_dot(rows[row], columns[column], a.conjugate != b.conjugate);
+                        *out += alpha * conjugate_if(a.conjugate, sum);
+                    }
+                });
+            }
+        });
+    }
+}
+
+fn conjugate_if<T: Scalar>(wanted: bool, value: T) -> T {
+    if wanted { conjugate(value) } else { value }
+}
+
+fn has_contiguous_rows<T>(matrix: ArrayView2<'_, T>) -> bool {
+    matrix.ncols() < 2 || matrix.strides()[1] == 1
+}
+
+/// Lends `work` the rows of `matrix`, of which there are at most [`THIN`], copying them if need be.
+fn with_contiguous_rows<T: Scalar>(matrix: ArrayView2<'_, T>, work: impl FnOnce([&[T]; THIN])) {
+    let lend = |matrix: ArrayView2<'_, T>| {
+        let mut rows = matrix.outer_iter();
+        work(std::array::from_fn(|_| match rows.next() {
+            Some(row) => row.to_slice().expect("the rows are contiguous"),
+            None => &[],
+        }));
+    };
+    if has_contiguous_rows(matrix) {
+        return lend(matrix);
+    }
+    scratch::with_matrix(matrix.dim().into(), |mut copy| {
+        kernel::copy(matrix, copy.view_mut());
+        lend(copy.view());
+    });
+}
+
+/// Lets `work` change `matrix` as one with contiguous rows. It has its values only if `is_read`.
+fn with_contiguous_rows_mut<T: Scalar>(
+    matrix: ArrayViewMut2<'_, T>,
+    is_read: bool,
+    work: impl FnOnce(ArrayViewMut2<'_, T>),
+) {
+    if has_contiguous_rows(matrix.view()) {
+        return work(matrix);
+    }
+    scratch::with_matrix(matrix.dim().into(), |mut copy| {
+        if is_read {
+            kernel::copy(matrix.view(), copy.view_mut());
+        }
+        work(copy.view_mut());
+        kernel::copy(copy.view(), matrix);
+    });
+}

@@ -24,15 +24,18 @@ pub enum Category {
     Elementwise,
     /// The program's own scopes. This is the default.
     User,
+    /// Waiting for a channel, a lock or a device. Its time is shown apart, and is not busy time.
+    Wait,
 }
 
 impl Category {
     /// Every category, with its name in `SIGPROF_CATEGORIES`.
-    pub(crate) const NAMED: [(&str, Self); 4] = [
+    pub(crate) const NAMED: [(&str, Self); 5] = [
         ("signal", Self::Signal),
         ("matvec", Self::Matvec),
         ("elementwise", Self::Elementwise),
         ("user", Self::User),
+        ("wait", Self::Wait),
     ];
 
     #[inline]

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::record::budget::SharedInnerCalls;
 use crate::record::gate;
-use crate::record::lane::Origin;
-use crate::record::scope::Visit;
+use crate::record::guard::VisitGuard;
+use crate::record::recorder::{Origin, Purpose};
 use crate::record::thread::{self, Pinned};
 
 /// A place in the profile, to book work under on any thread.
@@ -33,6 +34,8 @@ use crate::record::thread::{self, Pinned};
 #[derive(Clone)]
 pub struct Context {
     origin: Option<Arc<Origin>>,
+    /// Of the innermost call with a budget.
+    budget: Option<Arc<SharedInnerCalls>>,
 }
 
 impl Context {
@@ -40,10 +43,21 @@ impl Context {
     #[inline]
     #[must_use]
     pub fn current() -> Self {
-        let origin = || thread::with(|thread| Some(thread.live_lane()?.origin()));
-        Self {
-            origin: gate::is_any_on().then(origin).flatten(),
-        }
+        let recorded = gate::is_any_on().then(Self::recorded).flatten();
+        recorded.unwrap_or(Self {
+            origin: None,
+            budget: None,
+        })
+    }
+
+    fn recorded() -> Option<Self> {
+        thread::with(|state| {
+            let recorder = state.live_recorder()?;
+            Some(Self {
+                origin: Some(recorder.current_origin()),
+                budget: recorder.share_budget(),
+            })
+        })
     }
 
     /// Runs `work`, and books its time and its scopes under this context.
@@ -52,19 +66,51 @@ impl Context {
     /// a task while it waits. It costs as much as two or three scopes.
     #[inline]
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _entered = gate::is_any_on().then(|| self.enter());
+        let _entered = gate::is_any_on().then(|| self.enter_for(Purpose::Task));
         work()
     }
 
-    /// The visit is first in the pair so that it ends first.
-    pub(crate) fn enter(&self) -> (Option<Visit>, Option<Pinned>) {
-        let pinned = Pinned::to(self.origin.as_ref().map(|origin| &origin.recording));
-        (self.visit(), pinned)
+    /// Runs `wait`, during which a pool may give this thread tasks that have nothing to do with the
+    /// open scopes, as `rayon::join` does.
+    ///
+    /// The scopes of such tasks are booked at the top level, as they would be on any other thread of
+    /// the pool, and their time is taken off the open scope's own. [`run`](Self::run) works as usual
+    /// inside it.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let ((), profile) = sigprof::Config::new().capture(|| {
+    ///     sigprof::scope!("vmul");
+    ///     sigprof::Context::while_waiting(|| {
+    ///         sigprof::scope!("stolen");
+    ///     });
+    /// })?;
+    /// assert!(profile.row("stolen").is_some());
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
+    #[inline]
+    pub fn while_waiting<T>(wait: impl FnOnce() -> T) -> T {
+        let _waiting = gate::is_any_on().then(VisitGuard::wait_for_pool);
+        wait()
     }
 
-    /// Like `enter`, but stays in the thread's present recording.
-    pub(crate) fn visit(&self) -> Option<Visit> {
-        Visit::begin(self.origin.as_ref()?)
+    /// Makes this context the parent of the scope that follows, on any thread.
+    #[cfg(feature = "tracing")]
+    pub(crate) fn enter(&self) -> (Option<VisitGuard>, Option<Pinned>) {
+        self.enter_for(Purpose::Parent)
+    }
+
+    /// The same, but only if the thread is writing to this context's recording.
+    pub(crate) fn visit(&self) -> Option<VisitGuard> {
+        VisitGuard::begin(self.origin.as_ref()?, Purpose::Parent, None)
+    }
+
+    /// The visit is first in the pair so that it ends first.
+    fn enter_for(&self, purpose: Purpose) -> (Option<VisitGuard>, Option<Pinned>) {
+        let origin = self.origin.as_deref();
+        let pinned = Pinned::as_worker(origin.map(|origin| &origin.recording));
+        let visit = |origin| VisitGuard::begin(origin, purpose, self.budget.as_ref());
+        (origin.and_then(visit), pinned)
     }
 }
 

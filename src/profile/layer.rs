@@ -9,12 +9,11 @@ use tracing_core::{Subscriber, field};
 use tracing_subscriber::layer;
 use tracing_subscriber::registry::LookupSpan;
 
-use crate::record::call::Call;
+use crate::record::detail::{self, WhenToDescribe};
 use crate::record::gate;
-use crate::record::lane::Describe;
-use crate::record::scope::{self, Scope, Visit};
+use crate::record::guard::VisitGuard;
 use crate::record::thread::Pinned;
-use crate::{Category, Context};
+use crate::{Category, Context, Scope};
 
 /// A `tracing` layer that records each entry of a span as a scope. It needs the `tracing` feature.
 ///
@@ -56,8 +55,8 @@ struct SpanData {
 
 /// The fields are in the order in which they must end.
 struct Entered {
-    _scope: Option<Scope>,
-    _home: Option<(Option<Visit>, Option<Pinned>)>,
+    _scope: Scope,
+    _home: Option<(Option<VisitGuard>, Option<Pinned>)>,
     span: Id,
 }
 
@@ -75,7 +74,8 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
                 thread: std::thread::current().id(),
                 ops: 0,
                 bytes: 0,
-                detail: (scope::when_to_describe(&Call::named(span.name())) != Describe::Never)
+                detail: (detail::when_to_describe(&Scope::named(span.name()).0)
+                    != WhenToDescribe::Never)
                     .then(String::new),
             };
             attributes.record(&mut data);
@@ -94,26 +94,21 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
     }
 
     fn on_enter(&self, id: &Id, spans: layer::Context<'_, S>) {
-        let Some(span) = gate::is_on(Category::User)
-            .then(|| spans.span(id))
-            .flatten()
-        else {
+        // This thread may come to a capture only through the span.
+        let Some(span) = gate::is_any_on().then(|| spans.span(id)).flatten() else {
             return;
         };
-        let mut call = Call::named(span.name());
+        let mut call = Scope::named(span.name());
         let mut extensions = span.extensions_mut();
         let (mut home, mut detail) = (None, "");
         if let Some(data) = extensions.get_mut::<SpanData>() {
             // A future enters its span at every poll, but does its work once.
-            (call.ops, call.bytes) = (
-                std::mem::take(&mut data.ops),
-                std::mem::take(&mut data.bytes),
-            );
+            call = (call.ops(std::mem::take(&mut data.ops))).bytes(std::mem::take(&mut data.bytes));
             home = (data.thread != std::thread::current().id()).then(|| data.home.enter());
             detail = data.detail.as_deref().unwrap_or_default();
         }
         let entered = Entered {
-            _scope: Scope::enter_described(call, detail),
+            _scope: call.enter_with_detail(|| detail),
             _home: home,
             span: id.clone(),
         };
@@ -150,7 +145,7 @@ impl field::Visit for SpanData {
     fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
         if let Some(detail) = &mut self.detail {
             let space = if detail.is_empty() { "" } else { " " };
-            scope::run_detail(|| write!(detail, "{space}{field}={value:?}"));
+            detail::run_detail(|| write!(detail, "{space}{field}={value:?}"));
         }
     }
 }

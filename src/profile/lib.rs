@@ -20,11 +20,12 @@
 //! `fmt-profile` program.
 
 mod category;
-mod clock;
+pub mod clock;
 mod collect;
 mod config;
 mod context;
 mod error;
+mod flow;
 mod format;
 #[cfg(feature = "tracing")]
 mod layer;
@@ -32,21 +33,24 @@ mod macros;
 pub mod model;
 mod output;
 mod record;
+mod scope;
 mod section;
 mod session;
 mod table;
-#[allow(dead_code, unused_imports)]
 mod usage;
 
 pub use category::Category;
 pub use config::{Config, Mode};
 pub use context::Context;
 pub use error::Error;
+pub use flow::Flow;
 pub use format::file;
 #[cfg(feature = "tracing")]
 pub use layer::Layer;
 pub use model::profile::Profile;
 pub use model::row::Row;
+pub use record::gauge::set_gauge;
+pub use scope::{CallSite, Scope, ScopeBuilder};
 pub use section::Section;
 pub use session::Session;
 pub use usage::{Counter, CountingAllocator};
@@ -54,11 +58,13 @@ pub use usage::{Counter, CountingAllocator};
 /// What the macros and `fmt-profile` need. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::clock::{FakeClock, cpu_name, read_clock_twice};
+    pub use crate::clock::{FakeClock, cpu_name};
     pub use crate::format::*;
-    pub use crate::record::call::{Call, Count, IntoCount, ShapeArg, Site, function_name};
+    pub use crate::record::arguments::{Count, GaugeValue, IntoCount, ShapeArg, function_name};
+    pub use crate::record::call::{MacroSite, Naming, NewCall};
+    pub use crate::record::detail::DescribedGuard;
     pub use crate::record::gate::is_on;
-    pub use crate::record::scope::{DescribedScope, Scope, instant};
+    pub use crate::record::guard::{ScopeGuard, instant};
     pub use crate::table::*;
     pub use crate::{Profile as Tree, model::*};
 

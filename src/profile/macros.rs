@@ -9,10 +9,11 @@
 ///
 /// | key | value |
 /// |---|---|
-/// | `ops`, `bytes` | This call's arithmetic operations and bytes moved, of any number type. |
+/// | `ops`, `bytes`, `items` | This call's arithmetic operations, bytes moved, and samples or other things handled. They can be of any number type. |
 /// | `shape` | `("format", args…)`, with up to six integers, `char`s, `bool`s or `&'static str`s. Each shape has its own row, and is formatted once. |
-/// | `category` | The name of a [`Category`](crate::Category); `User` by default. |
-/// | `detail` | A closure that gives text about this call. It runs only for a trace. |
+/// | `category` | The name of a [`Category`](crate::Category); `User` by default, and `Wait` for a scope that does no work. |
+/// | `budget` | The `Duration` that this call may take. |
+/// | `detail` | A closure that gives text about this call. It runs only for a trace or a budget. |
 ///
 /// ```
 /// # use sigprof_core as sigprof;
@@ -34,11 +35,37 @@
 /// # Ok::<(), sigprof::Error>(())
 /// ```
 ///
-/// # Details and granularity
+/// # Budgets
+///
+/// A row counts the calls that took longer than their budget. Of the 32 worst it keeps the start,
+/// the detail, the time of each scope inside, and what the system counted for the thread. For that,
+/// a call with a budget makes two system calls as it begins.
+///
+/// ```
+/// # use sigprof_core as sigprof;
+/// use std::time::Duration;
+///
+/// let ((), profile) = sigprof::Config::new().capture(|| {
+///     let dwell = 36;
+///     sigprof::scope!(
+///         "frame",
+///         budget = Duration::from_millis(1),
+///         detail = move || format!("dwell {dwell}"),
+///     );
+///     sigprof::scope!("read", category = Wait);
+///     std::thread::sleep(Duration::from_millis(2));
+/// })?;
+/// let late = &profile.row("frame").unwrap().worst_overruns()[0];
+/// assert_eq!((&*late.detail, &*late.parts[0].label.name), ("dwell 36", "read"));
+/// # Ok::<(), sigprof::Error>(())
+/// ```
+///
+/// # When a detail is made
 ///
 /// A closure that borrows runs as the scope opens, which leaves the block free to change what it
-/// borrowed. With a [granularity](crate::Config::granularity), a `move` closure waits for the end
-/// of the scope instead, and runs only if the call was long enough to keep.
+/// borrowed. A `move` closure can wait for the end of the scope instead. It then runs only if the
+/// call outlasted the trace's [granularity](crate::Config::granularity), or is one of the worst
+/// overruns.
 ///
 /// A closure may open scopes. If it panics, the detail is dropped and counted.
 #[macro_export]
@@ -50,7 +77,7 @@ macro_rules! scope {
 
 /// Marks a moment: a point in a trace, and a count of calls in the totals.
 ///
-/// It takes the arguments of [`scope!`].
+/// It takes the arguments of [`scope!`], of which a budget does nothing.
 ///
 /// ```
 /// # use sigprof_core as sigprof;
@@ -69,60 +96,96 @@ macro_rules! instant {
     }};
 }
 
-/// Takes the name off the arguments, as a fixed name and a run-time one of which one is `None`.
+/// Notes the present value of something that varies, such as the depth of a queue.
+///
+/// The profile keeps the least, mean, most and last value, and a trace keeps them all. The name is
+/// anything that gives a `&str`, and the value any number. Neither is evaluated while profiling is
+/// off. Gauges are switched on and off with the category `User`.
+///
+/// ```
+/// # use sigprof_core as sigprof;
+/// let ((), profile) = sigprof::Config::new().capture(|| {
+///     for depth in [3_usize, 8, 1] {
+///         sigprof::gauge!("queue", depth);
+///     }
+/// })?;
+/// let queue = &profile.gauges[0];
+/// assert_eq!((queue.least, queue.mean(), queue.most, queue.last), (1.0, 4.0, 8.0, 1.0));
+/// # Ok::<(), sigprof::Error>(())
+/// ```
+#[macro_export]
+macro_rules! gauge {
+    ($name:expr, $value:expr $(,)?) => {
+        if $crate::__private::is_on($crate::Category::User) {
+            $crate::set_gauge(
+                ::core::convert::AsRef::<str>::as_ref(&$name),
+                $crate::__private::GaugeValue::to_f64(&$value),
+            );
+        }
+    };
+}
+
+/// Takes the name off the arguments, as a fixed name and perhaps one that is made at run time.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __call {
     ($kind:ident; $($key:ident = $($options:tt)*)?) => {
         $crate::__call!(@named $kind
             (|| { struct Here; $crate::__private::function_name::<Here>() })
-            (::core::option::Option::None)
+            (Macro)
             $($key = $($options)*)?)
     };
     ($kind:ident; $name:literal $(, $($options:tt)*)?) => {
-        $crate::__call!(@named $kind (|| $name) (::core::option::Option::None) $($($options)*)?)
+        $crate::__call!(@named $kind (|| $name) (Macro) $($($options)*)?)
     };
     ($kind:ident; $name:expr $(, $($options:tt)*)?) => {
         $crate::__call!(@named $kind (|| "")
-            (::core::option::Option::Some(::core::convert::AsRef::<str>::as_ref(&$name)))
+            (MacroNamed ::core::convert::AsRef::<str>::as_ref(&$name))
             $($($options)*)?)
     };
-    (@named $kind:ident $fixed_name:tt $name:tt $($options:tt)*) => {
-        $crate::__options!([$kind $fixed_name $name] User ("") 0 0 []; $($options)*)
+    (@named $kind:ident $fixed_name:tt $naming:tt $($options:tt)*) => {
+        $crate::__options!([$kind $fixed_name $naming] User ("") [0 0 0]
+            (::core::option::Option::None) []; $($options)*)
     };
 }
 
-/// Moves each option into its place (category, shape, ops, bytes, detail), then makes the call.
+/// Moves each option into its place (category, shape, counts, budget, detail), then makes the call.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __options {
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; category = $value:ident $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $value $s $o $b $d; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; category = $value:ident $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $value $s $n $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; shape = ($($value:tt)*) $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c ($($value)*) $o $b $d; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; shape = ($($value:tt)*) $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c ($($value)*) $n $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; shape = $value:literal $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c ($value) $o $b $d; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; shape = $value:literal $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c ($value) $n $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; ops = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s $value $b $d; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt [$o:tt $b:tt $i:tt] $t:tt $d:tt; ops = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s [$value $b $i] $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; bytes = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s $o $value $d; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt [$o:tt $b:tt $i:tt] $t:tt $d:tt; bytes = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s [$o $value $i] $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; detail = move || $body:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s $o $b [owning move || $body]; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt [$o:tt $b:tt $i:tt] $t:tt $d:tt; items = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s [$o $b $value] $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; detail = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s $o $b [borrowing $value]; $($($rest)*)?)
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; budget = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s $n (::core::option::Option::Some($value)) $d; $($($rest)*)?)
     };
-    ([$kind:ident ($fixed_name:expr) ($name:expr)] $category:ident
-     ($format:literal $(, $arg:expr)* $(,)?) $ops:tt $bytes:tt [$($detail:tt)*];) => {
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; detail = move || $body:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s $n $t [owning move || $body]; $($($rest)*)?)
+    };
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; detail = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s $n $t [borrowing $value]; $($($rest)*)?)
+    };
+    ([$kind:ident ($fixed_name:expr) ($naming:ident $($name:expr)?)] $category:ident
+     ($format:literal $(, $arg:expr)* $(,)?) [$($count:tt)*] ($budget:expr) [$($detail:tt)*];) => {
         if $crate::__private::is_on($crate::Category::$category) {
             #[allow(unused_imports)]
             use $crate::__private::IntoCount as _;
-            static __SIGPROF_SITE: $crate::__private::Site = $crate::__private::Site {
+            static __SIGPROF_SITE: $crate::__private::MacroSite = $crate::__private::MacroSite {
                 name: $fixed_name,
                 // `concat!` forbids captured variables, which the look-up would not know of.
                 write_shape: |out, _args| out.write_fmt(::core::format_args!(
@@ -130,22 +193,22 @@ macro_rules! __options {
                     $({ ::core::stringify!($arg); _args.next().ok_or(::core::fmt::Error)? }),*
                 )),
             };
-            $crate::__record!($kind $crate::__private::Call {
-                site: &__SIGPROF_SITE,
-                name: $name,
+            $crate::__record!($kind $crate::__private::NewCall {
+                naming: $crate::__private::Naming::$naming(&__SIGPROF_SITE $(, $name)?),
                 category: $crate::Category::$category,
                 shape: [$($crate::__private::ShapeArg::from($arg)),*],
-                ops: $crate::__private::Count($ops).into_count(),
-                bytes: $crate::__private::Count($bytes).into_count(),
+                counts: $crate::model::Counts::new($($crate::__private::Count($count).into_count()),*),
+                budget: $budget,
             }, $($detail)*)
         } else {
             ::core::option::Option::None
         }
     };
-    ($head:tt $c:tt $s:tt $o:tt $b:tt $d:tt; $($rest:tt)+) => {
+    ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; $($rest:tt)+) => {
         ::core::compile_error!(::core::concat!(
-            "expected `ops = N`, `bytes = N`, `shape = (\"format\", args…)`, `category = Name` or ",
-            "`detail = || text`, found `", ::core::stringify!($($rest)+), "`"
+            "expected `ops = N`, `bytes = N`, `items = N`, `shape = (\"format\", args…)`, ",
+            "`category = Name`, `budget = duration` or `detail = || text`, found `",
+            ::core::stringify!($($rest)+), "`"
         ))
     };
 }
@@ -155,13 +218,13 @@ macro_rules! __options {
 #[macro_export]
 macro_rules! __record {
     (scope $call:expr,) => {
-        $crate::__private::Scope::enter($call)
+        $crate::__private::ScopeGuard::enter($call)
     };
     (scope $call:expr, borrowing $detail:expr) => {
-        $crate::__private::Scope::enter_with($call, $detail)
+        $crate::__private::ScopeGuard::enter_with($call, $detail)
     };
     (scope $call:expr, owning $detail:expr) => {
-        $crate::__private::DescribedScope::enter($call, $detail)
+        $crate::__private::DescribedGuard::enter($call, $detail)
     };
     (instant $call:expr,) => {
         $crate::__private::instant($call, || "")

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 
-use crate::record::call::Call;
 use crate::record::gate::{self, COMPILED_OUT};
-use crate::record::scope::{Scope, Visit};
-use crate::{Category, Context};
+use crate::record::guard::VisitGuard;
+use crate::{Category, Context, Scope};
 
 /// A phase of a program that can begin in one function, end in another, and be resumed.
 ///
@@ -41,7 +40,7 @@ struct Phase {
     /// Where its first recorded stretch began.
     home: Option<Context>,
     /// The scope is first in the pair so that it ends first.
-    stretch: Option<(Option<Scope>, Option<Visit>)>,
+    stretch: Option<(Scope, Option<VisitGuard>)>,
 }
 
 impl Section {
@@ -100,6 +99,6 @@ impl Phase {
     fn begin_stretch(&mut self) {
         let visit = self.home.as_ref().and_then(Context::visit);
         self.home.get_or_insert_with(Context::current);
-        self.stretch = Some((Scope::enter(Call::named(&self.name)), visit));
+        self.stretch = Some((Scope::named(&self.name).enter(), visit));
     }
 }

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use measureme::{EventId, Profiler};
-use sigprof_core::__private::read_clock_twice;
+use sigprof_core::clock;
 use sigprof_core::{Config, Mode};
 use tracing_subscriber::layer::SubscriberExt;
 
@@ -42,7 +42,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer))?;
 
     let contenders: [(&str, &dyn Fn() -> f64); 9] = [
-        ("two clock reads", &|| nanoseconds_each(read_clock_twice)),
+        ("two clock reads", &|| nanoseconds_each(clock::read_twice)),
         ("sigprof, totals", &|| in_sigprof(Config::new())),
         ("coarse-prof, totals", &in_coarse_prof),
         ("sigprof, trace", &|| in_sigprof(sigprof_trace.clone())),

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
 
-use sigprof_core::__private::read_clock_twice;
+use sigprof_core::clock;
 use sigprof_core::{Config, Context, Mode, scope};
 
 const ROUNDS: usize = 60;
@@ -149,7 +149,7 @@ fn compare(work: fn(u64), pause: Duration) -> Cost {
     };
     let round = |_| {
         std::thread::sleep(pause);
-        (time(read_clock_twice), time(work))
+        (time(clock::read_twice), time(work))
     };
     let (mut two_reads, mut scope): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
     two_reads.sort_by(f64::total_cmp);

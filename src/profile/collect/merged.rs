@@ -1,4 +1,4 @@
-//! The union of all lanes' rows: one for each parent, name and shape.
+//! The union of all threads' rows: one for each parent, name and shape.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::model::{Label, Node};
-use crate::record::rows::Row;
+use crate::record::row::ThreadRow;
 
 /// A parent's number is lower than its children's.
 pub type MergedId = u32;
@@ -14,8 +14,8 @@ pub type MergedId = u32;
 pub const ROOT: MergedId = 0;
 
 pub struct MergedRows {
-    /// Each with its parent. The first lane's row stands for all, to save a copy of its label.
-    rows: Vec<(MergedId, Arc<Row>)>,
+    /// Each with its parent. The first thread's row stands for all, to save a copy of its label.
+    rows: Vec<(MergedId, Arc<ThreadRow>)>,
     index: HashTable<MergedId>,
     hasher: DefaultHashBuilder,
 }
@@ -23,13 +23,13 @@ pub struct MergedRows {
 impl MergedRows {
     pub fn new() -> Self {
         Self {
-            rows: vec![(ROOT, Row::root())],
+            rows: vec![(ROOT, ThreadRow::root())],
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
         }
     }
 
-    pub fn add(&mut self, parent: MergedId, row: &Arc<Row>) -> MergedId {
+    pub fn add(&mut self, parent: MergedId, row: &Arc<ThreadRow>) -> MergedId {
         let key_of = |id: &MergedId| -> (MergedId, &Label) {
             let (parent, row) = &self.rows[*id as usize];
             (*parent, &row.label)
@@ -45,6 +45,14 @@ impl MergedRows {
             self.rows.push((parent, row.clone()));
         }
         id
+    }
+
+    pub fn parent(&self, id: MergedId) -> MergedId {
+        self.rows[id as usize].0
+    }
+
+    pub fn label(&self, id: MergedId) -> &Label {
+        &self.rows[id as usize].1.label
     }
 
     /// Empty nodes in depth-first order, siblings as first called, and each row's place among them.

@@ -1,167 +1,198 @@
-//! Adds up all threads' counters into one tree, while those threads go on.
+//! Adds up all threads' counters into one profile, while those threads go on.
 
+mod figures;
 mod merged;
+mod overruns;
 mod self_time;
+mod thread_view;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use self::merged::{MergedId, MergedRows};
+use self::merged::MergedRows;
 use self::self_time::Waiting;
+use self::thread_view::{ThreadView, TimeSpent};
 use crate::Profile;
-use crate::model::{Dropped, Header, Node, Totals};
-use crate::record::counters::{DropCounters, Reading};
-use crate::record::recording::{LaneId, Message};
-use crate::record::rows::Row;
+use crate::model::{Gauge, Header, Metric, Node, ThreadTime, Totals};
+use crate::record::recording::{RecorderId, Recording, ToCollector};
+use crate::record::row::RowKind;
 
 pub struct Collector {
-    messages: Receiver<Message>,
+    recording: Arc<Recording>,
+    messages: Receiver<ToCollector>,
     header: Header,
+    began: u64,
     /// When recording began, or was last reset.
     since: u64,
-    lanes: Vec<LaneView>,
+    threads: BTreeMap<RecorderId, ThreadView>,
     merged: MergedRows,
-}
-
-/// What the collector knows of one lane. The vectors are indexed by the lane's row numbers.
-struct LaneView {
-    rows: Vec<Arc<Row>>,
-    merged_ids: Vec<MergedId>,
-    dropped: Arc<DropCounters>,
-    /// Only its owner may write a counter, so a reset remembers the values to subtract.
-    at_reset: Vec<Reading>,
-    dropped_at_reset: [u64; 4],
+    /// The merged rows under which some thread has worked for another.
+    hosts: HashSet<usize>,
 }
 
 impl Collector {
-    pub fn new(messages: Receiver<Message>, header: Header, now: u64) -> Self {
+    pub fn new(recording: Arc<Recording>, messages: Receiver<ToCollector>, header: Header) -> Self {
+        let began = recording.clock.now();
         Self {
+            recording,
             messages,
             header,
-            since: now,
-            lanes: Vec::new(),
+            began,
+            since: began,
+            threads: BTreeMap::new(),
             merged: MergedRows::new(),
+            hosts: HashSet::new(),
         }
     }
 
     pub fn snapshot(&mut self, now: u64) -> Profile {
         self.receive();
+        self.find_hosts();
+        let mut header = self.header.clone();
+        header.run_ticks = Some(now.saturating_sub(self.since));
+        (self.threads.values()).for_each(|thread| thread.add_dropped(&mut header.dropped));
         let (mut nodes, positions) = self.merged.depth_first();
-        let mut waiting: HashMap<usize, Waiting> = HashMap::new();
-        for lane in &self.lanes {
-            for (id, reading, self_ticks) in self_time::of_lane(&lane.rows, |id| lane.read(id, now))
-            {
-                let at = positions[lane.merged_ids[id] as usize] as usize;
-                nodes[at].totals.add(&totals(&reading, self_ticks));
-                if reading.guest_ticks > 0 || reading.outside_ticks > 0 {
-                    waiting.entry(at).or_default().add(&reading, self_ticks);
-                }
-            }
-        }
-        for (at, waiting) in waiting {
-            let self_ticks = &mut nodes[at].totals.self_ticks;
-            *self_ticks -= waiting.ticks(*self_ticks);
-        }
+        let spent = self.add_up_rows(&mut nodes, &positions, now);
+        drop(positions);
         remove_unused(&mut nodes);
-        let run_ticks = Some(now.saturating_sub(self.since));
-        let header = Header {
-            run_ticks,
-            dropped: self.dropped(),
-            ..self.header.clone()
-        };
-        Profile::new(header, nodes)
+        let threads = self.thread_times(&spent, now, &header);
+        let mut profile = Profile::new(header, nodes);
+        (profile.threads, profile.gauges) = (threads, self.gauges());
+        profile
     }
 
     pub fn reset(&mut self, now: u64) {
         self.receive();
         self.since = now;
-        for lane in &mut self.lanes {
-            lane.rows
-                .iter()
-                .for_each(|row| row.counters.forget_extremes());
-            lane.at_reset = lane.rows.iter().map(|row| row.counters.read(now)).collect();
-            lane.dropped_at_reset = lane.read_dropped();
-        }
+        self.recording.note_reset(now);
+        self.threads.values_mut().for_each(|it| it.reset(now));
     }
 
+    /// A thread's messages come in the order in which it sent them.
     fn receive(&mut self) {
         while let Ok(message) = self.messages.try_recv() {
             match message {
-                Message::Lane(id, dropped) => LaneView::at(&mut self.lanes, id).dropped = dropped,
-                Message::Row(id, row) => {
-                    let lane = LaneView::at(&mut self.lanes, id);
-                    let parent = lane.merged_ids[row.parent as usize];
-                    lane.merged_ids.push(self.merged.add(parent, &row));
-                    lane.rows.push(row);
+                ToCollector::Recorder(id, summary) => {
+                    self.threads.insert(id, ThreadView::new(summary));
+                }
+                ToCollector::Row(id, row) => {
+                    let thread = self.threads.get_mut(&id).expect("it came first");
+                    let parent = thread.merged_ids[row.parent as usize];
+                    thread.merged_ids.push(match row.kind {
+                        RowKind::Gauge => merged::ROOT,
+                        _ => self.merged.add(parent, &row),
+                    });
+                    thread.rows.push(row);
+                }
+                ToCollector::LateCall(id, row, call) => {
+                    let extras = self.threads[&id].rows[row as usize].extras_if_any();
+                    if let Some(extras) = extras.filter(|_| call.start + call.ticks >= self.since) {
+                        extras.worst_calls.keep(*call);
+                    }
                 }
             }
         }
     }
 
-    fn dropped(&self) -> Dropped {
-        let sum = |cause: usize| {
-            self.lanes
-                .iter()
-                .map(|lane| lane.read_dropped()[cause] - lane.dropped_at_reset[cause])
-                .sum()
+    fn find_hosts(&mut self) {
+        for thread in self.threads.values() {
+            for (row, &id) in thread.rows.iter().zip(&thread.merged_ids) {
+                if row
+                    .extras_if_any()
+                    .is_some_and(|it| it.has_loose_children())
+                {
+                    self.hosts.insert(id as usize);
+                }
+            }
+        }
+    }
+
+    /// Returns how each thread spent its time.
+    fn add_up_rows(&self, nodes: &mut [Node], positions: &[u32], now: u64) -> Vec<TimeSpent> {
+        let mut waiting: HashMap<usize, Waiting> = HashMap::new();
+        let mut open_flows: HashMap<usize, i64> = HashMap::new();
+        let add_thread = |(index, thread): (usize, &ThreadView)| {
+            self_time::of_thread(thread, now, now.saturating_sub(self.since), |own| {
+                let (row, id) = (&thread.rows[own.id], thread.merged_ids[own.id]);
+                if row.kind == RowKind::Gauge {
+                    return;
+                }
+                let at = positions[id as usize] as usize;
+                let totals = &mut nodes[at].totals;
+                (own.figures).add_to(totals, row.kind, own.self_ticks, &self.header);
+                if let Some(extras) = row.extras_if_any() {
+                    for call in extras.worst_calls.lock().iter() {
+                        totals.keep_overrun(self.overrun(call, id, positions));
+                    }
+                }
+                if row.kind == RowKind::Flow {
+                    *open_flows.entry(at).or_default() += own.figures.open_flows;
+                } else if row.kind == RowKind::Work && self.hosts.contains(&(id as usize)) {
+                    waiting.entry(at).or_default().add(index, &own);
+                }
+            })
         };
-        let [too_deep, too_many_rows, trace_full, details] = std::array::from_fn(sum);
-        Dropped {
-            too_deep,
-            too_many_rows,
-            trace_full,
-            details,
-            below_granularity: 0,
+        let mut spent = Vec::from_iter(self.threads.values().enumerate().map(add_thread));
+        for (at, waiting) in waiting {
+            for (thread, ticks) in waiting.by_thread() {
+                nodes[at].totals.self_ticks -= ticks;
+                spent[thread].busy -= ticks;
+                spent[thread].waiting += ticks;
+            }
         }
+        for (at, open) in open_flows.into_iter().filter(|&(_, open)| open > 0) {
+            let open = open.unsigned_abs();
+            for (metric, value) in [
+                (Metric::Calls, open),
+                (Metric::OpenCalls, open),
+                (Metric::Queued, 0),
+            ] {
+                nodes[at].totals.merge(metric, value);
+            }
+        }
+        spent
+    }
+
+    fn thread_times(&self, spent: &[TimeSpent], now: u64, header: &Header) -> Vec<ThreadTime> {
+        let threads = self.threads.iter().zip(spent);
+        let times = threads
+            .filter(|(_, spent)| spent.busy + spent.waiting > 0)
+            .map(|((&id, thread), &spent)| thread.time(id, spent, now, header));
+        add_up_by_name(times, |time| &time.name, ThreadTime::add)
+    }
+
+    fn gauges(&self) -> Vec<Gauge> {
+        let rows = self.threads.values().flat_map(|thread| &thread.rows);
+        let mut readings = Vec::from_iter(
+            rows.filter(|row| row.kind == RowKind::Gauge)
+                .filter_map(|row| {
+                    (row.extras_if_any()?.gauge).read(&row.label.name, self.recording.resets())
+                }),
+        );
+        readings.sort_by(|(a_at, a), (b_at, b)| (&a.name, a_at).cmp(&(&b.name, b_at)));
+        let in_order = readings.into_iter().map(|(_, gauge)| gauge);
+        add_up_by_name(in_order, |gauge| &gauge.name, Gauge::add)
     }
 }
 
-impl LaneView {
-    fn at(lanes: &mut Vec<Self>, id: LaneId) -> &mut Self {
-        while lanes.len() <= id as usize {
-            lanes.push(Self {
-                rows: vec![Row::root()],
-                merged_ids: vec![merged::ROOT],
-                dropped: Arc::default(),
-                at_reset: Vec::new(),
-                dropped_at_reset: [0; 4],
-            });
+/// One for each name, in the order of the first with that name.
+fn add_up_by_name<T>(
+    all: impl Iterator<Item = T>,
+    name: impl Fn(&T) -> &String,
+    add: impl Fn(&mut T, &T),
+) -> Vec<T> {
+    let (mut sums, mut places) = (Vec::new(), HashMap::new());
+    for one in all {
+        let at = *places.entry(name(&one).clone()).or_insert(sums.len());
+        match sums.get_mut(at) {
+            Some(sum) => add(sum, &one),
+            None => sums.push(one),
         }
-        &mut lanes[id as usize]
     }
-
-    fn read(&self, id: usize, now: u64) -> Reading {
-        let reading = self.rows[id].counters.read(now);
-        self.at_reset
-            .get(id)
-            .map_or(reading, |earlier| reading.since(earlier))
-    }
-
-    fn read_dropped(&self) -> [u64; 4] {
-        let DropCounters {
-            too_deep,
-            too_many_rows,
-            trace_full,
-            details,
-        } = &*self.dropped;
-        [
-            too_deep.get(),
-            too_many_rows.get(),
-            trace_full.get(),
-            details.get(),
-        ]
-    }
-}
-
-fn totals(reading: &Reading, self_ticks: u64) -> Totals {
-    let mut totals = Totals::default();
-    (totals.calls, totals.open_calls) = (reading.calls, reading.running + reading.unfinished);
-    (totals.ticks, totals.self_ticks) = (reading.ticks, self_ticks);
-    (totals.ops, totals.bytes) = (reading.ops, reading.bytes);
-    (totals.shortest, totals.longest) = reading.extremes.unzip();
-    totals
+    sums
 }
 
 /// Removes the rows in whose subtree nothing happened, as after a reset.

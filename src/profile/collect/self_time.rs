@@ -10,60 +10,106 @@
 //! The self time of `frame` is 3 + 1 + 2. The owner's wait is not observed, since a pool does it.
 //! It is taken to be as long as the busiest guest worked, which needs no shared counter.
 
-use std::sync::Arc;
+use super::figures::RowFigures;
+use super::thread_view::{ThreadView, TimeSpent};
+use crate::record::row::RowKind;
 
-use crate::record::counters::Reading;
-use crate::record::rows::Row;
-
-/// Each row's number, reading and self time on this one lane, waiting included.
-pub fn of_lane(
-    rows: &[Arc<Row>],
-    read: impl Fn(usize) -> Reading,
-) -> impl Iterator<Item = (usize, Reading, u64)> {
-    let mut children_ticks = vec![0_u64; rows.len()];
-    // Backwards, so that children come before their parent.
-    (1..rows.len()).rev().map(move |id| {
-        let mut reading = read(id);
-        if cfg!(not(feature = "nested-event-names")) {
-            return (id, reading, reading.ticks);
-        }
-        let in_calls = reading.ticks + reading.inner_ticks;
-        children_ticks[rows[id].parent as usize] += in_calls;
-        let spent = in_calls + reading.guest_ticks + reading.outside_ticks;
-        let explained = children_ticks[id] + reading.lent_ticks;
-        if in_calls == 0 {
-            // A visit is booked when it ends. One still going on has lasted as long as its scopes.
-            reading.guest_ticks += explained.saturating_sub(spent);
-        }
-        (id, reading, spent.saturating_sub(explained))
-    })
+/// One row on one thread.
+pub struct OwnTime {
+    pub id: usize,
+    pub figures: RowFigures,
+    /// Waiting for guests included.
+    pub self_ticks: u64,
+    /// The time of the children that say that they wait.
+    waits: u64,
 }
 
-/// What all lanes say about the work handed out under one row.
+/// Shows each row of a thread to `take`, children before their parent.
+pub fn of_thread(
+    thread: &ThreadView,
+    now: u64,
+    run: u64,
+    mut take: impl FnMut(OwnTime),
+) -> TimeSpent {
+    let fitted = thread.fitted_ticks(now, run);
+    let mut children = vec![(0_u64, 0_u64); fitted.len()];
+    let mut spent = TimeSpent::default();
+    for (id, row) in thread.rows.iter().enumerate().skip(1).rev() {
+        let mut figures = thread.read(id, now);
+        figures.ticks = fitted[id];
+        let (children_ticks, waits) = children[id];
+        let self_ticks = if cfg!(feature = "nested-event-names") {
+            let siblings = &mut children[row.parent as usize];
+            siblings.0 += figures.ticks + figures.inner_ticks;
+            siblings.1 += if row.kind == RowKind::Wait {
+                figures.ticks
+            } else {
+                0
+            };
+            unexplained(&mut figures, row.kind, children_ticks)
+        } else {
+            figures.ticks + figures.flow_ticks.saturating_sub(figures.queued())
+        };
+        match row.kind {
+            RowKind::Wait => spent.waiting += self_ticks,
+            _ => spent.busy += self_ticks,
+        }
+        spent.has_calls_at_top_level |=
+            row.depth == 1 && row.kind != RowKind::Flow && figures.calls > 0;
+        take(OwnTime {
+            id,
+            figures,
+            self_ticks,
+            waits,
+        });
+    }
+    if cfg!(not(feature = "nested-event-names")) {
+        // Rows overlap, but the root has the time in which any was open.
+        spent.waiting = spent.waiting.min(fitted[0]);
+        spent.busy = fitted[0] - spent.waiting;
+    }
+    spent
+}
+
+fn unexplained(figures: &mut RowFigures, kind: RowKind, children_ticks: u64) -> u64 {
+    let in_calls = figures.ticks + figures.inner_ticks;
+    let spent = in_calls + figures.guest_ticks + figures.outside_ticks;
+    let explained = children_ticks + figures.lent_ticks;
+    if in_calls == 0 {
+        // A visit is booked when it ends. One still going on has lasted as long as its scopes.
+        let going_on = explained.saturating_sub(spent);
+        figures.guest_ticks += going_on;
+        figures.flow_ticks += if kind == RowKind::Flow { going_on } else { 0 };
+    }
+    spent.saturating_sub(explained)
+}
+
+/// What all threads say about the work handed out under one row.
 #[derive(Default)]
 pub struct Waiting {
     busiest_guest: u64,
-    /// The share of that work which owners did themselves instead of waiting.
-    done_by_owners: u64,
-    /// Self time on lanes that only ever were guests, which cannot be waiting.
-    guests_self_ticks: u64,
+    /// The share of that time in which owners did the work themselves, or said that they waited.
+    accounted_for: u64,
+    /// Each thread that made calls of the row, with its self time.
+    owners: Vec<(usize, u64)>,
 }
 
 impl Waiting {
-    pub fn add(&mut self, reading: &Reading, self_ticks: u64) {
-        self.busiest_guest = self.busiest_guest.max(reading.guest_ticks);
-        if reading.ticks == 0 {
-            self.guests_self_ticks += self_ticks;
-        } else {
-            self.done_by_owners += reading.outside_ticks;
+    pub fn add(&mut self, thread: usize, own: &OwnTime) {
+        self.busiest_guest = self.busiest_guest.max(own.figures.guest_ticks);
+        if own.figures.ticks > 0 {
+            self.accounted_for += own.figures.outside_ticks + own.waits;
+            self.owners.push((thread, own.self_ticks));
         }
     }
 
-    /// How much of the row's self time, summed over all lanes, was waiting.
-    pub fn ticks(&self, self_ticks: u64) -> u64 {
-        let owners_self_ticks = self_ticks.saturating_sub(self.guests_self_ticks);
-        self.busiest_guest
-            .saturating_sub(self.done_by_owners)
-            .min(owners_self_ticks)
+    /// Each owner, with how much of its self time was waiting.
+    pub fn by_thread(self) -> impl Iterator<Item = (usize, u64)> {
+        let mut left = self.busiest_guest.saturating_sub(self.accounted_for);
+        self.owners.into_iter().map(move |(thread, self_ticks)| {
+            let ticks = left.min(self_ticks);
+            left -= ticks;
+            (thread, ticks)
+        })
     }
 }

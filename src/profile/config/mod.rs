@@ -206,13 +206,18 @@ impl Config {
         }
     }
 
-    /// For sigprof's own tests. Not part of the API.
-    #[doc(hidden)]
-    pub fn __fake_clock(self, clock: &FakeClock) -> Self {
+    /// Reads this clock and not a real one, for a test. [`FakeClock`] has an example.
+    pub fn fake_clock(self, clock: &FakeClock) -> Self {
         Self {
             clock: Some(Clock::Fake(clock.clone())),
             ..self
         }
+    }
+
+    /// The first name of [`Self::fake_clock`].
+    #[doc(hidden)]
+    pub fn __fake_clock(self, clock: &FakeClock) -> Self {
+        self.fake_clock(clock)
     }
 
     /// Whether anything would be recorded. Never in a build with `SIGPROF_OFF`.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::output_name::split_once;
 use super::{Config, Mode};
+use crate::clock::ClockChoice;
 use crate::{Category, Counter, Error};
 
 struct Setting {
@@ -48,7 +49,7 @@ const SETTINGS: &[Setting] = &[
     Setting {
         variable: "SIGPROF_CATEGORIES",
         flags: &[],
-        expected: "some of signal, matvec, elementwise and user, with commas between",
+        expected: "some of signal, matvec, elementwise, user and wait, with commas between",
         apply: |config, value| Some(config.categories(some_of(&Category::NAMED, value)?)),
     },
     Setting {
@@ -57,6 +58,13 @@ const SETTINGS: &[Setting] = &[
         expected: "some of cpu, faults, switches, cycles, instructions, cache-misses and \
             branch-misses, with commas between",
         apply: |config, value| Some(config.counters(some_of(&Counter::NAMED, value)?)),
+    },
+    Setting {
+        variable: "SIGPROF_CLOCK",
+        flags: &[],
+        expected: "auto, counter or monotonic",
+        // It holds for the whole process, so the clock reads it, and it is only checked here.
+        apply: |config, value| ClockChoice::named(value.to_str()?).map(|_| config),
     },
     Setting {
         variable: "SIGPROF_MAX_DEPTH",

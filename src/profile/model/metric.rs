@@ -142,7 +142,11 @@ impl Metric {
         self.definition().merge == Merge::InclusiveSum
     }
 
-    pub(super) fn merge(self, a: u64, b: u64) -> u64 {
+    pub(crate) fn is_sum(self) -> bool {
+        matches!(self.definition().merge, Merge::Sum | Merge::InclusiveSum)
+    }
+
+    pub(crate) fn merge(self, a: u64, b: u64) -> u64 {
         match self.definition().merge {
             Merge::Sum | Merge::InclusiveSum => a.saturating_add(b),
             Merge::Least => a.min(b),
@@ -158,6 +162,19 @@ pub struct Counts([u64; Self::METRICS.len()]);
 impl Counts {
     /// The metrics that a call can give.
     pub const METRICS: &[Metric] = &[Metric::Ops, Metric::Bytes, Metric::Items];
+
+    /// Arithmetic operations, bytes read and written, and items handled.
+    #[inline(always)]
+    #[must_use]
+    pub const fn new(ops: u64, bytes: u64, items: u64) -> Self {
+        Self([ops, bytes, items])
+    }
+
+    /// In the order of [`METRICS`](Self::METRICS).
+    #[inline(always)]
+    pub(crate) const fn to_array(self) -> [u64; Self::METRICS.len()] {
+        self.0
+    }
 
     /// Does nothing unless `metric` is one of [`METRICS`](Self::METRICS).
     #[inline]

@@ -56,6 +56,28 @@ pub struct SystemUse {
     pub preemptions: u64,
 }
 
+impl SystemUse {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            cpu: self.cpu + other.cpu,
+            kernel: self.kernel + other.kernel,
+            page_faults: self.page_faults + other.page_faults,
+            blocks: self.blocks + other.blocks,
+            preemptions: self.preemptions + other.preemptions,
+        }
+    }
+
+    pub(crate) fn less(self, earlier: Self) -> Self {
+        Self {
+            cpu: self.cpu.saturating_sub(earlier.cpu),
+            kernel: self.kernel.saturating_sub(earlier.kernel),
+            page_faults: self.page_faults.saturating_sub(earlier.page_faults),
+            blocks: self.blocks.saturating_sub(earlier.blocks),
+            preemptions: self.preemptions.saturating_sub(earlier.preemptions),
+        }
+    }
+}
+
 impl Overrun {
     /// How many a row keeps. The rest are only counted.
     pub const MOST_KEPT: usize = 32;

@@ -23,7 +23,7 @@ use crate::Profile;
 use crate::clock::Clock;
 use crate::format::file;
 use crate::model::Header;
-use crate::record::journal::{Message, Tracing};
+use crate::record::journal::{ToTraceWriter, Tracing};
 use crate::{Error, Mode};
 
 /// How long the trace writer sleeps when it has caught up: about what a killed program loses.
@@ -94,7 +94,7 @@ impl Output {
         header: Header,
         clock: &Clock,
         tracing: Arc<Tracing>,
-        messages: Receiver<Message>,
+        messages: Receiver<ToTraceWriter>,
     ) -> Result<Self, Error> {
         let writer =
             TraceWriter::open(kind, &destination, header, clock.clone(), tracing, messages)

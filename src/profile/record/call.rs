@@ -1,157 +1,81 @@
-//! What a macro tells the recorder about one call.
+//! What the recorder is told about a call that is about to begin.
 
+use std::time::Duration;
 use std::{fmt, slice};
 
-use crate::Category;
+use super::arguments::ShapeArg;
+use crate::model::Counts;
+use crate::{CallSite, Category};
 
 /// The most arguments that a shape can have: what fits in a cache line with the rest of a key.
 pub(crate) const MAX_SHAPE_ARGS: usize = 6;
 
 /// One use of a macro. Its address identifies it, and its texts are made only for a new row.
-pub struct Site {
+pub struct MacroSite {
     /// The name, unless it is made at run time.
     pub name: fn() -> &'static str,
     /// Formats the shape from its arguments.
     pub write_shape: fn(&mut dyn fmt::Write, &mut slice::Iter<'_, ShapeArg>) -> fmt::Result,
 }
 
+/// Where a call's name and shape come from.
+#[derive(Clone, Copy)]
+pub enum Naming<'a> {
+    /// A macro with a literal name.
+    Macro(&'static MacroSite),
+    /// A macro with a name made at run time, which is hashed on each call.
+    MacroNamed(&'static MacroSite, &'a str),
+    /// A site that was made at run time, which is as quick as a literal.
+    Site(&'a CallSite),
+    /// A name and a shape, both hashed on each call.
+    Text(&'a str, &'a str),
+}
+
 /// One call, with `N` arguments to its shape.
 #[derive(Clone, Copy)]
-pub struct Call<'a, const N: usize> {
-    /// Where it is made.
-    pub site: &'static Site,
-    /// A name made at run time.
-    pub name: Option<&'a str>,
+pub struct NewCall<'a, const N: usize> {
+    /// What it is called.
+    pub naming: Naming<'a>,
     /// Its group.
     pub category: Category,
     /// Element types and sizes.
     pub shape: [ShapeArg; N],
-    /// Arithmetic operations.
-    pub ops: u64,
-    /// Bytes read and written.
-    pub bytes: u64,
+    /// Its work.
+    pub counts: Counts,
+    /// How long it may take.
+    pub budget: Option<Duration>,
 }
 
-impl<const N: usize> Call<'_, N> {
+impl<const N: usize> NewCall<'_, N> {
     /// A copy made field by field. Passing this to a slow path, and not the call itself, lets the
     /// quick path keep the call in registers.
     #[inline(always)]
     pub(crate) fn rebuilt(&self) -> Self {
+        let [ops, bytes, items] = self.counts.to_array();
         Self {
+            naming: match self.naming {
+                Naming::Macro(site) => Naming::Macro(site),
+                Naming::MacroNamed(site, name) => Naming::MacroNamed(site, name),
+                Naming::Site(site) => Naming::Site(site),
+                Naming::Text(name, shape) => Naming::Text(name, shape),
+            },
             shape: std::array::from_fn(|at| self.shape[at]),
+            counts: Counts::new(ops, bytes, items),
             ..*self
         }
     }
 }
 
-impl<'a> Call<'a, 0> {
+impl<'a> NewCall<'a, 0> {
     /// A call with nothing but a name.
-    pub(crate) fn named(name: &'a str) -> Self {
-        static SITE: Site = Site {
-            name: || "",
-            write_shape: |_, _| Ok(()),
-        };
+    #[inline(always)]
+    pub(crate) fn new(naming: Naming<'a>, category: Category) -> Self {
         Self {
-            site: &SITE,
-            name: Some(name),
-            category: Category::User,
+            naming,
+            category,
             shape: [],
-            ops: 0,
-            bytes: 0,
+            counts: Counts::default(),
+            budget: None,
         }
     }
-}
-
-/// A value that can be compared as one word and formatted later.
-#[derive(Clone, Copy)]
-#[allow(missing_docs)]
-pub enum ShapeArg {
-    Unsigned(u64),
-    Signed(i64),
-    Char(char),
-    Text(&'static str),
-}
-
-impl ShapeArg {
-    /// Equal keys mean equal text. Equal text at two addresses only costs a second cache entry.
-    #[inline(always)]
-    pub(crate) fn key(self) -> u64 {
-        match self {
-            Self::Unsigned(number) => number,
-            Self::Signed(number) => number as u64,
-            Self::Char(letter) => letter.into(),
-            Self::Text(text) => text.as_ptr().addr() as u64 ^ (text.len() as u64).rotate_right(16),
-        }
-    }
-}
-
-impl fmt::Display for ShapeArg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unsigned(number) => number.fmt(f),
-            Self::Signed(number) => number.fmt(f),
-            Self::Char(letter) => letter.fmt(f),
-            Self::Text(text) => text.fmt(f),
-        }
-    }
-}
-
-macro_rules! shape_arg_from {
-    ($($($source:ty),+ => |$value:ident| $make:expr;)+) => {$($(
-        impl From<$source> for ShapeArg {
-            #[inline(always)]
-            fn from($value: $source) -> Self {
-                $make
-            }
-        }
-    )+)+};
-}
-
-shape_arg_from! {
-    u8, u16, u32, u64, usize => |number| Self::Unsigned(number as u64);
-    i8, i16, i32, i64, isize => |number| Self::Signed(number as i64);
-    char => |letter| Self::Char(letter);
-    bool => |flag| Self::Text(if flag { "true" } else { "false" });
-    &'static str => |text| Self::Text(text);
-}
-
-/// Turns any number into a count.
-///
-/// The inherent method is tried first, so an unsuffixed `5_000_000_000` is a `u64` and not an `i32`.
-pub struct Count<T>(pub T);
-
-impl Count<u64> {
-    /// The count itself.
-    #[inline(always)]
-    pub fn into_count(self) -> u64 {
-        self.0
-    }
-}
-
-/// The conversion of every other number type.
-pub trait IntoCount {
-    /// The nearest count, rounding down.
-    fn into_count(self) -> u64;
-}
-
-macro_rules! count_from {
-    ($($source:ty),+) => {$(
-        impl IntoCount for Count<$source> {
-            #[inline(always)]
-            fn into_count(self) -> u64 {
-                self.0.clamp(0 as $source, <$source>::MAX) as u64
-            }
-        }
-    )+};
-}
-
-count_from!(u8, u16, u32, usize, i8, i16, i32, i64, isize, f32, f64);
-
-/// The path of the function in which the type `Here` is declared.
-pub fn function_name<Here>() -> &'static str {
-    let path = std::any::type_name::<Here>();
-    let function = path
-        .split_once("::__SIGPROF_SITE")
-        .map_or(path, |(function, _)| function);
-    function.trim_end_matches("::{{closure}}")
 }

@@ -1,15 +1,17 @@
 //! One thread's sums for one row, which another thread can read at any moment.
 
+use std::iter;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::rarely;
+use crate::model::Counts;
 
 /// A number with a single writer, so adding needs no locked instruction.
 #[derive(Debug, Default)]
-pub struct Counter(AtomicU64);
+pub struct SingleWriter(AtomicU64);
 
-impl Counter {
-    fn new(value: u64) -> Self {
+impl SingleWriter {
+    pub fn new(value: u64) -> Self {
         Self(AtomicU64::new(value))
     }
 
@@ -19,7 +21,7 @@ impl Counter {
     }
 
     #[inline(always)]
-    fn set(&self, value: u64) {
+    pub fn set(&self, value: u64) {
         self.0.store(value, Ordering::Relaxed);
     }
 
@@ -28,144 +30,158 @@ impl Counter {
         self.set(self.get().wrapping_add(amount));
     }
 
-    #[inline]
+    /// A reader that [gets](Self::get_published) this value also sees all that was written before.
+    #[inline(always)]
+    pub fn publish(&self, value: u64) {
+        self.0.store(value, Ordering::Release);
+    }
+
+    pub fn get_published(&self) -> u64 {
+        self.0.load(Ordering::Acquire)
+    }
+
     pub fn decrement(&self) {
         self.set(self.get().wrapping_sub(1));
     }
 }
 
-/// In `open_since`: no call is open. In `shortest`: no call has finished.
-const NEVER: u64 = u64::MAX;
+/// A stretch of a thread's life, from the start of one call with a budget to that of the next.
+///
+/// A row that is not open holds the epoch in which it last was. So the test that a call needs anyway,
+/// of whether its row is open, also finds the row's first call under a budget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Epoch(u64);
 
-/// The fields that every call writes come first. More than a cache line of rarely written ones
-/// lies between those of any two rows, so threads never write to the same line.
-#[derive(Debug)]
-#[repr(C)]
-pub struct Counters {
-    calls: Counter,
-    ops: Counter,
-    bytes: Counter,
-    /// The time during which at least one call was open, up to `open_since`.
-    ticks: Counter,
-    open_since: Counter,
-    /// Open calls besides the first: recursion with nesting off, or stolen work with it on.
-    inner_open: Counter,
-    shortest: Counter,
-    longest: Counter,
-    /// The time of those inner calls.
-    inner_ticks: Counter,
-    /// Calls that are no longer timed, but never ended normally.
-    pub unfinished: Counter,
-    /// Time spent here on work that another thread handed out under this row.
-    pub guest_ticks: Counter,
-    /// Time spent under this row outside its calls, on work that began on this thread.
-    pub outside_ticks: Counter,
-    /// Time inside this row's calls that is booked as guest or outside time.
-    pub lent_ticks: Counter,
+impl Epoch {
+    pub const FIRST: Self = Self(CLOSED);
+
+    /// One that no row ever holds.
+    pub const NEVER: Self = Self(u64::MAX);
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
 }
 
-/// The values of [`Counters`] at one moment, with open calls timed up to then.
+/// In a state: no call is open, and the rest is an [`Epoch`]. Otherwise the rest is a tick.
+const CLOSED: u64 = 1 << 63;
+
+/// In a state: more calls than one are open.
+const REENTERED: u64 = 1 << 62;
+
+/// In `shortest`: no call has finished.
+const NEVER: u64 = u64::MAX;
+
+/// What every call writes.
+#[derive(Debug)]
+#[repr(C)]
+pub struct RowCounters {
+    /// Since when a call has been open, or else in which epoch one last was.
+    state: SingleWriter,
+    calls: SingleWriter,
+    ops: SingleWriter,
+    bytes: SingleWriter,
+    items: SingleWriter,
+    /// The time during which at least one call was open, but for the present stretch.
+    ticks: SingleWriter,
+    shortest: SingleWriter,
+    longest: SingleWriter,
+}
+
+/// The values of [`RowCounters`] at one moment, with an open call timed up to then.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Reading {
+pub struct RowReading {
     pub calls: u64,
-    pub running: u64,
-    pub unfinished: u64,
-    pub ops: u64,
-    pub bytes: u64,
+    pub is_open: bool,
+    pub counts: Counts,
     pub ticks: u64,
-    pub inner_ticks: u64,
-    pub guest_ticks: u64,
-    pub outside_ticks: u64,
-    pub lent_ticks: u64,
     pub extremes: Option<(u64, u64)>,
 }
 
-impl Counters {
-    pub fn new() -> Self {
-        let zero = Counter::default;
+impl Default for RowCounters {
+    fn default() -> Self {
+        let zero = SingleWriter::default;
         Self {
+            state: SingleWriter::new(Epoch::FIRST.0),
             calls: zero(),
             ops: zero(),
             bytes: zero(),
+            items: zero(),
             ticks: zero(),
-            open_since: Counter::new(NEVER),
-            inner_open: zero(),
-            shortest: Counter::new(NEVER),
+            shortest: SingleWriter::new(NEVER),
             longest: zero(),
-            inner_ticks: zero(),
-            unfinished: zero(),
-            guest_ticks: zero(),
-            outside_ticks: zero(),
-            lent_ticks: zero(),
         }
+    }
+}
+
+impl RowCounters {
+    #[inline(always)]
+    pub fn count_call(&self, counts: Counts) {
+        self.calls.add(1);
+        self.add_counts(counts);
     }
 
     #[inline(always)]
-    pub fn count(&self, ops: u64, bytes: u64) {
-        self.calls.add(1);
+    pub fn add_counts(&self, counts: Counts) {
+        let [ops, bytes, items] = counts.to_array();
         self.ops.add(ops);
         self.bytes.add(bytes);
-    }
-
-    #[inline(always)]
-    pub fn open(&self, now: u64) {
-        if self.is_open() {
-            rarely();
-            self.inner_open.add(1);
-        } else {
-            self.open_since.set(now);
+        // Few calls have items, and the test lets the compiler leave the addition out of the rest.
+        if items != 0 {
+            self.items.add(items);
         }
     }
 
     #[inline(always)]
-    pub fn is_open(&self) -> bool {
-        self.open_since.get() != NEVER
+    pub fn was_closed_in(&self, epoch: Epoch) -> bool {
+        self.state.get() == epoch.0
+    }
+
+    /// The epoch in which the last call ended, unless one is open.
+    pub fn closed_in(&self) -> Option<Epoch> {
+        Some(Epoch(self.state.get())).filter(|&epoch| epoch >= Epoch::FIRST)
+    }
+
+    pub fn open_since(&self) -> Option<u64> {
+        let state = self.state.get();
+        (state < CLOSED).then_some(state & !REENTERED)
     }
 
     /// Whether the call that began at `start` is the only open one.
     #[inline(always)]
     pub fn is_alone(&self, start: u64) -> bool {
-        (self.open_since.get() ^ start) | self.inner_open.get() == 0
+        self.state.get() == start
     }
 
-    pub fn was_open_by(&self, ticks: u64) -> bool {
-        self.open_since.get() <= ticks
-    }
-
-    /// Stops timing the call that began at `start`.
-    #[inline]
-    pub fn close(&self, start: u64, now: u64) {
-        if self.inner_open.get() == 0 {
-            self.close_last(now.saturating_sub(self.open_since.get()));
-        } else {
-            self.inner_open.decrement();
-            self.inner_ticks.add(now.saturating_sub(start));
-        }
-    }
-
+    /// No call may be open.
     #[inline(always)]
-    pub fn close_last(&self, elapsed: u64) {
-        self.open_since.set(NEVER);
-        self.add_ticks(elapsed);
+    pub fn open(&self, now: u64) {
+        self.state.set(now);
     }
 
-    /// Stops timing a call whose guard has not been dropped.
-    pub fn abandon(&self, now: u64) {
-        self.close(now, now);
-        self.unfinished.add(1);
+    /// A call must be open.
+    pub(super) fn set_reentered(&self, is_reentered: bool) {
+        let since = self.state.get() & !REENTERED;
+        self.state
+            .set(since | if is_reentered { REENTERED } else { 0 });
+    }
+
+    /// Ends the last open call.
+    #[inline(always)]
+    pub fn close(&self, elapsed: u64, epoch: Epoch) {
+        self.state.set(epoch.0);
+        self.add_ticks(elapsed);
     }
 
     /// A reader that sees these ticks also sees their call as closed, and cannot count it twice.
     #[inline(always)]
     pub fn add_ticks(&self, ticks: u64) {
-        self.ticks
-            .0
-            .store(self.ticks.get().wrapping_add(ticks), Ordering::Release);
+        self.ticks.publish(self.ticks.get().wrapping_add(ticks));
     }
 
     /// Stores only on a new extreme, so that a reset from another thread is not undone.
     #[inline(always)]
-    pub fn note_duration(&self, ticks: u64) {
+    pub fn note_extremes(&self, ticks: u64) {
         if ticks < self.shortest.get() {
             rarely();
             self.shortest.set(ticks);
@@ -181,52 +197,20 @@ impl Counters {
         self.longest.set(0);
     }
 
-    pub fn read(&self, now: u64) -> Reading {
-        let closed_ticks = self.ticks.0.load(Ordering::Acquire);
-        let open_since = self.open_since.get();
+    pub fn read(&self, now: u64) -> RowReading {
+        let attempt = || (self.ticks.get_published(), self.open_since());
+        // A call that ends between the two loads is in neither.
+        let is_whole = |&(closed_ticks, _): &_| closed_ticks == self.ticks.get_published();
+        let whole = iter::repeat_with(attempt).take(3).find(is_whole);
+        let (closed_ticks, open_since) = whole.unwrap_or_else(attempt);
+        let open_ticks = open_since.map(|since| now.saturating_sub(since));
         let shortest = self.shortest.get();
-        Reading {
+        RowReading {
             calls: self.calls.get(),
-            running: u64::from(open_since != NEVER) + self.inner_open.get(),
-            unfinished: self.unfinished.get(),
-            ops: self.ops.get(),
-            bytes: self.bytes.get(),
-            ticks: closed_ticks.wrapping_add(now.saturating_sub(open_since)),
-            inner_ticks: self.inner_ticks.get(),
-            guest_ticks: self.guest_ticks.get(),
-            outside_ticks: self.outside_ticks.get(),
-            lent_ticks: self.lent_ticks.get(),
+            is_open: open_ticks.is_some(),
+            counts: Counts::new(self.ops.get(), self.bytes.get(), self.items.get()),
+            ticks: closed_ticks.wrapping_add(open_ticks.unwrap_or(0)),
             extremes: (shortest != NEVER).then(|| (shortest, self.longest.get().max(shortest))),
         }
     }
-}
-
-impl Reading {
-    /// What happened after `earlier`. A call that was running then still counts.
-    pub fn since(self, earlier: &Self) -> Self {
-        Self {
-            calls: self
-                .calls
-                .saturating_sub(earlier.calls.saturating_sub(earlier.running)),
-            unfinished: self.unfinished.saturating_sub(earlier.unfinished),
-            ops: self.ops.wrapping_sub(earlier.ops),
-            bytes: self.bytes.wrapping_sub(earlier.bytes),
-            ticks: self.ticks.saturating_sub(earlier.ticks),
-            inner_ticks: self.inner_ticks.saturating_sub(earlier.inner_ticks),
-            guest_ticks: self.guest_ticks.saturating_sub(earlier.guest_ticks),
-            outside_ticks: self.outside_ticks.saturating_sub(earlier.outside_ticks),
-            lent_ticks: self.lent_ticks.saturating_sub(earlier.lent_ticks),
-            ..self
-        }
-    }
-}
-
-/// One thread's counts of what it could not record.
-#[derive(Debug, Default)]
-#[repr(align(64))]
-pub struct DropCounters {
-    pub too_deep: Counter,
-    pub too_many_rows: Counter,
-    pub trace_full: Counter,
-    pub details: Counter,
 }

@@ -1,8 +1,8 @@
-//! The one byte that a scope reads when profiling is off.
+//! The one word that a scope reads when profiling is off.
 
-use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+use super::thread;
 use crate::Category;
 
 /// Whether `SIGPROF_OFF` was set at build time. It is not a feature because features only add.
@@ -11,40 +11,55 @@ pub(crate) const COMPILED_OUT: bool = match option_env!("SIGPROF_OFF") {
     None => false,
 };
 
-/// The categories that any recording wants.
-static WANTED: AtomicU8 = AtomicU8::new(0);
+/// How many recordings want each category, and last how many want any.
+static WANTED: [AtomicU32; ANY + 1] = [const { AtomicU32::new(0) }; ANY + 1];
+const ANY: usize = Category::NAMED.len();
 
-/// Whether a scope of this category may be recorded on some thread.
+/// Whether a thread that has no recorder should get one. A capture leaves such threads alone.
+static REACHES_ALL_THREADS: AtomicBool = AtomicBool::new(false);
+
+/// Whether a scope of this category may be recorded on the calling thread.
 #[inline(always)]
 pub fn is_on(category: Category) -> bool {
-    let is_on = !COMPILED_OUT && WANTED.load(Ordering::Relaxed) & category.bit() != 0;
-    if is_on {
-        super::rarely();
+    if COMPILED_OUT || WANTED[category as usize].load(Ordering::Relaxed) == 0 {
+        return false;
     }
-    is_on
+    super::rarely();
+    thread::has_recorder() || reaches_all_threads()
+}
+
+/// Whether any thread may be recording.
+#[inline(always)]
+pub(crate) fn is_any_on() -> bool {
+    !COMPILED_OUT && WANTED[ANY].load(Ordering::Relaxed) != 0
 }
 
 #[inline(always)]
-pub(crate) fn is_any_on() -> bool {
-    !COMPILED_OUT && WANTED.load(Ordering::Relaxed) != 0
+pub(super) fn reaches_all_threads() -> bool {
+    REACHES_ALL_THREADS.load(Ordering::Relaxed)
 }
 
-/// How many recordings want each category.
-pub(crate) struct Gate([isize; 8]);
-
-pub(crate) fn lock() -> MutexGuard<'static, Gate> {
-    static GATE: Mutex<Gate> = Mutex::new(Gate([0; 8]));
-    GATE.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) fn reach_all_threads(all: bool) {
+    REACHES_ALL_THREADS.store(all, Ordering::Relaxed);
 }
 
-impl Gate {
-    /// Notes that one recording went from wanting the categories `before` to wanting those `after`.
-    pub fn update(&mut self, before: u8, after: u8) {
-        let mut wanted = 0;
-        for (bit, count) in self.0.iter_mut().enumerate() {
-            *count += isize::from(after >> bit & 1) - isize::from(before >> bit & 1);
-            wanted |= u8::from(*count > 0) << bit;
-        }
-        WANTED.store(wanted, Ordering::Relaxed);
+/// Notes that one recording went from wanting the categories `before` to wanting those `after`.
+pub(super) fn update(before: u8, after: u8) {
+    let wants = |categories: u8, at: usize| match at {
+        ANY => u32::from(categories != 0),
+        _ => u32::from(categories >> at & 1),
+    };
+    for (at, count) in WANTED.iter().enumerate() {
+        let change = wants(after, at).wrapping_sub(wants(before, at));
+        count.fetch_add(change, Ordering::Relaxed);
+    }
+}
+
+/// Forgets every recording.
+#[cfg(unix)]
+pub(super) fn close() {
+    reach_all_threads(false);
+    for count in &WANTED {
+        count.store(0, Ordering::Relaxed);
     }
 }

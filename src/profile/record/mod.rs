@@ -1,21 +1,30 @@
 //! What runs on the measured threads. Nothing here waits for another thread or does I/O.
 //!
-//! A [`scope`] passes the [`gate`], finds its [`thread`]'s [`lane`] of the current [`recording`],
-//! looks up its row in the lane's [`rows`] and adds to that row's [`counters`]. In trace mode it
-//! also appends to the lane's [`journal`].
+//! A [`call`] passes the [`gate`], finds its [`thread`]'s [`recorder`] for the current
+//! [`recording`], looks up its [`row`] among that recorder's [`rows`], and adds to the row's
+//! [`counters`] and [`durations`]. In trace mode it also appends to the recorder's [`journal`].
+//! Its [`guard`] ends it.
 
+pub mod arguments;
+pub mod budget;
 pub mod call;
 pub mod counters;
+pub mod detail;
+pub mod durations;
+pub mod extras;
+pub mod fork;
 pub mod gate;
+pub mod gauge;
+pub mod guard;
 pub mod journal;
-pub mod lane;
 pub mod nesting;
+pub mod recorder;
 pub mod recording;
-pub mod rows;
-pub mod scope;
+pub mod row;
+mod rows;
 mod site_cache;
+pub mod summary;
 pub mod thread;
-pub mod ticket;
 
 /// Moves the branch that calls it out of the straight path.
 #[cold]

@@ -1,32 +1,19 @@
 //! One thread's tree of rows, and how a call finds its own.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
-use std::ops::Index;
+use std::mem;
 use std::sync::Arc;
-use std::{iter, mem};
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 
-use super::call::{Call, ShapeArg, Site};
-use super::counters::Counters;
-use super::recording::{LaneId, Recording};
-use super::site_cache::{Key, SiteCache};
+use super::arguments::ShapeArg;
+use super::call::{Naming, NewCall};
+use super::durations::SpareWindows;
+use super::recording::{RecorderId, Recording};
+use super::row::{RowId, RowKind, RowRef, ThreadRow};
+use super::site_cache::{SiteCache, SiteKey};
 use crate::model::Label;
-
-/// A row's place in its lane. A parent comes before its children.
-pub type RowId = u32;
-
-/// The nameless parent of the top level.
-pub const ROOT: RowId = 0;
-
-#[derive(Debug)]
-pub struct Row {
-    pub label: Label,
-    pub parent: RowId,
-    /// 1 at the top level.
-    pub depth: u32,
-    pub counters: Counters,
-}
 
 /// The cap that kept a row from being made.
 #[derive(Clone, Copy)]
@@ -35,155 +22,123 @@ pub enum Cap {
     Rows,
 }
 
-pub struct Rows {
+pub struct RowTable {
     recording: Arc<Recording>,
-    lane: LaneId,
-    rows: Vec<Arc<Row>>,
+    recorder: RecorderId,
+    root: Arc<ThreadRow>,
+    /// By a hash of the parent and the texts. A B-tree grows a node at a time, where a hash table
+    /// would hold up one call while it doubles.
+    by_text: BTreeMap<(u32, RowId), Arc<ThreadRow>>,
     by_site: SiteCache,
-    by_text: HashTable<RowId>,
     hasher: DefaultHashBuilder,
     shape_buffer: String,
+    pub spare_windows: SpareWindows,
 }
 
-impl Row {
-    pub fn root() -> Arc<Self> {
-        Arc::new(Self {
-            label: Label::default(),
-            parent: ROOT,
-            depth: 0,
-            counters: Counters::new(),
-        })
-    }
-}
-
-impl Rows {
-    pub fn new(recording: Arc<Recording>, lane: LaneId) -> Self {
+impl RowTable {
+    pub fn new(recording: Arc<Recording>, recorder: RecorderId, root: Arc<ThreadRow>) -> Self {
         Self {
             recording,
-            lane,
-            rows: vec![Row::root()],
+            recorder,
+            root,
+            by_text: BTreeMap::new(),
             by_site: SiteCache::new(),
-            by_text: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
             shape_buffer: String::new(),
+            spare_windows: SpareWindows::default(),
         }
     }
 
-    #[inline(always)]
-    pub fn get(&self, id: RowId) -> Option<&Row> {
-        self.rows.get(id as usize).map(Arc::as_ref)
+    pub fn root(&self) -> RowRef {
+        RowRef::to(&self.root)
     }
 
-    /// The row of `call` under `parent`, if its site has had these arguments there before.
+    /// The row of `call` under `parent`, if its site has lately had these arguments there.
     #[inline(always)]
     pub fn of_known_call<const N: usize, const PROBE: bool>(
         &mut self,
-        parent: RowId,
-        call: &Call<'_, N>,
-    ) -> Option<(RowId, &Row)> {
-        let id = self
-            .by_site
-            .get::<N, PROBE>(&Key::new(parent, call, &self.hasher))?;
-        let row = self.get(id)?;
-        call.name
-            .is_none_or(|name| *row.label.name == *name)
-            .then_some((id, row))
+        parent: RowRef,
+        call: &NewCall<'_, N>,
+    ) -> Option<RowRef> {
+        let key = SiteKey::new(parent, call, &self.hasher);
+        let row = self.by_site.get::<N, PROBE>(&key)?;
+        let is_right = match call.naming {
+            Naming::Macro(_) | Naming::Site(_) => true,
+            Naming::MacroNamed(_, name) => *row.label.name == *name,
+            Naming::Text(name, shape) => *row.label.name == *name && *row.label.shape == *shape,
+        };
+        is_right.then_some(row)
     }
 
     /// Finds or makes the row of `call` under `parent`.
     pub fn of_call<const N: usize>(
         &mut self,
-        parent: RowId,
-        call: &Call<'_, N>,
-    ) -> Result<RowId, Cap> {
-        if let Some((id, _)) = self.of_known_call::<N, true>(parent, call) {
-            return Ok(id);
+        parent: RowRef,
+        call: &NewCall<'_, N>,
+    ) -> Result<RowRef, Cap> {
+        if let Some(row) = self.of_known_call::<N, true>(parent, call) {
+            return Ok(row);
         }
-        let name = call.name.unwrap_or_else(|| (call.site.name)());
-        let id = self.of_shape(parent, name, call.site, &call.shape)?;
+        let row = self.of_naming(parent, call.naming, &call.shape, RowKind::of(call.category))?;
         self.by_site
-            .insert(&Key::new(parent, call, &self.hasher), id);
-        Ok(id)
+            .insert(&SiteKey::new(parent, call, &self.hasher), row);
+        Ok(row)
     }
 
-    fn of_shape(
+    fn of_naming(
         &mut self,
-        parent: RowId,
-        name: &str,
-        site: &Site,
+        parent: RowRef,
+        naming: Naming<'_>,
         args: &[ShapeArg],
-    ) -> Result<RowId, Cap> {
+        kind: RowKind,
+    ) -> Result<RowRef, Cap> {
+        let (site, name) = match naming {
+            Naming::Macro(site) => (site, (site.name)()),
+            Naming::MacroNamed(site, name) => (site, name),
+            Naming::Site(site) => return self.of_text(parent, &site.name, &site.shape, kind),
+            Naming::Text(name, shape) => return self.of_text(parent, name, shape, kind),
+        };
         let mut shape = mem::take(&mut self.shape_buffer);
         shape.clear();
         // Writing integers and text to a `String` cannot fail.
         let _ = (site.write_shape)(&mut shape, &mut args.iter());
-        let row = self.of_text(parent, name, &shape);
+        let row = self.of_text(parent, name, &shape, kind);
         self.shape_buffer = shape;
         row
     }
 
-    pub fn of_text(&mut self, parent: RowId, name: &str, shape: &str) -> Result<RowId, Cap> {
-        let depth = self[parent].depth + 1;
-        if depth > self.recording.limits.depth {
+    pub fn of_text(
+        &mut self,
+        parent: RowRef,
+        name: &str,
+        shape: &str,
+        kind: RowKind,
+    ) -> Result<RowRef, Cap> {
+        if parent.depth >= self.recording.limits.depth {
             return Err(Cap::Depth);
         }
-        let (rows, hasher) = (&mut self.rows, &self.hasher);
-        let key = (parent, name, shape);
-        let hash = hasher.hash_one(key);
-        if let Some(&id) = self
-            .by_text
-            .find(hash, |&id| text_key(&rows[id as usize]) == key)
-        {
-            return Ok(id);
+        let key = (parent.id, name, shape, kind);
+        let hash = self.hasher.hash_one(key) as u32;
+        let alike = self.by_text.range((hash, 0)..);
+        let found = alike
+            .take_while(|((other, _), _)| *other == hash)
+            .find(|(_, row)| (row.parent, &*row.label.name, &*row.label.shape, row.kind) == key);
+        if let Some((_, row)) = found {
+            return Ok(RowRef::to(row));
         }
         if !self.recording.reserve_row() {
             return Err(Cap::Rows);
         }
-        let id = rows.len() as RowId;
-        let row = Arc::new(Row {
-            label: Label::new(name, shape),
-            parent,
-            depth,
-            counters: Counters::new(),
-        });
-        self.recording.publish_row(self.lane, &row);
-        rows.push(row);
-        self.by_text.insert_unique(hash, id, |&id| {
-            hasher.hash_one(text_key(&rows[id as usize]))
-        });
-        Ok(id)
-    }
-
-    /// `row` and the rows that enclose it, innermost first and without the root.
-    pub fn ancestry(&self, row: RowId) -> impl Iterator<Item = RowId> {
-        iter::successors(Some(row), |&id| Some(self[id].parent)).take_while(|&id| id != ROOT)
-    }
-
-    /// The labels from the top level down to `row`.
-    pub fn path(&self, row: RowId) -> Vec<Label> {
-        let mut path: Vec<_> = self
-            .ancestry(row)
-            .map(|id| self[id].label.clone())
-            .collect();
-        path.reverse();
-        path
+        let id = self.by_text.len() as RowId + 1;
+        let row = ThreadRow::under(parent, Label::new(name, shape), kind, id);
+        self.recording.announce_row(self.recorder, &row);
+        self.by_site.make_room_for(id as usize);
+        self.spare_windows.stock_for_new_row();
+        Ok(RowRef::to(self.by_text.entry((hash, id)).or_insert(row)))
     }
 
     #[cfg(not(feature = "nested-event-names"))]
-    pub fn iter(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().map(Arc::as_ref)
-    }
-}
-
-fn text_key(row: &Row) -> (RowId, &str, &str) {
-    (row.parent, &row.label.name, &row.label.shape)
-}
-
-impl Index<RowId> for Rows {
-    type Output = Row;
-
-    #[inline(always)]
-    fn index(&self, id: RowId) -> &Row {
-        &self.rows[id as usize]
+    pub fn iter(&self) -> impl Iterator<Item = RowRef> {
+        self.by_text.values().map(RowRef::to)
     }
 }

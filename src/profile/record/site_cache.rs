@@ -1,18 +1,22 @@
 //! Finds a row from a call site and the bare values of its shape, with no formatting.
 
+use std::alloc::{self, Layout};
 use std::hash::BuildHasher;
-use std::{mem, ptr};
+use std::ptr;
 
-use super::call::{Call, MAX_SHAPE_ARGS};
-use super::rows::RowId;
+use super::call::{MAX_SHAPE_ARGS, MacroSite, Naming, NewCall};
+use super::row::RowRef;
 
-const FEWEST_SLOTS: usize = 128;
+const FEWEST_SLOTS: usize = 1 << 8;
 
-/// About 5 MiB. The cache starts afresh rather than grow past this.
-const MOST_SLOTS: usize = 1 << 16;
+/// One MiB. With more keys than this, some calls format their shape and search by text.
+const MOST_SLOTS: usize = 1 << 14;
+
+/// How many slots from its home on a key can be in.
+const REACH: usize = 8;
 
 /// Seldom enough that two busy keys with one home waste little time on changing places.
-const DETOURS_PER_MOVE: u32 = 61;
+const DETOURS_PER_MOVE: usize = 61;
 
 /// Odd numbers with well mixed bits, one for each argument and one for the rest of a key.
 const MULTIPLIERS: [u32; MAX_SHAPE_ARGS + 1] = [
@@ -25,74 +29,75 @@ const MULTIPLIERS: [u32; MAX_SHAPE_ARGS + 1] = [
     0x1b87_3593,
 ];
 
-/// A hash table with linear probing. A general one takes twice the instructions for a hit.
+/// A hash table that may forget. A general one takes twice the instructions for a hit.
 ///
-/// Probing does not wrap round. The table is at most a quarter full and has a spare quarter at its
-/// end, so a run of full slots cannot pass it.
+/// It is never rehashed or cleared. To grow, it starts again from untouched memory and fills as
+/// calls come; when it is full, a new key takes the place of one old one.
 pub struct SiteCache {
+    /// A power of two of them, and [`REACH`] more so that probing need not wrap round.
     slots: Box<[Slot]>,
-    /// Turns a hash into a position.
-    shift: u32,
-    used: usize,
-    detours: u32,
+    /// That power of two, less one.
+    mask: usize,
+    detours: usize,
 }
 
 /// A site always has the same number of arguments, so only those are compared.
 #[derive(Clone, Copy)]
-pub struct Key<const N: usize> {
-    /// The site's address, mixed with the hash of a run-time name. Never 0.
+pub struct SiteKey<const N: usize> {
+    /// A macro's address, a run-time site's key, or an odd hash of texts. Never 0.
     site: u64,
-    parent: RowId,
+    parent: RowRef,
     args: [u64; N],
 }
 
-/// Empty if `site` is 0.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+/// All zeros while it is empty.
+#[derive(Clone, Copy)]
+#[repr(C)]
 struct Slot {
     site: u64,
-    parent: RowId,
-    row: RowId,
+    row: Option<RowRef>,
     args: [u64; MAX_SHAPE_ARGS],
 }
 
-impl<const N: usize> Key<N> {
+impl<const N: usize> SiteKey<N> {
     /// Two run-time names can share a key, so whoever finds a row by one must compare the names.
     #[inline(always)]
-    pub fn new(parent: RowId, call: &Call<'_, N>, hasher: &impl BuildHasher) -> Self {
+    pub fn new(parent: RowRef, call: &NewCall<'_, N>, hasher: &impl BuildHasher) -> Self {
         const { assert!(N <= MAX_SHAPE_ARGS, "a shape has at most six arguments") };
         let mut args = [0; N];
         for (key, arg) in args.iter_mut().zip(call.shape) {
             *key = arg.key();
         }
-        let address = ptr::from_ref(call.site).addr() as u64;
-        let site = call
-            .name
-            .map_or(address, |name| (address ^ hasher.hash_one(name)) | 1);
+        let address = |site: &MacroSite| ptr::from_ref(site).addr() as u64;
+        let site = match call.naming {
+            Naming::Macro(site) => address(site),
+            Naming::MacroNamed(site, name) => (address(site) ^ hasher.hash_one(name)) | 1,
+            Naming::Site(site) => site.key,
+            Naming::Text(name, shape) => hasher.hash_one((name, shape, call.category as u8)) | 1,
+        };
         Self { site, parent, args }
     }
 
-    /// A sum of products, so that constant arguments fold and missing ones count as zero.
+    /// From a sum of products, so that constant arguments fold.
     #[inline(always)]
-    fn hash(&self) -> u32 {
+    fn hash(&self) -> usize {
         let mut sum = (self.site as u32)
-            .wrapping_add(self.parent)
+            .wrapping_add(self.parent.address() as u32)
             .wrapping_mul(MULTIPLIERS[0]);
         for (&arg, multiplier) in self.args.iter().zip(&MULTIPLIERS[1..]) {
             sum = sum.wrapping_add((arg as u32).wrapping_mul(*multiplier));
         }
-        sum
+        (sum >> (u32::BITS - MOST_SLOTS.ilog2())) as usize
     }
 
     #[inline(always)]
-    fn is_in(&self, slot: &Slot) -> bool {
-        let same_args = || {
-            self.args
-                .iter()
-                .zip(&slot.args)
-                .all(|(ours, theirs)| ours == theirs)
-        };
-        slot.site == self.site && slot.parent == self.parent && same_args()
+    fn row_in(&self, slot: &Slot) -> Option<RowRef> {
+        let same_args = || (self.args.iter().zip(&slot.args)).all(|(ours, theirs)| ours == theirs);
+        if slot.site == self.site && same_args() {
+            slot.row.filter(|row| row.up() == self.parent)
+        } else {
+            None
+        }
     }
 }
 
@@ -101,109 +106,94 @@ impl SiteCache {
         Self::with_slots(FEWEST_SLOTS)
     }
 
+    /// Asks for zeroed memory, of which the system supplies a page only when it is first used.
+    #[allow(unsafe_code)]
     fn with_slots(count: usize) -> Self {
+        let len = count + REACH;
+        let layout = Layout::array::<Slot>(len).expect("it is about a megabyte at most");
+        // SAFETY: the layout is not empty, and is the one that the box will free. Zeros are a valid
+        // `Slot`, as its only pointer is in an `Option`.
+        let slots = unsafe {
+            let first = alloc::alloc_zeroed(layout);
+            if first.is_null() {
+                alloc::handle_alloc_error(layout);
+            }
+            Box::from_raw(ptr::slice_from_raw_parts_mut(first.cast(), len))
+        };
         Self {
-            slots: vec![Slot::default(); count + count / 4].into(),
-            shift: u32::BITS - count.ilog2(),
-            used: 0,
+            slots,
+            mask: count - 1,
             detours: 0,
+        }
+    }
+
+    /// Keeps the table a quarter full at most, for as long as it can grow.
+    pub fn make_room_for(&mut self, rows: usize) {
+        let count = self.mask + 1;
+        if 4 * rows > count && count < MOST_SLOTS {
+            *self = Self::with_slots(4 * count);
         }
     }
 
     /// Without `PROBE`, it looks only in the one slot where the key most likely is.
     #[inline(always)]
-    pub fn get<const N: usize, const PROBE: bool>(&mut self, key: &Key<N>) -> Option<RowId> {
-        let home = (key.hash() >> self.shift) as usize;
-        let mut at = home;
-        loop {
-            let slot = self.slots.get(at)?;
-            if key.is_in(slot) {
-                let row = slot.row;
-                if at != home {
-                    self.note_detour(home, at);
-                }
-                return Some(row);
-            }
-            if !PROBE || slot.site == 0 {
-                return None;
-            }
-            at += 1;
+    pub fn get<const N: usize, const PROBE: bool>(&mut self, key: &SiteKey<N>) -> Option<RowRef> {
+        let home = key.hash() & self.mask;
+        if !PROBE {
+            return key.row_in(self.slots.get(home)?);
         }
+        let (at, row) =
+            (home..home + REACH).find_map(|at| Some((at, key.row_in(&self.slots[at])?)))?;
+        // A busy key takes its home from an idle one.
+        if at != home && self.count_detour().is_multiple_of(DETOURS_PER_MOVE) {
+            self.slots.swap(home, at);
+        }
+        Some(row)
     }
 
-    /// Lets a busy key take its home from an idle one, which probing still finds further on.
-    fn note_detour(&mut self, home: usize, found_at: usize) {
-        self.detours = (self.detours + 1) % DETOURS_PER_MOVE;
-        if self.detours == 0 {
-            self.slots.swap(home, found_at);
-        }
-    }
-
-    pub fn insert<const N: usize>(&mut self, key: &Key<N>, row: RowId) {
-        if 4 * self.used >= self.positions() {
-            self.make_room();
-        }
+    pub fn insert<const N: usize>(&mut self, key: &SiteKey<N>, row: RowRef) {
+        let home = key.hash() & self.mask;
+        let empty = (home..home + REACH).find(|&at| self.slots[at].row.is_none());
+        let at = empty.unwrap_or_else(|| home + self.count_detour() % REACH);
         let mut args = [0; MAX_SHAPE_ARGS];
         args[..N].copy_from_slice(&key.args);
-        self.put(Slot {
+        self.slots[at] = Slot {
             site: key.site,
-            parent: key.parent,
-            row,
+            row: Some(row),
             args,
-        });
-    }
-
-    fn positions(&self) -> usize {
-        1 << (u32::BITS - self.shift)
-    }
-
-    fn put(&mut self, new: Slot) {
-        let key = Key {
-            site: new.site,
-            parent: new.parent,
-            args: new.args,
         };
-        let mut probed = self.slots[(key.hash() >> self.shift) as usize..].iter_mut();
-        if let Some(slot) = probed.find(|slot| slot.site == 0 || key.is_in(slot)) {
-            *slot = new;
-        }
-        self.used += 1;
     }
 
-    fn make_room(&mut self) {
-        if self.positions() == MOST_SLOTS {
-            self.slots.fill(Slot::default());
-            self.used = 0;
-        } else {
-            let old = mem::replace(self, Self::with_slots(2 * self.positions()));
-            old.slots
-                .iter()
-                .filter(|slot| slot.site != 0)
-                .for_each(|&slot| self.put(slot));
-        }
+    fn count_detour(&mut self) -> usize {
+        self.detours = self.detours.wrapping_add(1);
+        self.detours
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::record::row::{RowKind, ThreadRow};
 
     #[test]
     fn a_busy_key_comes_to_need_no_probing_and_no_other_is_lost() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let keys = Vec::from_iter((0..1000).map(|parent| Key {
-            site: 8,
-            parent,
-            args: [random.u64(..)],
+        let (mut random, root) = (fastrand::Rng::with_seed(1), ThreadRow::root());
+        let parent = RowRef::to(&root);
+        let rows = Vec::from_iter((0..1000).map(|id| {
+            // The address of the parent must not change the hashes from run to run.
+            let site = (1_u64 << 40) - (parent.address() as u32 as u64);
+            let args = [random.u64(..)];
+            let row = ThreadRow::under(parent, Default::default(), RowKind::Work, id);
+            (SiteKey { site, parent, args }, row)
         }));
-        let mut cache = SiteCache::new();
-        keys.iter().for_each(|key| cache.insert(key, key.parent));
-        assert!(keys.iter().any(|key| cache.get::<1, false>(key).is_none()));
-        for key in keys.iter().chain(&keys) {
+        let mut cache = SiteCache::with_slots(MOST_SLOTS);
+        (rows.iter()).for_each(|(key, row)| cache.insert(key, RowRef::to(row)));
+        assert!((rows.iter()).any(|(key, _)| cache.get::<1, false>(key).is_none()));
+        for (key, row) in rows.iter().chain(&rows) {
             for _ in 0..DETOURS_PER_MOVE {
-                assert_eq!(cache.get::<1, true>(key), Some(key.parent));
+                assert_eq!(cache.get::<1, true>(key), Some(RowRef::to(row)));
             }
-            assert_eq!(cache.get::<1, false>(key), Some(key.parent));
+            assert_eq!(cache.get::<1, false>(key), Some(RowRef::to(row)));
         }
     }
 }

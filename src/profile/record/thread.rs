@@ -1,118 +1,151 @@
-//! Which recording the calling thread writes to, and its lane in each that it has met.
+//! Which recording the calling thread writes to, and its recorder for each that it has met.
 
 use std::cell::{Cell, RefCell};
 use std::mem::{self, ManuallyDrop};
 use std::sync::Arc;
 
-use super::lane::Lane;
+use super::recorder::{Stamp, ThreadRecorder};
 use super::recording::Recording;
+use super::summary::ThreadTitle;
 use crate::Category;
+use crate::usage::uncounted;
+
+type InUse = ManuallyDrop<Option<Box<ThreadRecorder>>>;
 
 // The first two have no destructor, so using them needs no check and works in other destructors.
 thread_local! {
-    /// The lane in use. If its recording is still going on, it is the right one.
-    static LANE: Cell<ManuallyDrop<Option<Box<Lane>>>> = const { Cell::new(ManuallyDrop::new(None)) };
-    static THREAD: RefCell<ManuallyDrop<Thread>> =
-        const { RefCell::new(ManuallyDrop::new(Thread::new())) };
+    /// If its recording is still going on, it is the right one.
+    static IN_USE: Cell<InUse> = const { Cell::new(ManuallyDrop::new(None)) };
+    static STATE: RefCell<ManuallyDrop<ThreadState>> =
+        const { RefCell::new(ManuallyDrop::new(ThreadState::new())) };
     static CLEAN_UP: CleanUp = const { CleanUp };
 }
 
-pub struct Thread {
-    /// What is in `LANE`, for the length of a call to [`with`].
-    pub lane: Option<Box<Lane>>,
-    /// Lanes in other recordings: a pool's thread may serve several captures in turn.
-    #[allow(clippy::vec_box, reason = "lanes move to and from `LANE`")]
-    parked: Vec<Box<Lane>>,
+pub struct ThreadState {
+    /// What is in `IN_USE`, for the length of a call to [`with`].
+    pub in_use: Option<Box<ThreadRecorder>>,
+    /// Those for other recordings: a pool's thread may serve several captures in turn.
+    #[allow(clippy::vec_box, reason = "they move to and from `IN_USE`")]
+    parked: Vec<Box<ThreadRecorder>>,
     /// A recording to use in place of the process-wide one.
     pinned: Option<Arc<Recording>>,
+    /// Whether it is just taking on work that was handed out.
+    is_worker: bool,
 }
 
 #[inline(always)]
-fn swap_lane(lane: Option<Box<Lane>>) -> ManuallyDrop<Option<Box<Lane>>> {
-    let lane = ManuallyDrop::new(lane);
-    let swap = |cell: &Cell<_>| cell.replace(lane);
+fn swap_in_use(recorder: Option<Box<ThreadRecorder>>) -> InUse {
+    let recorder = ManuallyDrop::new(recorder);
+    let swap = |cell: &Cell<_>| cell.replace(recorder);
     // It cannot fail. Unlike `with`, it is marked for inlining.
-    LANE.try_with(swap).unwrap_or(ManuallyDrop::new(None))
+    IN_USE.try_with(swap).unwrap_or(ManuallyDrop::new(None))
 }
 
-/// Runs `f` on the lane in use, if there is one. `f` must not allocate.
-///
-/// Moving the lane out and back keeps `f` out of `LocalKey::with`, which would not be inlined.
 #[inline(always)]
-pub fn with_lane<T>(f: impl FnOnce(&mut Lane) -> Option<T>) -> Option<T> {
-    let mut lane = swap_lane(None);
-    let result = f(lane.as_mut()?);
-    let _empty = swap_lane(ManuallyDrop::into_inner(lane));
+pub fn has_recorder() -> bool {
+    with_recorder(|_| Some(())).is_some()
+}
+
+/// Runs `f` on the recorder in use, if there is one. `f` must not allocate.
+///
+/// Moving the recorder out and back keeps `f` out of `LocalKey::with`, which would not be inlined.
+#[inline(always)]
+pub fn with_recorder<T>(f: impl FnOnce(&mut ThreadRecorder) -> Option<T>) -> Option<T> {
+    let mut recorder = swap_in_use(None);
+    let result = recorder.as_deref_mut().and_then(f);
+    let _empty = swap_in_use(ManuallyDrop::into_inner(recorder));
     result
 }
 
 /// Runs `f`, unless the recorder is already running on this thread, as it is when an instrumented
 /// allocator is called from it.
-pub fn with<T>(f: impl FnOnce(&mut Thread) -> Option<T>) -> Option<T> {
-    THREAD.with(|thread| {
-        let mut thread = thread.try_borrow_mut().ok()?;
-        thread.lane = ManuallyDrop::into_inner(swap_lane(None));
-        let result = f(&mut thread);
-        let _empty = swap_lane(thread.lane.take());
+#[inline]
+pub fn with<T>(f: impl FnOnce(&mut ThreadState) -> Option<T>) -> Option<T> {
+    STATE.with(|state| {
+        let mut state = state.try_borrow_mut().ok()?;
+        state.in_use = ManuallyDrop::into_inner(swap_in_use(None));
+        let result = uncounted(|| f(&mut state));
+        let _empty = swap_in_use(state.in_use.take());
         result
     })
 }
 
-impl Thread {
+/// Leaks all that the thread has of any recording.
+#[cfg(unix)]
+pub fn forget_recorders() {
+    with(|state| {
+        mem::forget(mem::replace(state, ThreadState::new()));
+        Some(())
+    });
+}
+
+impl ThreadState {
     const fn new() -> Self {
         Self {
-            lane: None,
+            in_use: None,
             parked: Vec::new(),
             pinned: None,
+            is_worker: false,
         }
     }
 
-    /// The lane for a call of this category, if it is to be recorded.
+    /// The recorder for a call of this category, if it is to be recorded.
     #[inline]
-    pub fn lane_for(&mut self, category: Category) -> Option<&mut Lane> {
-        self.live_lane()
-            .filter(|lane| lane.recording.wants(category))
+    pub fn recorder_for(&mut self, category: Category) -> Option<&mut ThreadRecorder> {
+        (self.live_recorder()).filter(|recorder| recorder.recording.wants(category))
+    }
+
+    /// The recorder in use, if it is for this recording.
+    pub fn recorder_in(&mut self, recording: &Arc<Recording>) -> Option<&mut ThreadRecorder> {
+        (self.live_recorder()).filter(|recorder| Arc::ptr_eq(&recorder.recording, recording))
     }
 
     #[inline]
-    pub fn live_lane(&mut self) -> Option<&mut Lane> {
-        if self
-            .lane
-            .as_ref()
-            .is_none_or(|lane| lane.recording.has_ended())
-        {
-            self.choose_lane();
+    pub fn live_recorder(&mut self) -> Option<&mut ThreadRecorder> {
+        if (self.in_use.as_ref()).is_none_or(|recorder| recorder.recording.has_ended()) {
+            uncounted(|| self.choose_recorder());
         }
-        self.lane.as_deref_mut()
+        self.in_use.as_deref_mut()
     }
 
-    pub fn all_lanes(&mut self) -> impl Iterator<Item = &mut Box<Lane>> {
-        self.lane.iter_mut().chain(&mut self.parked)
+    /// The recorder that gave out `stamp`, if this thread still has it.
+    #[inline]
+    pub fn recorder_of(&mut self, stamp: Stamp) -> Option<&mut ThreadRecorder> {
+        let all = self.in_use.iter_mut().chain(&mut self.parked);
+        all.map(Box::as_mut).find(|recorder| recorder.gave(stamp))
     }
 
-    fn choose_lane(&mut self) {
-        self.parked.extend(self.lane.take());
-        self.parked.retain(|lane| !lane.recording.has_ended());
+    fn choose_recorder(&mut self) {
+        self.parked.extend(self.in_use.take());
+        (self.parked).retain(|recorder| !recorder.recording.has_ended());
         let wanted = self.pinned.clone().or_else(Recording::process_wide);
-        self.lane = wanted
-            .filter(|recording| !recording.has_ended())
-            .map(|recording| {
-                let _ = CLEAN_UP.try_with(|_| ());
-                match self
-                    .parked
-                    .iter()
-                    .position(|lane| Arc::ptr_eq(&lane.recording, &recording))
-                {
-                    Some(at) => self.parked.swap_remove(at),
-                    None => Box::new(recording.take_lane()),
-                }
-            });
+        let Some(recording) = wanted.filter(|recording| !recording.has_ended()) else {
+            return;
+        };
+        let _ = CLEAN_UP.try_with(|_| ());
+        let mut parked = self.parked.iter();
+        self.in_use = Some(
+            match parked.position(|recorder| Arc::ptr_eq(&recorder.recording, &recording)) {
+                Some(at) => self.parked.swap_remove(at),
+                None => recording.take_recorder(ThreadTitle::of_this_thread(self.is_worker)),
+            },
+        );
     }
 
     fn pin(&mut self, recording: Option<Arc<Recording>>) -> Option<Arc<Recording>> {
         let previous = mem::replace(&mut self.pinned, recording);
-        self.choose_lane();
+        self.choose_recorder();
         previous
+    }
+
+    fn pin_for_a_while(&mut self, recording: Option<&Arc<Recording>>) -> Option<Pinned> {
+        let is_in_use = match recording {
+            Some(recording) => self.recorder_in(recording).is_some(),
+            None => self.pinned.is_none(),
+        };
+        (!is_in_use).then(|| Pinned {
+            previous: self.pin(recording.cloned()),
+        })
     }
 }
 
@@ -124,35 +157,35 @@ pub struct Pinned {
 impl Pinned {
     /// `None` stands for the process-wide recording. Nothing is returned if nothing had to change.
     pub fn to(recording: Option<&Arc<Recording>>) -> Option<Self> {
-        with(|thread| {
-            let is_in_use = match recording {
-                Some(recording) => thread
-                    .live_lane()
-                    .is_some_and(|lane| Arc::ptr_eq(&lane.recording, recording)),
-                None => thread.pinned.is_none(),
-            };
-            (!is_in_use).then(|| Self {
-                previous: thread.pin(recording.cloned()),
-            })
+        with(|state| state.pin_for_a_while(recording))
+    }
+
+    /// The same, for work that was handed out.
+    pub fn as_worker(recording: Option<&Arc<Recording>>) -> Option<Self> {
+        with(|state| {
+            state.is_worker = true;
+            let pinned = state.pin_for_a_while(recording);
+            state.is_worker = false;
+            pinned
         })
     }
 }
 
 impl Drop for Pinned {
     fn drop(&mut self) {
-        with(|thread| thread.pin(self.previous.take()));
+        with(|state| state.pin(self.previous.take()));
     }
 }
 
-/// Gives a thread's lanes back when it ends.
+/// Gives a thread's recorders back when it ends.
 struct CleanUp;
 
 impl Drop for CleanUp {
     fn drop(&mut self) {
-        with(|thread| {
-            let Thread { lane, parked, .. } = mem::replace(thread, Thread::new());
-            for lane in parked.into_iter().chain(lane) {
-                lane.recording.clone().return_lane(*lane);
+        with(|state| {
+            let ThreadState { in_use, parked, .. } = mem::replace(state, ThreadState::new());
+            for recorder in parked.into_iter().chain(in_use) {
+                recorder.recording.clone().return_recorder(recorder);
             }
             Some(())
         });

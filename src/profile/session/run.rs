@@ -13,6 +13,7 @@ use crate::model::Header;
 use crate::output::{Destination, Output, StandardStream, TraceKind, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
+use crate::usage::CounterSet;
 use crate::{Config, Error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +44,8 @@ impl Run {
         let process = Process::current();
         let trace = TraceKind::choose(config.mode, config.output_path())?;
         let clock = config.clock.clone().unwrap_or_else(Clock::best);
-        let header = header(&clock, &process, trace.is_some());
+        let counters = config.counters.obtainable();
+        let header = header(&clock, counters, &process, trace.is_some());
 
         let (to_writer, from_journals) = mpsc::channel();
         let tracing = trace.map(|kind| {
@@ -55,17 +57,14 @@ impl Run {
                 config.trace_memory,
             ))
         });
-        let (recording, messages) = Recording::new(clock, config.limits, tracing.clone());
+        let (recording, messages) = Recording::new(clock, config.limits, counters, tracing.clone());
         // Before the output is opened, so that a session that is refused touches no file.
         if reach == Reach::AllThreads && !recording.become_process_wide() {
             return Err(Error::already_running());
         }
         let destination = destination(config, &process, reach).inspect_err(|_| recording.end())?;
-        let collector = Arc::new(Mutex::new(Collector::new(
-            messages,
-            header.clone(),
-            recording.clock.now(),
-        )));
+        let collector = Collector::new(recording.clone(), messages, header.clone());
+        let collector = Arc::new(Mutex::new(collector));
 
         let output = match (trace.zip(tracing), destination) {
             (Some((kind, tracing)), destination) => Some(Output::trace(
@@ -193,13 +192,13 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn header(clock: &Clock, process: &Process, traced: bool) -> Header {
+fn header(clock: &Clock, counters: CounterSet, process: &Process, traced: bool) -> Header {
     let executable = std::env::current_exe().unwrap_or_default();
     Header {
         nested: cfg!(feature = "nested-event-names"),
         timer: clock.name().to_owned(),
         ticks_per_second: clock.ticks_per_second(),
-        scope_cost_ticks: Some(scope_cost::measure(clock, traced)),
+        scope_cost_ticks: Some(scope_cost::measure(clock, counters, traced)),
         program: executable
             .file_name()
             .unwrap_or_default()

@@ -2,35 +2,28 @@
 
 use std::sync::{Arc, mpsc};
 
-use crate::Category;
 use crate::clock::Clock;
-use crate::record::call::{Call, Site};
 use crate::record::journal::Tracing;
 use crate::record::recording::{Limits, Recording};
-use crate::record::scope::Scope;
 use crate::record::thread::Pinned;
+use crate::usage::CounterSet;
+use crate::{CallSite, Category};
 
 const ROUNDS: usize = 8;
 const SCOPES_PER_ROUND: u32 = 128;
 
 /// Ticks for each empty scope, in the quickest of a few rounds on a recording of its own.
-pub fn measure(clock: &Clock, traced: bool) -> f64 {
-    static SITE: Site = Site {
-        name: || "empty",
-        write_shape: |_, _| Ok(()),
-    };
+pub fn measure(clock: &Clock, counters: CounterSet, traced: bool) -> f64 {
+    let site = CallSite::new("empty");
     let tracing = traced.then(|| Arc::new(Tracing::new(mpsc::channel().0, 0, false, 0)));
-    let (recording, _) = Recording::new(clock.clone(), Limits { depth: 1, rows: 1 }, tracing);
+    let limits = Limits { depth: 1, rows: 1 };
+    let (recording, _) = Recording::new(clock.clone(), limits, counters, tracing);
     recording.switch(Category::User.bit(), true);
     let pinned = Pinned::to(Some(&recording));
     let round = |_| {
         let start = clock.now();
         for _ in 0..SCOPES_PER_ROUND {
-            Scope::enter(Call {
-                site: &SITE,
-                name: None,
-                ..Call::named("")
-            });
+            drop(site.scope().enter());
         }
         clock.now().saturating_sub(start)
     };

@@ -19,6 +19,8 @@ thread_local!(static HOLDS_A_LOCK: Cell<bool> = const { Cell::new(false) });
 pub fn start(start: impl FnOnce() -> Result<Arc<Run>, Error>) -> Result<Option<Arc<Run>>, Error> {
     static HOOKS: Once = Once::new();
     HOOKS.call_once(|| {
+        // First, so that a fork takes the locks of this module before those of the recorder.
+        crate::record::fork::watch();
         hooks::install(finish_all);
         hook_aborting_panics();
     });

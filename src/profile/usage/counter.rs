@@ -84,10 +84,6 @@ impl CounterSet {
         self.0 & counter.bit() != 0
     }
 
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
     pub fn has_allocations(self) -> bool {
         self.0 & Self::ALLOCATIONS != 0
     }

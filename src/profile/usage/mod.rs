@@ -17,6 +17,8 @@ use self::events::{Event, EventGroup};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
     pub cpu_ns: Option<u64>,
+    /// The part of that in the kernel. It comes with the faults, and moves at the scheduler's ticks.
+    pub kernel_ns: Option<u64>,
     pub page_faults: Option<u64>,
     /// How often the thread gave up its core, to wait.
     pub voluntary_switches: Option<u64>,
@@ -43,6 +45,7 @@ impl Usage {
         let stops_for = |counter| stops.filter(|_| set.contains(counter));
         Self {
             cpu_ns: set.contains(Counter::Cpu).then(system::cpu_ns).flatten(),
+            kernel_ns: stops_for(Counter::Cpu).map(|stops| stops.kernel_ns),
             page_faults: stops_for(faults).map(|stops| stops.page_faults),
             voluntary_switches: stops_for(switches).map(|stops| stops.voluntary_switches),
             involuntary_switches: stops_for(switches).map(|stops| stops.involuntary_switches),
@@ -55,6 +58,7 @@ impl Usage {
         let grown = |of: fn(&Self) -> Option<u64>| Some(of(self)?.saturating_sub(of(earlier)?));
         Self {
             cpu_ns: grown(|usage| usage.cpu_ns),
+            kernel_ns: grown(|usage| usage.kernel_ns),
             page_faults: grown(|usage| usage.page_faults),
             voluntary_switches: grown(|usage| usage.voluntary_switches),
             involuntary_switches: grown(|usage| usage.involuntary_switches),

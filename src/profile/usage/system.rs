@@ -4,6 +4,7 @@
 /// The times that a thread was stopped.
 #[derive(Clone, Copy)]
 pub struct Interruptions {
+    pub kernel_ns: u64,
     pub page_faults: u64,
     pub voluntary_switches: u64,
     pub involuntary_switches: u64,
@@ -35,6 +36,8 @@ pub fn interruptions() -> Option<Interruptions> {
             .then(|| usage.assume_init())?
     };
     Some(Interruptions {
+        kernel_ns: (usage.ru_stime.tv_sec as u64 * 1_000_000 + usage.ru_stime.tv_usec as u64)
+            * 1000,
         page_faults: usage.ru_minflt as u64 + usage.ru_majflt as u64,
         voluntary_switches: usage.ru_nvcsw as u64,
         involuntary_switches: usage.ru_nivcsw as u64,

@@ -54,7 +54,7 @@ fn a_meter_reads_only_what_was_asked_for() {
 #[test]
 fn hardware_counts_real_work_or_is_left_blank() {
     const STEPS: u64 = 1_000_000;
-    let asked = CounterSet::from_iter([Counter::Instructions]).union(CounterSet::REASONS);
+    let asked = CounterSet::from_iter(CounterSet::REASONS.iter().chain([Counter::Instructions]));
     let mut meter = Meter::open(asked);
     let before = meter.read();
     (0..STEPS).for_each(|step| _ = black_box(step));

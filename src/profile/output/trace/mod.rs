@@ -17,9 +17,9 @@ use super::{Destination, TraceKind, warn};
 use crate::Profile;
 use crate::clock::Clock;
 use crate::model::Header;
-use crate::record::journal::{Chunk, Message, ThreadName, Tracing};
-use crate::record::recording::LaneId;
-use crate::record::rows::{Row, RowId};
+use crate::record::journal::{Chunk, ThreadName, ToTraceWriter, Tracing};
+use crate::record::recording::RecorderId;
+use crate::record::row::{RowId, ThreadRow};
 
 /// A way of writing calls. Times are ticks since recording began.
 trait Format: Send {
@@ -57,7 +57,7 @@ trait Format: Send {
 }
 
 pub struct TraceWriter {
-    messages: Receiver<Message>,
+    messages: Receiver<ToTraceWriter>,
     tracing: Arc<Tracing>,
     clock: Clock,
     origin: u64,
@@ -84,7 +84,7 @@ impl TraceWriter {
         header: Header,
         clock: Clock,
         tracing: Arc<Tracing>,
-        messages: Receiver<Message>,
+        messages: Receiver<ToTraceWriter>,
     ) -> io::Result<Self> {
         Ok(Self {
             messages,
@@ -135,9 +135,7 @@ impl TraceWriter {
         let (reader, format) = (&mut self.lanes[lane], &mut *self.format);
         let unread = std::mem::replace(&mut reader.read, published)..published;
         reader.replay.switch_to(&thread, format);
-        unread
-            .clone()
-            .for_each(|at| reader.replay.apply(chunk.record(at), format));
+        (chunk.records(unread.clone())).for_each(|record| reader.replay.apply(record, format));
         if sealed {
             reader.chunks.pop_front();
             reader.read = 0;
@@ -152,15 +150,15 @@ impl TraceWriter {
     fn receive(&mut self) {
         while let Ok(message) = self.messages.try_recv() {
             match message {
-                Message::Chunk(lane, thread, chunk) => {
+                ToTraceWriter::Chunk(lane, thread, chunk) => {
                     self.lane(lane).chunks.push_back((thread, chunk))
                 }
-                Message::Row(lane, row) => self.add_row(lane, row),
+                ToTraceWriter::Row(lane, row) => self.add_row(lane, row),
             }
         }
     }
 
-    fn add_row(&mut self, lane: LaneId, row: Arc<Row>) {
+    fn add_row(&mut self, lane: RecorderId, row: Arc<ThreadRow>) {
         self.rows += 1;
         let parent: RowId = row.parent;
         let row = TraceRow { id: self.rows, row };
@@ -170,7 +168,7 @@ impl TraceWriter {
         replay.add_row(row);
     }
 
-    fn lane(&mut self, id: LaneId) -> &mut LaneReader {
+    fn lane(&mut self, id: RecorderId) -> &mut LaneReader {
         while self.lanes.len() <= id as usize {
             let replay = Replay::new(self.origin, self.tracing.granularity);
             self.lanes.push(LaneReader {

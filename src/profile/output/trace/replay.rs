@@ -5,9 +5,9 @@ use std::mem;
 use std::sync::Arc;
 
 use super::Format;
-use crate::model::Label;
+use crate::model::{Label, Metric};
 use crate::record::journal::{Record, ThreadName};
-use crate::record::rows::{Row, RowId};
+use crate::record::row::{RowId, ThreadRow};
 
 /// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
 const MOST_ORPHANS: usize = 1024;
@@ -18,7 +18,7 @@ const MOST_PROVISIONAL: usize = 256;
 pub struct TraceRow {
     /// Counted from 1 over all lanes.
     pub id: usize,
-    pub row: Arc<Row>,
+    pub row: Arc<ThreadRow>,
 }
 
 pub struct Call {
@@ -51,7 +51,6 @@ pub struct Replay {
     orphans: VecDeque<(Call, u64)>,
     /// What the records so far say about the next one.
     text: Vec<u8>,
-    ops: u64,
     latest: u64,
     pub too_short: u64,
 }
@@ -96,21 +95,22 @@ impl Replay {
     pub(super) fn apply(&mut self, record: Record, format: &mut dyn Format) {
         match record {
             Record::Text { bytes, len } => self.text.extend_from_slice(&bytes[..len]),
-            Record::ManyOps(ops) => self.ops = ops,
-            Record::Enter { ticks, row, ops } => {
-                let call = self.call(ticks, row, ops);
+            Record::MoreCounts { .. } | Record::Gauge { .. } => {}
+            Record::Handover { .. } => self.text.clear(),
+            Record::Enter { ticks, row, counts } => {
+                let call = self.call(ticks, row, counts.get(Metric::Ops));
                 format.tally(&call, self.row_of(&call), None);
                 self.open.push(call);
                 if self.granularity == 0 {
                     self.write_open(self.open.len(), format);
                 }
             }
-            Record::Instant { ticks, row, ops } => {
+            Record::Instant { ticks, row, counts } => {
                 self.write_open(self.open.len(), format);
                 let parent = self.open.last().map_or(0, |parent| parent.index);
                 let call = Call {
                     parent,
-                    ..self.call(ticks, row, ops)
+                    ..self.call(ticks, row, counts.get(Metric::Ops))
                 };
                 format.instant(&call, self.row_of(&call));
             }
@@ -129,7 +129,7 @@ impl Replay {
             row,
             thread: self.thread,
             start: self.advance_to(ticks),
-            ops: ops + mem::take(&mut self.ops),
+            ops,
             detail: self.take_text(),
             is_described_late: false,
             depth: self.open.len(),

@@ -3,18 +3,20 @@
 cfg_if::cfg_if! {
     if #[cfg(feature = "nested-event-names")] {
         mod on;
-        pub use on::{Nesting, VisitTicket};
+        pub use on::{Detour, Nesting};
     } else {
         mod off;
-        pub use off::{Nesting, VisitTicket};
+        pub use off::{Detour, Nesting};
     }
 }
 
 /// Why a thread works for a while under a row other than its innermost open call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visitor {
-    /// It runs work that another thread handed out.
+    /// It runs work that another thread handed out, or a stage of a flow.
     Guest,
     /// It runs work that it handed out itself, or resumes a section.
     Owner,
+    /// It waits for a pool, which may give it unrelated work meanwhile.
+    Waiter,
 }

@@ -4,18 +4,19 @@ use std::collections::VecDeque;
 use std::iter;
 
 use super::Visitor;
-use crate::record::rows::{ROOT, Row, RowId, Rows};
-use crate::record::ticket::Ticket;
+use crate::record::row::RowRef;
+use crate::record::rows::RowTable;
 
 /// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
 const MOST_ORPHANS: usize = 1024;
 
+/// The number of a visit that took the thread away from its innermost call.
 #[derive(Debug)]
-pub struct VisitTicket(u64);
+pub struct Detour(u64);
 
-#[derive(Default)]
 pub struct Nesting {
-    current: RowId,
+    current: RowRef,
+    root: RowRef,
     /// The rows from `current` up to the last visit's are open calls. So are those from that
     /// visit's `interrupted` row up to the visit's before it, and so on to the root.
     visits: Vec<Visit>,
@@ -26,165 +27,164 @@ pub struct Nesting {
 /// Work under a row that is no call of that row.
 struct Visit {
     number: u64,
-    row: RowId,
-    interrupted: RowId,
+    row: RowRef,
+    interrupted: RowRef,
     visitor: Visitor,
     start: u64,
+    /// How long a waiter has worked. The rest of its time stays with the interrupted call.
+    worked: u64,
 }
 
 /// A call that was still open when the scope around it ended. It is booked up to `since`.
 struct Orphan {
-    row: RowId,
+    row: RowRef,
     since: u64,
 }
 
 impl Nesting {
+    pub fn new(root: RowRef) -> Self {
+        Self {
+            current: root,
+            root,
+            visits: Vec::new(),
+            visits_begun: 0,
+            orphans: VecDeque::new(),
+        }
+    }
+
     /// The parent of a call that begins now.
     #[inline(always)]
-    pub fn current_row(&self) -> RowId {
+    pub fn current_row(&self) -> RowRef {
         self.current
     }
 
     #[inline(always)]
-    pub fn push(&mut self, row: RowId) {
+    pub fn push(&mut self, row: RowRef, _now: u64) {
         self.current = row;
     }
 
     #[inline(always)]
-    pub fn is_innermost(&self, row: RowId) -> bool {
+    pub fn is_innermost(&self, row: RowRef) -> bool {
         self.current == row
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, innermost: &Row) {
-        self.current = innermost.parent;
+    pub fn pop(&mut self, innermost: RowRef, _now: u64) {
+        self.current = innermost.up();
     }
 
-    /// Books the time of a call, in whatever order it ends, unless it has been given up on.
-    pub fn close(&mut self, ticket: Ticket, rows: &Rows, now: u64) -> Option<()> {
-        let row = &rows[ticket.row()];
-        if row.counters.was_open_by(ticket.start)
-            && self.open_rows(rows).any(|id| id == ticket.row())
-        {
-            while self.current != ticket.row() || self.current == self.floor() {
-                self.unwind(rows, now);
-            }
-            row.counters.close(ticket.start, now);
-            self.pop(row);
-            return Some(());
+    /// Ends whatever is open inside a call. Fails if the call itself has been ended that way.
+    pub fn make_innermost(&mut self, row: RowRef, start: u64, now: u64) -> bool {
+        let is_open = row.was_open_by(start) && self.open_rows().any(|open| open == row);
+        while is_open && (self.current != row || self.current == self.floor()) {
+            self.unwind(now);
         }
-        let at = self
-            .orphans
-            .iter()
-            .rposition(|orphan| orphan.row == ticket.row())?;
+        is_open
+    }
+
+    /// Books the rest of a call that outlived its parent, unless it has been given up on.
+    pub fn close_orphan(&mut self, row: RowRef, now: u64) -> Option<()> {
+        let at = self.orphans.iter().rposition(|orphan| orphan.row == row)?;
         let overtime = now.saturating_sub(self.orphans.remove(at)?.since);
-        row.counters.unfinished.decrement();
+        row.extras().unfinished.decrement();
+        row.up().extras().allow_loose_children();
         row.counters.add_ticks(overtime);
-        if !self.orphans.iter().any(|orphan| orphan.row == row.parent) {
-            rows[row.parent].counters.outside_ticks.add(overtime);
+        if !self.orphans.iter().any(|orphan| orphan.row == row.up()) {
+            row.up().extras().outside_ticks.add(overtime);
         }
         Some(())
     }
 
+    pub fn is_waiting(&self) -> bool {
+        (self.visits.iter()).any(|visit| visit.visitor == Visitor::Waiter)
+    }
+
+    /// Follows the end of a call or visit, which counts if it was directly inside a wait.
+    pub fn note_work_while_waiting(&mut self, ticks: u64) {
+        if let Some(visit) = self.visits.last_mut().filter(|it| it.row == self.current) {
+            visit.worked += ticks;
+        }
+    }
+
     /// Makes `row` the parent of what follows, unless a visit has already done so.
-    pub fn begin_visit(
-        &mut self,
-        row: RowId,
-        visitor: Visitor,
-        now: impl FnOnce() -> u64,
-    ) -> Option<VisitTicket> {
+    pub fn begin_visit(&mut self, row: RowRef, visitor: Visitor, now: u64) -> Option<Detour> {
         if self.current == row && self.floor() == row {
             return None;
         }
+        row.extras().allow_loose_children();
         self.visits_begun += 1;
-        let (number, interrupted) = (self.visits_begun, self.current);
         self.visits.push(Visit {
-            number,
+            number: self.visits_begun,
             row,
-            interrupted,
+            interrupted: self.current,
             visitor,
-            start: now(),
+            start: now,
+            worked: 0,
         });
         self.current = row;
-        Some(VisitTicket(number))
+        Some(Detour(self.visits_begun))
     }
 
     /// Does nothing if the scope around the visit has ended it already.
-    pub fn end_visit(&mut self, ticket: &VisitTicket, rows: &Rows, now: u64) {
-        if let Some(at) = self
-            .visits
-            .iter()
-            .rposition(|visit| visit.number == ticket.0)
-        {
+    pub fn end_visit(&mut self, detour: &Detour, now: u64) {
+        if let Some(at) = self.visits.iter().rposition(|it| it.number == detour.0) {
             while self.visits.len() > at {
-                self.unwind(rows, now);
+                self.unwind(now);
             }
         }
     }
 
     /// Stops timing whatever is open, because the thread is ending.
-    pub fn abandon_all(&mut self, rows: &Rows, now: u64) {
-        while self.current != ROOT || !self.visits.is_empty() {
-            self.unwind(rows, now);
+    pub fn abandon_all(&mut self, _: &RowTable, now: u64) {
+        while self.current != self.root || !self.visits.is_empty() {
+            self.unwind(now);
         }
         self.orphans.clear();
     }
 
-    fn floor(&self) -> RowId {
-        self.visits.last().map_or(ROOT, |visit| visit.row)
+    fn floor(&self) -> RowRef {
+        self.visits.last().map_or(self.root, |visit| visit.row)
     }
 
     /// Innermost first.
-    fn open_rows(&self, rows: &Rows) -> impl Iterator<Item = RowId> {
-        let tips =
-            iter::once(self.current).chain(self.visits.iter().rev().map(|visit| visit.interrupted));
-        let floors = self
-            .visits
-            .iter()
-            .rev()
-            .map(|visit| visit.row)
-            .chain([ROOT]);
+    fn open_rows(&self) -> impl Iterator<Item = RowRef> {
+        let visits = self.visits.iter().rev();
+        let tips = iter::once(self.current).chain(visits.clone().map(|visit| visit.interrupted));
+        let floors = visits.map(|visit| visit.row).chain([self.root]);
         tips.zip(floors)
-            .flat_map(|(tip, floor)| rows.ancestry(tip).take_while(move |&id| id != floor))
+            .flat_map(|(tip, floor)| tip.ancestry().take_while(move |&row| row != floor))
     }
 
     /// Ends the innermost call or visit without its guard.
     ///
     /// A guard that is late and one that was forgotten look the same, so neither may go on
     /// enclosing what follows.
-    fn unwind(&mut self, rows: &Rows, now: u64) {
-        let current = self.current;
-        if let Some(visit) = self
-            .visits
-            .pop_if(|visit| visit.row == current || current == ROOT)
-        {
-            return self.return_from(&visit, rows, now);
+    fn unwind(&mut self, now: u64) {
+        let (row, root) = (self.current, self.root);
+        if let Some(visit) = self.visits.pop_if(|visit| visit.row == row || row == root) {
+            return self.return_from(&visit, now);
         }
-        rows[current].counters.abandon(now);
+        row.abandon(now);
         if self.orphans.len() == MOST_ORPHANS {
             self.orphans.pop_front();
         }
-        self.orphans.push_back(Orphan {
-            row: current,
-            since: now,
-        });
-        self.pop(&rows[current]);
+        self.orphans.push_back(Orphan { row, since: now });
+        self.pop(row, now);
     }
 
     /// Moves the visit's time from the row that it interrupted to the row that it was for.
-    fn return_from(&mut self, visit: &Visit, rows: &Rows, now: u64) {
-        let elapsed = now.saturating_sub(visit.start);
-        let host = &rows[visit.row].counters;
-        match visit.visitor {
-            Visitor::Guest => host.guest_ticks.add(elapsed),
-            Visitor::Owner => host.outside_ticks.add(elapsed),
-        }
-        rows[visit.interrupted].counters.lent_ticks.add(elapsed);
+    fn return_from(&mut self, visit: &Visit, now: u64) {
+        let host = visit.row.extras();
+        let (booked_to, ticks) = match visit.visitor {
+            Visitor::Guest => (&host.guest_ticks, now.saturating_sub(visit.start)),
+            Visitor::Owner => (&host.outside_ticks, now.saturating_sub(visit.start)),
+            Visitor::Waiter => (&host.outside_ticks, visit.worked),
+        };
+        booked_to.add(ticks);
+        visit.interrupted.extras().lent_ticks.add(ticks);
         // A section can end inside a visit to its own row.
-        let is_going_on = |&id: &RowId| id == self.floor() || rows[id].counters.is_open();
-        self.current = rows
-            .ancestry(visit.interrupted)
-            .find(is_going_on)
-            .unwrap_or(ROOT);
+        let is_going_on = |row: &RowRef| *row == self.floor() || row.is_open();
+        self.current = (visit.interrupted.ancestry().find(is_going_on)).unwrap_or(self.root);
+        self.note_work_while_waiting(ticks);
     }
 }

@@ -15,7 +15,7 @@ mod traces;
 
 use std::fs;
 
-use sigprof_core::__private::FakeClock;
+use sigprof_core::clock::FakeClock;
 use sigprof_core::{Config, Mode, Profile, Row};
 
 const NESTED: bool = cfg!(feature = "nested-event-names");
@@ -24,7 +24,7 @@ const NESTED: bool = cfg!(feature = "nested-event-names");
 fn record(config: Config, work: impl FnOnce(&FakeClock)) -> Profile {
     let clock = FakeClock::default();
     config
-        .__fake_clock(&clock)
+        .fake_clock(&clock)
         .capture(|| work(&clock))
         .unwrap()
         .1

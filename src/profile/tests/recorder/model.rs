@@ -1,5 +1,5 @@
-//! Random programs, checked against a naive model. The real clock takes other paths through the
-//! recorder than the fake one, so each runs on both.
+//! Random programs, checked against a naive model. The code that books a call is compiled once for the
+//! real clock and once for any other, so each runs on both.
 
 use std::collections::BTreeMap;
 
@@ -55,7 +55,7 @@ fn on_both_clocks(
 ) {
     let folder = tempfile::tempdir().unwrap();
     let (path, clock) = (folder.path().join("trace.txt"), FakeClock::default());
-    for (config, is_fake) in [(tracing(), false), (tracing().__fake_clock(&clock), true)] {
+    for (config, is_fake) in [(tracing(), false), (tracing().fake_clock(&clock), true)] {
         let ((), profile) = config
             .output(&path)
             .capture(|| work(&mut Rng::with_seed(seed), &clock))

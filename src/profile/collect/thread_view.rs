@@ -1,0 +1,123 @@
+//! What the collector knows of one thread's recorder.
+
+use std::sync::Arc;
+
+use super::figures::RowFigures;
+use super::merged::{self, MergedId};
+use crate::model::{Dropped, Header, ThreadTime};
+use crate::record::counters::RowReading;
+use crate::record::recording::RecorderId;
+use crate::record::row::ThreadRow;
+use crate::record::summary::ThreadSummary;
+
+/// The vectors are indexed by the thread's row numbers.
+pub struct ThreadView {
+    summary: Arc<ThreadSummary>,
+    pub rows: Vec<Arc<ThreadRow>>,
+    pub merged_ids: Vec<MergedId>,
+    /// Only its owner may write a counter, so a reset remembers the values to subtract.
+    at_reset: Vec<RowFigures>,
+    lives_at_reset: RowReading,
+    dropped_at_reset: [u64; 4],
+}
+
+/// How one thread spent its time in scopes, in ticks.
+#[derive(Clone, Copy, Default)]
+pub struct TimeSpent {
+    pub busy: u64,
+    pub waiting: u64,
+    pub has_calls_at_top_level: bool,
+}
+
+impl ThreadView {
+    pub fn new(summary: Arc<ThreadSummary>) -> Self {
+        Self {
+            rows: vec![summary.root.clone()],
+            merged_ids: vec![merged::ROOT],
+            at_reset: Vec::new(),
+            lives_at_reset: RowReading::default(),
+            dropped_at_reset: [0; 4],
+            summary,
+        }
+    }
+
+    pub fn reset(&mut self, now: u64) {
+        for row in &self.rows {
+            row.counters.forget_extremes();
+            if let Some(extras) = row.extras_if_any() {
+                extras.worst_calls.lock().clear();
+            }
+        }
+        self.at_reset = Vec::from_iter(self.rows.iter().map(|row| RowFigures::read(row, now)));
+        self.lives_at_reset = self.summary.lives.read(now);
+        self.dropped_at_reset = self.read_dropped();
+    }
+
+    pub fn read(&self, id: usize, now: u64) -> RowFigures {
+        let mut figures = RowFigures::read(&self.rows[id], now);
+        if let Some(earlier) = self.at_reset.get(id) {
+            figures.subtract(earlier);
+        }
+        figures
+    }
+
+    /// Each row's time since the reset, which was `run` ticks before `now`.
+    ///
+    /// The thread goes on while its rows are read, here and at a reset, so a row's time may reach a
+    /// little past its parent's. It is cut to fit.
+    pub fn fitted_ticks(&self, now: u64, run: u64) -> Vec<u64> {
+        let (mut fitted, mut room) = (vec![0; self.rows.len()], vec![run; self.rows.len()]);
+        for (id, row) in self.rows.iter().enumerate() {
+            let earlier = self.at_reset.get(id).map_or(0, |earlier| earlier.ticks);
+            let ticks = row.counters.read(now).ticks.saturating_sub(earlier);
+            let parent = row.parent as usize;
+            let extras = self.rows[parent].extras_if_any();
+            if id == 0 || extras.is_some_and(|extras| extras.has_loose_children()) {
+                fitted[id] = ticks.min(run);
+            } else {
+                fitted[id] = ticks.min(room[parent]);
+                let siblings_may_overlap = cfg!(not(feature = "nested-event-names"))
+                    || extras.is_some_and(|it| it.inner_open.get() | it.inner_ticks.get() != 0);
+                room[parent] -= if siblings_may_overlap { 0 } else { fitted[id] };
+            }
+            if id > 0 {
+                room[id] = fitted[id];
+            }
+        }
+        fitted
+    }
+
+    pub fn time(&self, id: RecorderId, spent: TimeSpent, now: u64, header: &Header) -> ThreadTime {
+        let (lives, earlier) = (self.summary.lives.read(now), &self.lives_at_reset);
+        let present =
+            (lives.ticks.saturating_sub(earlier.ticks)).min(header.run_ticks.unwrap_or(0));
+        let title = &self.summary.title;
+        let is_flat = cfg!(not(feature = "nested-event-names"));
+        ThreadTime {
+            name: match self.summary.is_mixed() {
+                true => "(short-lived threads)".to_owned(),
+                false => title.numbered(id + 1),
+            },
+            threads: (lives.calls + u64::from(earlier.is_open)).saturating_sub(earlier.calls),
+            present: header.duration(present.max(spent.busy + spent.waiting)),
+            busy: header.duration(spent.busy),
+            waiting: header.duration(spent.waiting),
+            is_helper: title.is_worker && (is_flat || !spent.has_calls_at_top_level),
+        }
+    }
+
+    pub fn add_dropped(&self, sum: &mut Dropped) {
+        let now = self.read_dropped();
+        let [too_deep, too_many_rows, trace_full, details] =
+            std::array::from_fn(|cause| now[cause] - self.dropped_at_reset[cause]);
+        sum.too_deep += too_deep;
+        sum.too_many_rows += too_many_rows;
+        sum.trace_full += trace_full;
+        sum.details += details;
+    }
+
+    fn read_dropped(&self) -> [u64; 4] {
+        let it = &self.summary.dropped;
+        [&it.too_deep, &it.too_many_rows, &it.trace_full, &it.details].map(|count| count.get())
+    }
+}

@@ -1,0 +1,189 @@
+//! A piece of work that is timed from end to end as it passes between threads.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::Category;
+use crate::record::detail;
+use crate::record::gate::{self, COMPILED_OUT};
+use crate::record::recorder::{FlowState, OpenVisit, ThreadRecorder};
+use crate::record::recording::Recording;
+use crate::record::thread::{self, Pinned};
+use crate::usage::uncounted;
+
+/// Travels with a frame through channels, and measures its latency.
+///
+/// A flow is one call of a row at the top level. It lasts until it is dropped, on any thread. The
+/// scopes of its [stages](Self::run) are the row's children, and the time in which no stage ran is
+/// [queued](crate::Row::queued). It is switched on and off with the category `User`.
+///
+/// ```
+/// # use sigprof_core as sigprof;
+/// use std::{sync::mpsc, thread, time::Duration};
+///
+/// let ((), profile) = sigprof::Config::new().capture(|| {
+///     let (to_back_end, frames) = mpsc::channel::<sigprof::Flow>();
+///     let back_end = thread::spawn(move || {
+///         for flow in frames {
+///             flow.run(|| { sigprof::scope!("detect"); });
+///         }
+///     });
+///     for dwell in 0..10 {
+///         let flow = sigprof::Flow::begin("interval")
+///             .budget(Duration::from_millis(64))
+///             .detail(move || format!("dwell {dwell}"));
+///         flow.run(|| { sigprof::scope!("compress"); });
+///         to_back_end.send(flow).unwrap();
+///     }
+///     drop(to_back_end);
+///     back_end.join().unwrap();
+/// })?;
+/// assert_eq!(profile.row("interval").unwrap().calls(), 10);
+/// # #[cfg(feature = "nested-event-names")]
+/// assert_eq!(profile.row("interval:detect").unwrap().calls(), 10);
+/// # Ok::<(), sigprof::Error>(())
+/// ```
+#[must_use = "a flow ends when it is dropped"]
+pub struct Flow(Option<Box<RecordedFlow>>);
+
+struct RecordedFlow {
+    recording: Arc<Recording>,
+    /// Contended only by stages of this flow that begin or end at the same moment.
+    state: Mutex<FlowState>,
+    detail: Mutex<Option<Box<dyn FnOnce() -> Option<String> + Send>>>,
+}
+
+struct Stage<'a> {
+    flow: &'a RecordedFlow,
+    visit: Option<OpenVisit>,
+    _pinned: Option<Pinned>,
+}
+
+impl Flow {
+    /// Begins a flow, in the session or capture that this thread records to.
+    #[inline]
+    pub fn begin(name: impl Into<Cow<'static, str>>) -> Self {
+        let is_on = gate::is_on(Category::User);
+        Self(is_on.then(|| RecordedFlow::begin(name.into())).flatten())
+    }
+
+    /// Sets how long it may take from end to end. Set it before the first stage, since an overrun
+    /// lists only the scopes that come later.
+    #[inline]
+    pub fn budget(self, budget: Duration) -> Self {
+        if let Some(flow) = self.recorded() {
+            let ticks = flow.recording.clock.ticks_in(budget);
+            flow.state().budget = Some((ticks, uncounted(Arc::default)));
+        }
+        self
+    }
+
+    /// Sets a closure that describes it. That runs when the flow ends, and only for a trace or one
+    /// of the row's worst overruns.
+    #[inline]
+    pub fn detail<T: AsRef<str>>(self, detail: impl FnOnce() -> T + Send + 'static) -> Self {
+        if let Some(flow) = self.recorded() {
+            *lock(&flow.detail) = Some(uncounted(|| Box::new(|| detail::text_of(detail))));
+        }
+        self
+    }
+
+    /// Runs `work` as a stage, and books its time and its scopes under the flow.
+    ///
+    /// Stages may run side by side on several threads.
+    #[inline]
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _stage = self.recorded().map(RecordedFlow::begin_stage);
+        work()
+    }
+
+    /// Ends the flow. Dropping it does the same.
+    #[inline]
+    pub fn end(self) {}
+
+    #[inline(always)]
+    fn recorded(&self) -> Option<&RecordedFlow> {
+        (self.0.as_deref()).filter(|flow| !COMPILED_OUT && !flow.recording.has_ended())
+    }
+}
+
+impl Drop for Flow {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(flow) = self.recorded() {
+            flow.end();
+        }
+    }
+}
+
+impl fmt::Debug for Flow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Flow").finish_non_exhaustive()
+    }
+}
+
+impl RecordedFlow {
+    fn begin(name: Cow<'static, str>) -> Option<Box<Self>> {
+        thread::with(|state| {
+            let recorder = state.recorder_for(Category::User)?;
+            Some(Box::new(Self {
+                state: Mutex::new(recorder.begin_flow(name)?),
+                recording: recorder.recording.clone(),
+                detail: Mutex::new(None),
+            }))
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, FlowState> {
+        lock(&self.state)
+    }
+
+    /// The thread must be pinned to the flow's recording.
+    fn on_this_thread<T>(
+        &self,
+        work: impl FnOnce(&mut ThreadRecorder, &mut FlowState) -> Option<T>,
+    ) -> Option<T> {
+        thread::with(|state| work(state.recorder_in(&self.recording)?, &mut self.state()))
+    }
+
+    fn begin_stage(&self) -> Stage<'_> {
+        Stage {
+            _pinned: Pinned::as_worker(Some(&self.recording)),
+            visit: self.on_this_thread(ThreadRecorder::begin_stage),
+            flow: self,
+        }
+    }
+
+    fn end(&self) -> Option<()> {
+        let _pinned = Pinned::as_worker(Some(&self.recording));
+        let (mut late, is_traced) = self.on_this_thread(|recorder, flow| {
+            Some((
+                recorder.end_flow(flow),
+                recorder.would_trace_flow_detail(flow),
+            ))
+        })?;
+        let describe = lock(&self.detail).take_if(|_| is_traced || late.is_some());
+        let detail = describe.and_then(|describe| describe()).unwrap_or_default();
+        self.on_this_thread(|recorder, flow| {
+            (late.iter_mut()).for_each(|late| late.detail.clone_from(&detail));
+            recorder.describe_flow(flow, &detail, late);
+            Some(())
+        })
+    }
+}
+
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        thread::with(|state| {
+            let visit = self.visit.as_ref()?;
+            (state.recorder_of(visit.stamp)?).end_stage(&mut self.flow.state(), visit);
+            Some(())
+        });
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,74 @@
+//! The counters that few rows need: for work out of order or from other threads, budgets, flows,
+//! gauges and what the system measures.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::budget::WorstCalls;
+use super::counters::SingleWriter;
+use super::gauge::GaugeCounters;
+use crate::model::Metric;
+
+#[derive(Debug, Default)]
+pub struct RowExtras {
+    /// Open calls besides the first: recursion with nesting off, or stolen work with it on.
+    pub inner_open: SingleWriter,
+    /// The time of those inner calls.
+    pub inner_ticks: SingleWriter,
+    /// Calls that are no longer timed, but never ended normally.
+    pub unfinished: SingleWriter,
+    /// Time spent here on work that another thread handed out under this row.
+    pub guest_ticks: SingleWriter,
+    /// Time spent under this row outside its calls, on work that began on this thread.
+    pub outside_ticks: SingleWriter,
+    /// Time inside this row's calls that is booked as guest or outside time.
+    pub lent_ticks: SingleWriter,
+    /// Whether a child has run outside this row's calls, and so may be longer than they are.
+    pub has_loose_children: AtomicBool,
+    /// The stretches of flows that have ended on this thread, and the flows that have.
+    pub flow_ticks: SingleWriter,
+    pub flows_ended: SingleWriter,
+    pub metrics: MetricCounters,
+    pub worst_calls: WorstCalls,
+    pub gauge: GaugeCounters,
+}
+
+/// A value for each metric that has been measured.
+#[derive(Debug, Default)]
+pub struct MetricCounters {
+    /// A bit for each.
+    measured: SingleWriter,
+    values: [SingleWriter; Metric::ALL.len()],
+}
+
+impl RowExtras {
+    #[cfg(feature = "nested-event-names")]
+    pub fn allow_loose_children(&self) {
+        self.has_loose_children.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_loose_children(&self) -> bool {
+        self.has_loose_children.load(Ordering::Relaxed)
+    }
+}
+
+impl MetricCounters {
+    fn get(&self, metric: Metric) -> Option<u64> {
+        let is_measured = self.measured.get() >> metric as u32 & 1 == 1;
+        is_measured.then(|| self.values[metric as usize].get())
+    }
+
+    /// Takes in one more call's value, as the metric's entry in the table says.
+    pub fn merge(&self, metric: Metric, value: u64) {
+        let merged = (self.get(metric)).map_or(value, |known| metric.merge(known, value));
+        self.values[metric as usize].set(merged);
+        self.measured
+            .publish(self.measured.get() | 1 << metric as u32);
+    }
+
+    pub fn read(&self) -> impl Iterator<Item = (Metric, u64)> {
+        let measured = self.measured.get_published();
+        let all = Metric::ALL.iter().zip(&self.values);
+        all.filter(move |&(&metric, _)| measured >> metric as u32 & 1 == 1)
+            .map(|(&metric, value)| (metric, value.get()))
+    }
+}

@@ -1,0 +1,148 @@
+//! One thread's part of a recording: its rows, its open calls and its journal.
+
+mod flows;
+mod metering;
+mod scopes;
+mod stamp;
+mod visits;
+
+use std::sync::Arc;
+
+pub use self::flows::FlowState;
+use self::metering::Metering;
+pub use self::scopes::{OpenCall, UnusualDuration};
+pub use self::stamp::Stamp;
+use self::visits::Origins;
+pub use self::visits::{OpenVisit, Origin, Purpose};
+use super::budget::Watches;
+use super::call::NewCall;
+use super::counters::Epoch;
+use super::journal::{Journal, Record};
+use super::nesting::Nesting;
+use super::recording::{RecorderId, Recording};
+use super::row::{RowKind, RowRef};
+use super::rows::{Cap, RowTable};
+use super::summary::{ThreadSummary, ThreadTitle};
+use crate::clock::Clock;
+
+pub struct ThreadRecorder {
+    pub recording: Arc<Recording>,
+    pub summary: Arc<ThreadSummary>,
+    id: RecorderId,
+    clock: Clock,
+    rows: RowTable,
+    nesting: Nesting,
+    journal: Option<Journal>,
+    epoch: Epoch,
+    /// What a usual call carries.
+    stamp: Stamp,
+    /// The two above where they allow it, or else values that nothing matches. So the tests that the
+    /// inlined path must make anyway also turn away other clocks, and calls that read counters.
+    inlined_epoch: Epoch,
+    inlined_stamp: Stamp,
+    watches: Watches,
+    metering: Metering,
+    origins: Origins,
+}
+
+impl ThreadRecorder {
+    pub fn new(recording: Arc<Recording>, id: RecorderId, summary: Arc<ThreadSummary>) -> Self {
+        let rows = RowTable::new(recording.clone(), id, summary.root.clone());
+        let stamp = Stamp::unique().with(Stamp::TRACED, recording.tracing.is_some());
+        let clock = recording.clock.clone();
+        let mut recorder = Self {
+            id,
+            nesting: Nesting::new(rows.root()),
+            rows,
+            journal: None,
+            epoch: Epoch::FIRST,
+            stamp,
+            inlined_epoch: Epoch::NEVER,
+            inlined_stamp: if clock.is_counter() {
+                stamp
+            } else {
+                Stamp::NONE
+            },
+            watches: Watches::default(),
+            metering: Metering::default(),
+            origins: Origins::default(),
+            clock,
+            summary,
+            recording,
+        };
+        recorder.begin_epoch(Epoch::FIRST);
+        recorder
+    }
+
+    /// Makes this the calling thread's recorder.
+    pub fn attach(&mut self, title: &ThreadTitle) {
+        let tracing = self.recording.tracing.clone();
+        self.journal = tracing.map(|tracing| Journal::new(tracing, self.id, title));
+        self.metering = Metering::on_this_thread(self.recording.counters);
+        self.summary.note_title(title);
+        let (maker, made_at) = self.recording.maker;
+        let is_maker = maker == std::thread::current().id();
+        let lives = &self.summary.lives;
+        lives.count_call(Default::default());
+        lives.open(if is_maker { made_at } else { self.clock.now() });
+    }
+
+    pub fn detach(&mut self) {
+        let now = self.clock.now();
+        self.nesting.abandon_all(&self.rows, now);
+        self.watches.end_all();
+        (self.journal, self.metering) = (None, Metering::default());
+        let lives = &self.summary.lives;
+        let since = lives.open_since().unwrap_or(now);
+        lives.close(now.saturating_sub(since), Epoch::FIRST);
+    }
+
+    pub fn gave(&self, stamp: Stamp) -> bool {
+        self.stamp.is_of_same_recorder(stamp)
+    }
+
+    pub fn set_gauge(&mut self, name: &str, value: f64) -> Option<()> {
+        let row = self.top_level_row(name, RowKind::Gauge)?;
+        let (ticks, resets) = (self.clock.now(), self.recording.resets());
+        row.extras().gauge.note(value, ticks, resets);
+        let row = row.id;
+        self.journal_with_room()?
+            .push(Record::Gauge { ticks, row, value });
+        Some(())
+    }
+
+    fn begin_epoch(&mut self, epoch: Epoch) {
+        self.epoch = epoch;
+        if self.clock.is_counter() && self.recording.counters.is_empty() {
+            self.inlined_epoch = epoch;
+        }
+    }
+
+    /// The journal, if there is one and it can take a new call. If it cannot, that is counted.
+    fn journal_with_room(&mut self) -> Option<&mut Journal> {
+        let journal = self.journal.as_mut()?;
+        if journal.has_room() {
+            return Some(journal);
+        }
+        self.summary.dropped.trace_full.add(1);
+        None
+    }
+
+    fn row_of<const N: usize>(&mut self, call: &NewCall<'_, N>) -> Option<RowRef> {
+        let row = self.rows.of_call(self.nesting.current_row(), call);
+        self.count_if_capped(row)
+    }
+
+    fn top_level_row(&mut self, name: &str, kind: RowKind) -> Option<RowRef> {
+        let row = self.rows.of_text(self.rows.root(), name, "", kind);
+        self.count_if_capped(row)
+    }
+
+    fn count_if_capped(&self, row: Result<RowRef, Cap>) -> Option<RowRef> {
+        let count = |cap| match cap {
+            Cap::Depth => self.summary.dropped.too_deep.add(1),
+            Cap::Rows => self.summary.dropped.too_many_rows.add(1),
+        };
+        row.map_err(count).ok()
+    }
+}

@@ -1,0 +1,229 @@
+//! Work under a row that is no call of that row: what another thread handed out, for the most part.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Stamp, ThreadRecorder};
+use crate::model::{Counts, Label, SystemUse};
+use crate::record::budget::{self, RowInCall, SharedInnerCalls};
+use crate::record::counters::Epoch;
+use crate::record::journal::{Handover, Record};
+use crate::record::nesting::{Detour, Visitor};
+use crate::record::recording::{RecorderId, Recording};
+use crate::record::row::{RowId, RowKind, RowRef};
+
+/// The system is asked about tasks no more often than this, so that short ones stay cheap.
+const SHORTEST_TASK_TO_EXPLAIN: Duration = Duration::from_micros(200);
+
+/// A row in a form that any thread can find its own copy of.
+pub struct Origin {
+    pub recording: Arc<Recording>,
+    recorder: RecorderId,
+    row: RowId,
+    path: Vec<(Label, RowKind)>,
+}
+
+/// Remembered so that handing out work, and taking it, allocate only the first time.
+#[derive(Default)]
+pub struct Origins {
+    of_own_rows: BTreeMap<RowId, Arc<Origin>>,
+    hosts: BTreeMap<(RecorderId, RowId), RowRef>,
+    /// The last that the system said of this thread, and when.
+    system: Option<(u64, Option<SystemUse>)>,
+}
+
+/// What a visit is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Only to give a parent to the scope that follows. A trace does not show it.
+    Parent,
+    /// A task under a context.
+    Task,
+    /// A stage of the flow with this number.
+    Stage(u64),
+}
+
+#[derive(Debug)]
+pub struct OpenVisit {
+    pub stamp: Stamp,
+    /// Valid only with the recorder that gave `stamp`.
+    pub(super) host: RowRef,
+    purpose: Purpose,
+    pub(super) start: u64,
+    detour: Option<Detour>,
+    /// If the work is for a call with a budget.
+    watch: Option<(Epoch, Option<SystemUse>)>,
+}
+
+impl ThreadRecorder {
+    /// The row that a call would now be booked under.
+    pub fn current_origin(&mut self) -> Arc<Origin> {
+        self.origin_of(self.nesting.current_row())
+    }
+
+    /// `row` must be one of this recorder's.
+    pub fn origin_of(&mut self, row: RowRef) -> Arc<Origin> {
+        let make = || {
+            self.origins.hosts.insert((self.id, row.id), row);
+            let mut path = Vec::from_iter(row.ancestry().map(|row| (row.label.clone(), row.kind)));
+            path.reverse();
+            Arc::new(Origin {
+                recording: self.recording.clone(),
+                recorder: self.id,
+                row: row.id,
+                path,
+            })
+        };
+        (self.origins.of_own_rows.entry(row.id).or_insert_with(make)).clone()
+    }
+
+    /// Where other threads should leave what they do for the innermost call with a budget.
+    pub fn share_budget(&mut self) -> Option<Arc<SharedInnerCalls>> {
+        self.watches.share().cloned()
+    }
+
+    /// This thread's copy of a row of its recording. At the row cap, it is the nearest ancestor's.
+    fn host_of(&mut self, origin: &Origin) -> RowRef {
+        let find_copy = || {
+            let root = self.rows.root();
+            let descend = |parent, (label, kind): &(Label, RowKind)| {
+                (self.rows.of_text(parent, &label.name, &label.shape, *kind)).or(Err(parent))
+            };
+            (origin.path.iter().try_fold(root, descend)).unwrap_or_else(|ancestor| ancestor)
+        };
+        let host = self.origins.hosts.entry((origin.recorder, origin.row));
+        *host.or_insert_with(find_copy)
+    }
+
+    /// Adds to a row's counts, and not to its calls. The trace does not get them.
+    pub fn add_counts_at(&mut self, origin: &Origin, counts: Counts) {
+        self.host_of(origin).counters.add_counts(counts);
+    }
+
+    /// Books what follows under `origin`, which must be of this recorder's recording.
+    pub fn visit(
+        &mut self,
+        origin: &Origin,
+        purpose: Purpose,
+        budget: Option<&Arc<SharedInnerCalls>>,
+    ) -> OpenVisit {
+        let is_own = origin.recorder == self.id;
+        let visitor = if is_own {
+            Visitor::Owner
+        } else {
+            Visitor::Guest
+        };
+        let host = self.host_of(origin);
+        self.begin_visit(host, visitor, purpose, budget)
+    }
+
+    /// Books what follows at the top level.
+    pub fn wait_for_pool(&mut self) -> OpenVisit {
+        self.begin_visit(self.rows.root(), Visitor::Waiter, Purpose::Parent, None)
+    }
+
+    pub(super) fn begin_visit(
+        &mut self,
+        host: RowRef,
+        visitor: Visitor,
+        purpose: Purpose,
+        budget: Option<&Arc<SharedInnerCalls>>,
+    ) -> OpenVisit {
+        let start = self.clock.now();
+        let watch = budget.filter(|it| !self.watches.covers(it)).map(|budget| {
+            self.begin_epoch(self.epoch.next());
+            self.watches.begin(self.epoch, Some(budget));
+            (self.epoch, self.system_use_near(start, purpose))
+        });
+        let detour = self.nesting.begin_visit(host, visitor, start);
+        self.stamp = (self.stamp).with(Stamp::WHILE_WAITING, self.nesting.is_waiting());
+        let is_shown = match purpose {
+            Purpose::Parent => false,
+            Purpose::Task => detour.is_some() && host != self.rows.root(),
+            Purpose::Stage(_) => true,
+        };
+        let is_traced = is_shown && self.journal_with_room().is_some();
+        let visit = OpenVisit {
+            stamp: self.stamp.with(Stamp::TRACED, is_traced),
+            host,
+            purpose,
+            start,
+            detour,
+            watch,
+        };
+        self.trace_visit(&visit, Handover::VisitBegins, start);
+        visit
+    }
+
+    /// The visit must be one that this recorder [began](Self::gave). Returns the time.
+    pub fn end_visit(&mut self, visit: &OpenVisit) -> u64 {
+        let now = self.clock.now();
+        if let Some(detour) = &visit.detour {
+            self.nesting.end_visit(detour, now);
+            self.stamp = (self.stamp).with(Stamp::WHILE_WAITING, self.nesting.is_waiting());
+        }
+        if let Some((watch, system)) = visit.watch {
+            self.hand_back(visit, watch, system, now);
+        }
+        self.trace_visit(visit, Handover::VisitEnds, now);
+        now
+    }
+
+    fn trace_visit(&mut self, visit: &OpenVisit, step: Handover, ticks: u64) {
+        if let Some(journal) = &mut self.journal
+            && visit.stamp.has(Stamp::TRACED)
+        {
+            let flow = match visit.purpose {
+                Purpose::Stage(flow) => flow,
+                Purpose::Parent | Purpose::Task => 0,
+            };
+            journal.push(Record::Handover {
+                ticks,
+                row: visit.host.id,
+                flow,
+                step,
+            });
+        }
+    }
+
+    fn is_worth_asking(&self, purpose: Purpose, ticks: u64) -> bool {
+        matches!(purpose, Purpose::Stage(_))
+            || ticks >= self.clock.ticks_in(SHORTEST_TASK_TO_EXPLAIN)
+    }
+
+    fn system_use_near(&mut self, now: u64, purpose: Purpose) -> Option<SystemUse> {
+        let is_recent = |&(then, _): &_| !self.is_worth_asking(purpose, now.saturating_sub(then));
+        let recent = self.origins.system.filter(is_recent);
+        (self
+            .origins
+            .system
+            .insert(recent.unwrap_or_else(|| (now, budget::system_use()))))
+        .1
+    }
+
+    /// Leaves the scopes of a visit where the call that it was for will find them.
+    fn hand_back(&mut self, visit: &OpenVisit, watch: Epoch, before: Option<SystemUse>, now: u64) {
+        let ticks = now.saturating_sub(visit.start);
+        let system =
+            budget::system_use_since(before.filter(|_| self.is_worth_asking(visit.purpose, ticks)));
+        let is_stage = matches!(visit.purpose, Purpose::Stage(_));
+        let is_outermost = |row: RowRef| row.up() == visit.host || row.depth == 1;
+        self.watches.end(watch, |watch, _| {
+            let shared = watch.take_shared()?;
+            let mut share = shared.free_share()?;
+            let rows = watch.rows(self.id, now);
+            let is_one_scope = rows.clone().filter(|&(row, _)| is_outermost(row)).count() == 1;
+            for (row, calls) in rows {
+                let system = system.filter(|_| is_stage && is_one_scope && is_outermost(row));
+                share.add_row(RowInCall { system, ..calls });
+            }
+            if is_stage {
+                share.add_system(system);
+            } else {
+                share.note_task(system.map(|system| (ticks, system)));
+            }
+            Some(())
+        });
+    }
+}

@@ -13,6 +13,9 @@ use crate::{Scalar, parallel};
 /// The elements of a strided line are copied to the stack this many at a time.
 pub const STAGE: usize = 128;
 
+/// Below this cost, a few microseconds, the time taken to look at layouts and threads would show.
+const BRIEF_COST: usize = 1 << 18;
+
 /// An element that can be staged and shared among threads.
 pub trait Plain: Pod + Send + Sync {}
 
@@ -31,6 +34,24 @@ pub fn zip<A: Plain, B: Plain, O: Plain, D: Dimension>(
     kernel: impl Fn(Option<&[A]>, Option<&[B]>, &mut [O]) + Sync,
 ) {
     let cost = out.len() * (ops + size_of::<B>() + size_of::<O>());
+    if cost < BRIEF_COST
+        && let (Some(a), Some(b)) = (standard_slice(a), standard_slice(b))
+        && let Some(out) = out.as_slice_mut()
+    {
+        return kernel(a, b, out);
+    }
+    zip_in_parts(a, b, out, cost, &kernel);
+}
+
+/// It is out of line, so that a brief operation does not pay for its registers and its stack.
+#[inline(never)]
+fn zip_in_parts<A: Plain, B: Plain, O: Plain, D: Dimension>(
+    a: Option<&ArrayRef<A, D>>,
+    b: Option<&ArrayRef<B, D>>,
+    out: &mut ArrayRef<O, D>,
+    cost: usize,
+    kernel: &Kernel<'_, A, B, O>,
+) {
     if let (Some(a), Some(b)) = (slice_like(a, out.strides()), slice_like(b, out.strides()))
         && let Some(out) = out.as_slice_memory_order_mut()
     {
@@ -42,7 +63,7 @@ pub fn zip<A: Plain, B: Plain, O: Plain, D: Dimension>(
         a.map(|a| a.view().into_dyn()),
         b.map(|b| b.view().into_dyn()),
     );
-    zip_strided(a, b, out.view_mut().into_dyn(), cost, &kernel);
+    zip_strided(a, b, out.view_mut().into_dyn(), cost, kernel);
 }
 
 /// Sets each element of `out` to a function of the same element of `input`.
@@ -57,6 +78,12 @@ pub fn map<T: Plain, O: Plain, D: Dimension>(
             *out = function(value);
         }
     });
+}
+
+/// The elements of an optional array, if it is contiguous and row-major.
+#[inline]
+fn standard_slice<T, D: Dimension>(array: Option<&ArrayRef<T, D>>) -> Option<Option<&[T]>> {
+    array.map_or(Some(None), |array| array.as_slice().map(Some))
 }
 
 /// The elements of an optional array in memory order, if it is contiguous with these strides.
@@ -158,8 +185,9 @@ pub fn unary<T: Scalar, O: Scalar, D: Dimension>(
     input: Option<&ArrayRef<T, D>>,
     out: &mut ArrayRef<O, D>,
 ) {
-    zip::<T, T, O, D>(None, input, out, T::MUL_OPS, |_, input, out| {
-        T::Real::kernels().unary(op, input.map(cast_slice), cast_slice_mut(out));
+    let kernels = T::Real::kernels();
+    zip::<T, T, O, D>(None, input, out, T::MUL_OPS, move |_, input, out| {
+        kernels.unary(op, input.map(cast_slice), cast_slice_mut(out));
     });
 }
 
@@ -171,8 +199,9 @@ pub fn binary<A: Scalar, T: Scalar, D: Dimension>(
     b: Option<&ArrayRef<T, D>>,
     out: &mut ArrayRef<T, D>,
 ) {
-    zip(Some(a), b, out, T::MUL_OPS, |a, b, out| {
+    let kernels = T::Real::kernels();
+    zip(Some(a), b, out, T::MUL_OPS, move |a, b, out| {
         let a = cast_slice(a.unwrap_or_default());
-        T::Real::kernels().binary(op, a, b.map(cast_slice), cast_slice_mut(out));
+        kernels.binary(op, a, b.map(cast_slice), cast_slice_mut(out));
     });
 }

@@ -34,7 +34,7 @@ pub use self::fft::{LaneFft, RealLaneFft, cost as lane_fft_cost};
 pub use self::fir::Samples;
 pub use self::panel::{Factors, Moves, NOWHERE, PanelKernels};
 pub use self::regrid::{REACH, Spreading};
-pub use self::stream::{Binary, Unary};
+pub use self::stream::{Binary, Operands, Unary};
 pub use self::transpose::copy;
 use self::vector::Vector;
 use super::Real;
@@ -47,7 +47,7 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
     fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]);
 
-    fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]);
+    fn apply_binary(&self, op: Binary, operands: &mut Operands<'_, T>);
 
     fn dot(&self, a: &[T], b: &[T]) -> T;
 
@@ -62,6 +62,13 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
     /// Copies a matrix with contiguous columns to one with contiguous rows.
     fn transpose(&self, input: ArrayView2<'_, T>, out: ArrayViewMut2<'_, T>);
+}
+
+impl<T> dyn Kernels<T> + '_ {
+    #[inline]
+    pub fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]) {
+        self.apply_binary(op, &mut Operands { a, b, out });
+    }
 }
 
 pub type ComplexView<'a, T> = ArrayView2<'a, Complex<T>>;
@@ -96,8 +103,9 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for Instruction
         vectorize!(self.0, stream::unary::<S, V>(self.0, op, input, out));
     }
 
-    fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]) {
-        vectorize!(self.0, stream::binary::<S, V>(self.0, op, a, b, out));
+    fn apply_binary(&self, op: Binary, operands: &mut Operands<'_, T>) {
+        let simd = self.0;
+        vectorize!(simd, stream::binary::<S, V>(simd, op, operands));
     }
 
     fn dot(&self, a: &[T], b: &[T]) -> T {

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use num_complex::Complex;
 
 use super::bypass;
-use super::vector::{Vector, blend_parts, duplicate_parts, magnitude, swap_parts};
+use super::vector::{Vector, blend_parts, duplicate_parts, in_order, magnitude, swap_parts, unzip};
 
 /// An operation on one array.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,14 @@ pub enum Binary {
     RealTimesComplex,
     ComplexTimesComplex,
     ComplexTimesConjugate,
+}
+
+/// The arrays of a [`Binary`] operation. They are too many for the registers that carry arguments,
+/// and passing them down one by one would add a tenth to the time for a thousand elements.
+pub struct Operands<'a, T> {
+    pub a: &'a [T],
+    pub b: Option<&'a [T]>,
+    pub out: &'a mut [T],
 }
 
 /// Calls [`stream`] with a closure that is sure to be inlined.
@@ -64,21 +72,16 @@ pub fn unary<S: Simd, V: Vector<S>>(
             ]);
         }
         Unary::Magnitude => stream!(simd, &[], input, out, |[], [x, y]| {
-            let (re, im) = x.deinterleave(y);
-            [magnitude(re, im)]
+            let (re, im) = unzip(x, y);
+            [in_order(magnitude(re, im))]
         }),
         Unary::MagnitudeSquared => stream!(simd, &[], input, out, |[], [x, y]| [power(x, y)]),
     }
 }
 
 #[inline(always)]
-pub fn binary<S: Simd, V: Vector<S>>(
-    simd: S,
-    op: Binary,
-    a: &[V::Element],
-    b: Option<&[V::Element]>,
-    out: &mut [V::Element],
-) {
+pub fn binary<S: Simd, V: Vector<S>>(simd: S, op: Binary, operands: &mut Operands<'_, V::Element>) {
+    let (a, b, out) = (operands.a, operands.b, &mut *operands.out);
     match op {
         Binary::Add => stream!(simd, a, b, out, |[p, q], [x, y]| [p + x, q + y]),
         Binary::Subtract => stream!(simd, a, b, out, |[p, q], [x, y]| [p - x, q - y]),
@@ -103,8 +106,8 @@ pub fn binary<S: Simd, V: Vector<S>>(
 /// The squared magnitudes of the complex numbers in two vectors.
 #[inline(always)]
 fn power<S: Simd, V: Vector<S>>(x: V, y: V) -> V {
-    let (re, im) = x.deinterleave(y);
-    re.mul_add(re, im * im)
+    let (re, im) = unzip(x, y);
+    in_order(re.mul_add(re, im * im))
 }
 
 #[inline(always)]

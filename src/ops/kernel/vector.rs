@@ -152,6 +152,16 @@ pub fn unzip<S: Simd, V: Vector<S>>(a: V, b: V) -> (V, V) {
     )
 }
 
+/// Puts in order the lanes of a vector that is in the order of [`member`].
+#[inline(always)]
+pub fn in_order<S: Simd, V: Vector<S>>(v: V) -> V {
+    const fn source(lane: usize, lanes: usize, block: usize) -> usize {
+        let (half, within) = (block / 2, lane % (lanes / 2));
+        within / half * block + lane / (lanes / 2) * half + within % half
+    }
+    shuffle!(v, v, |lane| source(lane, V::LEN, V::BLOCK))
+}
+
 /// The inverse of [`unzip`].
 #[inline(always)]
 pub fn zip<S: Simd, V: Vector<S>>(even: V, odd: V) -> (V, V) {

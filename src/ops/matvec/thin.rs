@@ -106,7 +106,8 @@ fn by_dots<T: Scalar>(
     mut c: ArrayViewMut2<'_, T>,
 ) {
     c.mapv_inplace(|value| scaled(beta, value));
-    let piece = PIECE_BYTES / size_of::<T>();
+    // Shorter, so that a row stays in the first-level cache while the columns pass it.
+    let piece = PIECE_BYTES / 4 / size_of::<T>();
     let pieces = a.view.axis_chunks_iter(Axis(1), piece);
     for (a_piece, b_piece) in pieces.zip(b.view.axis_chunks_iter(Axis(0), piece)) {
         with_contiguous_rows(a_piece, |rows| {

@@ -2,6 +2,7 @@
 //!
 //! Mark your own work with [`scope!`], do the arithmetic with [`ops`], and record both with a
 //! [`Config`]. The result is a [`Profile`] to print or assert on, and a file for `fmt-profile`.
+//! The [`report`] module does for a program all that `fmt-profile` does.
 //!
 //! ```
 //! use sigprof::ndarray::{Array1, Array2};
@@ -27,6 +28,8 @@ pub use sigprof_core::*;
 #[doc(inline)]
 pub use sigprof_ops as ops;
 pub use sigprof_ops::{ndarray, num_complex};
+#[doc(inline)]
+pub use sigprof_report as report;
 
 /// Keeps the programs in the manual working.
 #[cfg(doctest)]

@@ -5,16 +5,35 @@ use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+use sigprof::report::{By, Format, Inputs, Options, Recursive, Regex, Request, View};
 
-use crate::analyze::{By, Recursive};
-use crate::calls::Selection;
-use crate::format::{FORMATS, Format};
-use crate::load::STANDARD_INPUT;
-use crate::view::{VIEWS, View};
+const BY: &[(&str, &str, By)] = &[
+    ("name", "A row for each name", By::Name),
+    (
+        "shape",
+        "A row for each name and shape, such as each size of FFT",
+        By::Shape,
+    ),
+    (
+        "detail",
+        "A row for each name and detail, such as each header or template",
+        By::Detail,
+    ),
+];
+
+const RECURSIVE: &[(&str, &str, Recursive)] = &[
+    (
+        "all",
+        "The outermost call too, as llvm-xray 19 counts",
+        Recursive::All,
+    ),
+    ("inner", "Only the calls inside it", Recursive::Inner),
+];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,18 +68,18 @@ const LONG_VERSION: &str = concat!(
 /// -ftime-trace, and XRay logs
 #[derive(Debug, Parser)]
 #[command(name = "fmt-profile", version, long_version = LONG_VERSION, after_help = EXAMPLES, max_term_width = 100)]
-pub struct Options {
+pub struct Arguments {
     /// Profiles to merge, gzipped or not, or folders of them [default: standard input]
     #[arg(value_name = "FILE")]
-    pub inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
 
     /// What to show [default: tree]
-    #[arg(long, value_parser = one_of(VIEWS, |view| (view.name, view.help)))]
-    pub view: Option<&'static View>,
+    #[arg(long, value_parser = one_of(View::ALL, |&it| (it.name(), it.help(), it)))]
+    view: Option<View>,
 
     /// How to write it [default: by the extension of -o, or else text]
-    #[arg(long, value_parser = one_of(FORMATS, |format| (format.name, format.help)))]
-    pub format: Option<&'static Format>,
+    #[arg(long, value_parser = one_of(Format::ALL, |&it| (it.name(), it.help(), it)))]
+    format: Option<Format>,
 
     /// Write to FILE, which may not be an input
     #[arg(short, long, value_name = "FILE")]
@@ -71,17 +90,17 @@ pub struct Options {
     pub symbols: Option<PathBuf>,
 
     /// What makes a row of the flat and account views [default: name]
-    #[arg(long)]
-    pub by: Option<By>,
+    #[arg(long, value_parser = one_of(BY, |&it| it))]
+    by: Option<By>,
 
     /// In the account view, count only calls that are inside or contain a call of the same name
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "all")]
-    pub recursive_calls_only: Option<Recursive>,
+    #[arg(default_missing_value = "all", value_parser = one_of(RECURSIVE, |&it| it))]
+    recursive_calls_only: Option<Recursive>,
 
     /// Leave times out of the events view, so that a test can assert on it
     #[arg(long)]
-    pub no_times: bool,
+    no_times: bool,
 
     /// Show how near each row comes to the limits in a file from --measure-machine
     #[arg(long, value_name = "FILE")]
@@ -96,41 +115,57 @@ pub struct Options {
     pub completions: Option<Shell>,
 
     #[command(flatten)]
-    pub selection: Selection,
+    rows: ChoosingRows,
+
+    #[command(flatten)]
+    comparing: Comparing,
+
+    #[command(flatten)]
+    classic: Classic,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Choosing rows", about = None, long_about = None)]
+struct ChoosingRows {
+    /// Show only scopes whose name matches, and in a tree those around them
+    #[arg(long, value_name = "REGEX")]
+    filter: Vec<Regex>,
+
+    /// Take out scopes whose name matches; their parent gets their children and self time
+    #[arg(long, value_name = "REGEX")]
+    hide: Vec<Regex>,
+
+    /// Keep only scopes whose name matches and all inside them, as if nothing else had run
+    #[arg(long, value_name = "REGEX")]
+    focus: Vec<Regex>,
 
     /// Show N levels [default: 1024, or 8 for callers]
     #[arg(long, value_name = "N")]
-    pub depth: Option<NonZeroUsize>,
+    depth: Option<NonZeroUsize>,
 
     /// Leave out rows with less than P percent of the run
     #[arg(long, value_name = "P", value_parser = percentage)]
-    pub min_percent: Option<f64>,
+    min_percent: Option<f64>,
 
     /// Order the flat and account views by a column, such as self, calls, max or name
     #[arg(long, value_name = "COLUMN")]
-    pub sort: Option<String>,
+    sort: Option<String>,
 
     /// Show only the first N rows [default: all, or 20 for gaps]
     #[arg(long, value_name = "N")]
-    pub top: Option<NonZeroUsize>,
-
-    #[command(flatten)]
-    pub comparing: Comparing,
-
-    #[command(flatten)]
-    pub classic: Classic,
+    top: Option<NonZeroUsize>,
 }
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Comparing runs", about = None, long_about = None)]
-pub struct Comparing {
+struct Comparing {
     /// Show what changed since this run; repeat it, or name a folder, to measure noise
     #[arg(long, value_name = "FILE")]
-    pub baseline: Vec<PathBuf>,
+    baseline: Vec<PathBuf>,
 
     /// Exit with status 1 if a row is clearly more than P percent slower than in the baseline
     #[arg(long, value_name = "P", requires = "baseline", value_parser = growth)]
-    pub fail_above: Option<f64>,
+    fail_above: Option<f64>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -138,76 +173,97 @@ pub struct Comparing {
 #[command(
     next_help_heading = "As in fmt-profile.pl (one dash will do; each implies --format vsipl)"
 )]
-pub struct Classic {
+struct Classic {
     /// Show seconds, not ticks
     #[arg(long)]
-    pub sec: bool,
+    sec: bool,
 
     /// Give a row with no op count the operations of its children
     #[arg(long)]
-    pub sum: bool,
+    sum: bool,
 
     /// Add a row for the time that the children of TAG don't cover
     #[arg(long, value_name = "TAG")]
-    pub extra: Vec<String>,
+    extra: Vec<String>,
 }
 
-impl Options {
+impl Arguments {
     /// Exits with a message if the command line is wrong.
     pub fn from_command_line() -> Self {
-        let mut options = Self::parse_from(std::env::args_os().map(with_two_dashes));
-        if options.inputs.is_empty() && options.completions.is_none() && !options.measure_machine {
+        let mut arguments = Self::parse_from(std::env::args_os().map(with_two_dashes));
+        if arguments.inputs.is_empty()
+            && arguments.completions.is_none()
+            && !arguments.measure_machine
+        {
             if io::stdin().is_terminal() {
                 let message = "name a profile, as in `fmt-profile raw.txt`, or pipe one in";
                 (Self::command().error(ErrorKind::MissingRequiredArgument, message)).exit();
             }
-            options.inputs.push(STANDARD_INPUT.into());
+            arguments.inputs.push("-".into());
         }
-        options.output.take_if(|path| path.as_os_str() == "-");
+        arguments.output.take_if(|path| path.as_os_str() == "-");
+        arguments
+    }
+
+    pub fn inputs(&self) -> Inputs {
+        let mut inputs = Inputs::new(&self.inputs);
+        inputs.baseline.clone_from(&self.comparing.baseline);
+        inputs.output.clone_from(&self.output);
+        inputs
+    }
+
+    /// All but the options that name a file to read.
+    pub fn request(&self) -> Result<Request> {
+        let mut request = Request::new(self.format()?);
+        (request.view, request.options) = (self.view, self.options());
+        Ok(request)
+    }
+
+    fn format(&self) -> Result<Format> {
+        let Classic { sec, sum, extra } = &self.classic;
+        if *sec || *sum || !extra.is_empty() {
+            let fits = self.format.is_none_or(|format| format == Format::VSIPL);
+            ensure!(fits, "-sec, -sum and -extra belong to --format vsipl");
+            return Ok(Format::VSIPL);
+        }
+        let by_extension = || Format::for_file(self.output.as_ref()?);
+        Ok(self.format.or_else(by_extension).unwrap_or_default())
+    }
+
+    fn options(&self) -> Options {
+        let Self { rows, classic, .. } = self;
+        let mut options = Options::default();
+        options.filter.clone_from(&rows.filter);
+        options.hide.clone_from(&rows.hide);
+        options.focus.clone_from(&rows.focus);
+        options.depth = rows.depth.map(NonZeroUsize::get);
+        options.min_percent = rows.min_percent;
+        options.sort.clone_from(&rows.sort);
+        options.top = rows.top.map(NonZeroUsize::get);
+        options.by = self.by;
+        options.recursive_calls_only = self.recursive_calls_only;
+        options.no_times = self.no_times;
+        options.fail_above = self.comparing.fail_above;
+        (options.sec, options.sum) = (classic.sec, classic.sum);
+        options.extra.clone_from(&classic.extra);
+        options.spell = Some(flag);
         options
     }
-
-    /// The options given that only some views take.
-    pub fn view_options(&self) -> impl Iterator<Item = &'static str> {
-        let options = [
-            ("--by", self.by.is_some()),
-            (
-                "--recursive-calls-only",
-                self.recursive_calls_only.is_some(),
-            ),
-            ("--no-times", self.no_times),
-            ("--depth", self.depth.is_some()),
-            ("--min-percent", self.min_percent.is_some()),
-            ("--sort", self.sort.is_some()),
-            ("--top", self.top.is_some()),
-            ("--machine", self.machine.is_some()),
-            ("--baseline", self.comparing.is_given()),
-        ];
-        (options.into_iter()).filter_map(|(name, is_given)| is_given.then_some(name))
-    }
-
-    /// `--min-percent` as a fraction.
-    pub fn min_share(&self) -> f64 {
-        self.min_percent.unwrap_or(0.0) / 100.0
-    }
 }
 
-impl Comparing {
-    pub fn is_given(&self) -> bool {
-        !self.baseline.is_empty()
-    }
-}
-
-impl Classic {
-    pub fn is_given(&self) -> bool {
-        self.sec || self.sum || !self.extra.is_empty()
+/// The flag that sets a field of the library's options or inputs.
+fn flag(field: &str) -> String {
+    match field {
+        "output" => "-o".into(),
+        "extra" => "-extra".into(),
+        _ => format!("--{}", field.replace('_', "-")),
     }
 }
 
 /// The script that completes the options in `shell`.
 pub fn completions(shell: Shell) -> Vec<u8> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Options::command(), "fmt-profile", &mut script);
+    clap_complete::generate(shell, &mut Arguments::command(), "fmt-profile", &mut script);
     script
 }
 
@@ -218,14 +274,18 @@ fn with_two_dashes(argument: OsString) -> OsString {
     }
 }
 
-/// Picks an item of `list` by the name that `describe` gives it, and lists them all in the help.
-fn one_of<T: Sync>(
+/// Picks a value by its name, and lists the names in the help. `describe` gives an item's name,
+/// help and value.
+fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(
     list: &'static [T],
-    describe: fn(&T) -> (&'static str, &'static str),
-) -> impl TypedValueParser<Value = &'static T> {
-    let values = list.iter().map(describe);
-    PossibleValuesParser::new(values.map(|(name, help)| PossibleValue::new(name).help(help)))
-        .try_map(move |name| (list.iter().find(|item| describe(item).0 == name)).ok_or("unknown"))
+    describe: fn(&T) -> (&'static str, &'static str, V),
+) -> impl TypedValueParser<Value = V> {
+    let described = move || list.iter().map(describe);
+    let names = described().map(|(name, help, _)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(move |wanted| {
+        (described().find_map(|(name, _, value)| (name == wanted).then_some(value)))
+            .ok_or("unknown")
+    })
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {

@@ -1,36 +1,106 @@
-//! `fmt-profile` reports on the profiles of sigprof, VSIPL++, clang and XRay.
-//!
-//! ```text
-//! load ─▶ read ─▶ calls ─▶ analyze ─▶ view ─▶ format, page ─▶ output
-//! ```
+//! `fmt-profile`, the command line of [`sigprof::report`]: parse, read, write, and say how it went.
 
-mod analyze;
-mod calls;
 mod cli;
-mod format;
-mod job;
-mod load;
-mod machine;
-mod output;
-mod page;
-mod read;
-mod view;
+mod terminal;
 
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use sigprof::file;
+use sigprof::report::{Inputs, Machine, Report, Request, Symbols};
+
+use self::cli::Arguments;
+use self::terminal::{Progress, tell};
 
 const GATE_FAILED: u8 = 1;
 const BAD_INPUT_OR_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    match job::run(&cli::Options::from_command_line()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            output::tell("error", &format!("{error:#}"));
-            ExitCode::from(if error.is::<view::changes::OverLimit>() {
-                GATE_FAILED
-            } else {
-                BAD_INPUT_OR_USAGE
-            })
+    run(&Arguments::from_command_line()).unwrap_or_else(|error| {
+        tell("error", &format!("{error:#}"));
+        ExitCode::from(BAD_INPUT_OR_USAGE)
+    })
+}
+
+fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let output = arguments.output.as_deref();
+    if let Some(shell) = arguments.completions {
+        write_bytes(&cli::completions(shell), output)?;
+    } else if arguments.measure_machine {
+        measure_machine(output)?;
+    } else {
+        let progress = Progress::of_bytes();
+        let mut inputs = arguments.inputs();
+        inputs.progress = Some(Box::new(progress.updater()));
+        let report = request(arguments, &inputs)?.read(&inputs)?;
+        drop(progress);
+        write_report(&report, output)?;
+        if let Some(failure) = report.failure() {
+            tell("error", &failure);
+            return Ok(ExitCode::from(GATE_FAILED));
         }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What the arguments ask for, with the files that they name besides the profiles.
+fn request(arguments: &Arguments, inputs: &Inputs) -> Result<Request> {
+    let mut request = arguments.request()?;
+    request.options.colour = arguments.output.is_none() && terminal::has_colour();
+    if let Some(path) = &arguments.symbols {
+        inputs.protect(path, &request.options)?;
+        let name = path.display().to_string();
+        let mut map: Box<dyn io::Read> = match &*name {
+            "-" => Box::new(io::stdin()),
+            _ => Box::new(File::open(path).with_context(|| name.clone())?),
+        };
+        request.options.symbols = Symbols::read(&name, &mut map)?;
+    }
+    if let Some(path) = &arguments.machine {
+        inputs.protect(path, &request.options)?;
+        request.options.machine = Some(Machine::load(path)?);
+    }
+    Ok(request)
+}
+
+/// A pipe that its reader has closed is no error.
+fn write_report(report: &Report, output: Option<&Path>) -> Result<()> {
+    (report.warnings().iter()).for_each(|warning| tell("warning", warning));
+    let written = match output {
+        Some(path) => report.save(path),
+        None => report.write(&mut terminal::standard_output()),
+    };
+    match written {
+        Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => {}
+        written => written?.iter().for_each(|note| tell("note", note)),
+    }
+    Ok(())
+}
+
+fn measure_machine(output: Option<&Path>) -> Result<()> {
+    let machine = Machine::measure(Progress::of_steps().updater());
+    let mut json = Vec::new();
+    machine.write(&mut json)?;
+    write_bytes(&json, output)?;
+    // If standard error is closed, there is nobody to tell.
+    let _ = write!(io::stderr(), "{machine}");
+    (machine.doubts().iter()).for_each(|doubt| tell("warning", doubt));
+    Ok(())
+}
+
+fn write_bytes(bytes: &[u8], output: Option<&Path>) -> Result<()> {
+    let written = match output {
+        Some(path) => file::replace(path, |out| out.write_all(bytes)),
+        None => io::stdout().write_all(bytes),
+    };
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.with_context(|| match output {
+            Some(path) => format!("cannot write {}", path.display()),
+            None => "cannot write to standard output".into(),
+        }),
     }
 }

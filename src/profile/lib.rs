@@ -26,7 +26,7 @@ mod config;
 mod context;
 mod error;
 mod flow;
-mod format;
+pub mod format;
 #[cfg(feature = "tracing")]
 mod layer;
 mod macros;
@@ -36,7 +36,7 @@ mod record;
 mod scope;
 mod section;
 mod session;
-mod table;
+pub mod table;
 mod usage;
 
 pub use category::Category;
@@ -55,18 +55,15 @@ pub use section::Section;
 pub use session::Session;
 pub use usage::{Counter, CountingAllocator};
 
-/// What the macros and `fmt-profile` need. Not part of the API: it may change in any release.
+/// What the macros need. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::clock::{FakeClock, cpu_name};
-    pub use crate::format::*;
     pub use crate::record::arguments::{Count, GaugeValue, IntoCount, ShapeArg, function_name};
     pub use crate::record::call::{MacroSite, Naming, NewCall};
     pub use crate::record::detail::DescribedGuard;
     pub use crate::record::gate::is_on;
     pub use crate::record::guard::{ScopeGuard, instant};
-    pub use crate::table::*;
-    pub use crate::{Profile as Tree, model::*};
 
     /// The compiler, target and optimisation level of this build.
     pub const BUILD: &str = env!("SIGPROF_BUILD");

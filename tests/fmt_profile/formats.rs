@@ -38,10 +38,11 @@ fn markdown_keeps_names_as_text() {
         &["--format", "markdown"],
     );
     let expected = "\
-| scope | total | self | calls | share | MFLOP/s |
+| scope | total | self | calls | mean | share |
 |:--|--:|--:|--:|--:|--:|
-| a\\|b | 4.00 µs | 3.00 µs | 1 | 100.0% |  |
-| └─\u{a0}&lt;i&gt;\\*x\\*\\\\n | 1.00 µs | 1.00 µs | 1 | 25.0% |  |
+| a\\|b | 4.00 µs | 3.00 µs | 1 | 4.00 µs | 100.0% |
+| ├─\u{a0}(unexplained) | 3.00 µs |  |  |  | 75.0% |
+| └─\u{a0}&lt;i&gt;\\*x\\*\\\\n | 1.00 µs | 1.00 µs | 1 | 1.00 µs | 25.0% |
 ";
     assert_eq!(report.text(), expected);
 }

@@ -26,6 +26,7 @@ fn facts(header: &mut Header) -> impl Iterator<Item = (&'static str, Fact<'_>)> 
         ("timer", Fact::Text(&mut header.timer)),
         ("clocks_per_sec", Fact::Count(&mut header.ticks_per_second)),
         ("run_ticks", Fact::Ticks(&mut header.run_ticks)),
+        ("reset_ticks", Fact::Ticks(&mut header.reset_ticks)),
         (
             "scope_cost_ticks",
             Fact::Fraction(&mut header.scope_cost_ticks),

@@ -9,6 +9,7 @@ const NANOSECONDS_PER_SECOND: u64 = 1_000_000_000;
 
 /// The facts about a run. Empty text and `None` mean unknown.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Header {
     /// Whether rows know their parents. If not, time may be booked twice.
     pub nested: bool,
@@ -18,6 +19,8 @@ pub struct Header {
     pub ticks_per_second: u64,
     /// Time from the start of recording, or the last reset, until the profile was taken.
     pub run_ticks: Option<u64>,
+    /// Time from the start of recording until the last reset. A trace has the calls before it too.
+    pub reset_ticks: Option<u64>,
     /// What one scope cost the program.
     pub scope_cost_ticks: Option<f64>,
     /// Whether the program went on after this profile was written.
@@ -42,6 +45,7 @@ pub struct Header {
 
 /// Counts of what the recorder left out, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Dropped {
     /// Calls past the depth cap. Their time is in the enclosing row.
     pub too_deep: u64,
@@ -91,6 +95,7 @@ impl Header {
         let (a, b) = (self, other);
         let rate = common_rate(a.ticks_per_second, b.ticks_per_second);
         let run = |of: &Self| Some(convert_ticks(of.run_ticks?, of.ticks_per_second, rate));
+        let reset = |of: &Self| Some(convert_ticks(of.reset_ticks?, of.ticks_per_second, rate));
         let cost = |of: &Self| Some(of.scope_cost_ticks? * of.seconds(rate));
         let new_notes = b.notes.iter().filter(|note| !a.notes.contains(note));
         Self {
@@ -98,6 +103,7 @@ impl Header {
             timer: agreed(&a.timer, &b.timer),
             ticks_per_second: rate,
             run_ticks: run(a).zip(run(b)).map(|(a, b)| a.saturating_add(b)),
+            reset_ticks: reset(a).max(reset(b)),
             scope_cost_ticks: cost(a).into_iter().chain(cost(b)).reduce(f64::max),
             running: a.running || b.running,
             program: agreed(&a.program, &b.program),
@@ -114,7 +120,7 @@ impl Header {
 
 impl Dropped {
     /// Each count, with its key in a raw file's header.
-    pub fn counts_mut(&mut self) -> [(&'static str, &mut u64); 5] {
+    pub(crate) fn counts_mut(&mut self) -> [(&'static str, &mut u64); 5] {
         [
             ("dropped_too_deep", &mut self.too_deep),
             ("dropped_too_many_rows", &mut self.too_many_rows),

@@ -8,7 +8,7 @@ use super::row::Row;
 use super::{Gauge, Header, Metric, ThreadTime, Totals};
 use crate::Error;
 use crate::format::{file, raw};
-use crate::table::{TableOptions, write_table};
+use crate::table::Table;
 
 /// The totals of a run. Printing it gives the nested report.
 ///
@@ -33,8 +33,7 @@ pub struct Profile {
     pub gauges: Vec<Gauge>,
     /// How each thread spent the run. It is empty where that is unknown.
     pub threads: Vec<ThreadTime>,
-    #[doc(hidden)]
-    pub nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// One for each node.
     pub(super) subtrees: Vec<Subtree>,
 }
@@ -118,6 +117,12 @@ impl Profile {
         &self.nodes
     }
 
+    /// Gives up the data of every row.
+    #[must_use]
+    pub fn into_nodes(self) -> Vec<Node> {
+        self.nodes
+    }
+
     /// Every row, depth first, with siblings in the order of their first calls.
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row<'_>> + ExactSizeIterator {
         (0..self.nodes.len()).map(|index| self.row_at(index))
@@ -199,9 +204,10 @@ impl Profile {
     }
 }
 
+/// The alternate form, `{:#}`, has ANSI styles.
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_table(f, self, &TableOptions::default())
+        Table::tree(self, |_| true, |_| ()).fmt(f)
     }
 }
 

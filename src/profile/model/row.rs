@@ -30,7 +30,7 @@ impl<'a> Row<'a> {
         &self.profile.nodes()[self.index]
     }
 
-    fn subtree(self) -> &'a Subtree {
+    fn sums(self) -> &'a Subtree {
         &self.profile.subtrees[self.index]
     }
 
@@ -75,13 +75,19 @@ impl<'a> Row<'a> {
     /// The row that encloses this one.
     #[must_use]
     pub fn parent(self) -> Option<Self> {
-        let index = self.index - self.subtree().parent_offset as usize;
+        let index = self.index - self.sums().parent_offset as usize;
         (index != self.index).then_some(Self { index, ..self })
     }
 
     /// This row and those that enclose it, innermost first.
     pub fn ancestry(self) -> impl Iterator<Item = Self> {
         iter::successors(Some(self), |row| row.parent())
+    }
+
+    /// This row and all under it, depth first.
+    pub fn subtree(self) -> impl Iterator<Item = Self> {
+        let last = self.index + self.sums().descendants as usize;
+        (self.index..=last).map(move |index| Self { index, ..self })
     }
 
     /// The rows directly under this one.
@@ -102,7 +108,7 @@ impl<'a> Row<'a> {
     /// ```
     pub fn children(self) -> impl Iterator<Item = Self> {
         let first = self.index + 1;
-        (self.profile).siblings(first, first + self.subtree().descendants as usize)
+        (self.profile).siblings(first, first + self.sums().descendants as usize)
     }
 }
 
@@ -153,7 +159,7 @@ impl<'a> Row<'a> {
     /// Its own operations, or if it counts none, those of the rows under it.
     #[must_use]
     pub fn covered_ops(self) -> u64 {
-        self.subtree().ops
+        self.sums().ops
     }
 
     /// Bytes read and written, summed over all calls.
@@ -190,12 +196,12 @@ impl<'a> Row<'a> {
     /// [`busy_time`](Self::busy_time) in ticks.
     #[must_use]
     pub fn busy_ticks(self) -> u64 {
-        self.subtree().busy_ticks
+        self.sums().busy_ticks
     }
 
     /// The calls of this row and of all under it.
     pub(crate) fn covered_calls(self) -> u64 {
-        self.subtree().calls
+        self.sums().calls
     }
 
     /// Whether the row waits and does no work.

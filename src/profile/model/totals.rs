@@ -27,13 +27,11 @@ pub struct Totals {
     /// How long the finished calls took. It is empty where that is unknown.
     pub durations: Histogram,
     /// Boxed, since a profile can have millions of rows and few have any.
-    #[doc(hidden)]
-    pub further: Option<Box<Further>>,
+    further: Option<Box<Further>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-#[doc(hidden)]
-pub struct Further {
+struct Further {
     /// In the order of the metrics.
     values: Vec<(Metric, u64)>,
     /// Worst first.
@@ -100,6 +98,11 @@ impl Totals {
     #[must_use]
     pub fn overruns(&self) -> &[Overrun] {
         (self.further.as_ref()).map_or(&[], |further| &further.overruns)
+    }
+
+    /// The same, to change.
+    pub fn overruns_mut(&mut self) -> &mut [Overrun] {
+        (self.further.as_mut()).map_or(&mut [], |further| &mut further.overruns)
     }
 
     /// Keeps `overrun` if it is among the [worst](Overrun::MOST_KEPT). It does not count it.

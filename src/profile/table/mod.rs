@@ -1,174 +1,209 @@
-//! The nested table that `Display for Profile` and `fmt-profile` both print.
+//! The one table that every view makes and every format draws.
+//!
+//! A table has *items*, such as rows of a profile or calls of a trace. Its columns are functions of
+//! an item's number, so no cell is stored. *Fields* are the columns for programs, and *figures*
+//! those for people, who also see made-up lines such as `(unexplained)`.
+//!
+//! ```
+//! # use sigprof_core as sigprof;
+//! use sigprof::table::{Caption, Cell, Table};
+//!
+//! let stages = [("range", 0.0042), ("doppler", 0.0019)];
+//! let mut table = Table::new(0..stages.len(), "stage", |item| Caption::named(stages[item].0));
+//! table.column("total_s", "total", |item| Cell::Seconds(stages[item].1));
+//! assert_eq!(table.to_string(), "  total  stage\n4.20 ms  range\n1.90 ms  doppler\n");
+//! ```
 
-pub mod grid;
-pub mod lines;
+mod caption;
+mod cell;
+mod nest;
 mod notes;
-pub mod outline;
+mod remainders;
+mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod tree;
 
-use std::fmt::{self, Write};
+use std::iter;
+use std::rc::Rc;
 
-use anstyle::Style;
+pub use self::caption::{Caption, Tone};
+pub use self::cell::Cell;
+pub use self::notes::caveats;
 
-use self::grid::{Grid, GridRow};
-use self::lines::{Line, Subject};
-use self::outline::Outline;
-use crate::Profile;
+/// Lines of typed cells, with the sentences that go with them. Printing it gives plain text.
+pub struct Table<'a> {
+    /// A sentence to go above it.
+    pub title: Option<String>,
+    /// The numbers of the items to show, in order.
+    pub items: Vec<usize>,
+    /// What to say in place of the lines when there are no items.
+    pub if_empty: String,
+    /// Sentences that follow the lines.
+    pub notes: Vec<String>,
+    /// What was wrong with the input. A terminal shows these on standard error.
+    pub warnings: Vec<String>,
+    /// The heading over the captions.
+    pub caption_heading: &'static str,
+    caption: Box<dyn Fn(usize) -> Caption + 'a>,
+    /// Each with the number of items that come before it.
+    made_up: Vec<(usize, MadeUpLine)>,
+    fields: Vec<Column<'a>>,
+    figures: Vec<Column<'a>>,
+}
 
-pub use self::lines::Branch;
-pub use self::notes::{FLAT_NOTE, omissions, row_notes};
+/// A named function from an item to its cell.
+#[derive(Clone)]
+pub struct Column<'a> {
+    /// A field's key, or a figure's heading.
+    pub name: &'static str,
+    cell: Rc<dyn Fn(usize) -> Cell + 'a>,
+}
 
-/// How to print a table. The default is every row, without colour.
+/// A line for people that stands for no item, such as `(unexplained)`.
 #[derive(Clone, Debug, Default)]
-pub struct TableOptions {
-    /// Whether to write ANSI styles.
-    pub colour: bool,
-    /// For each node, whether it gets a line. The rest are summed in one line under their parent.
-    pub shown: Option<Vec<bool>>,
-    /// Columns to add between the usual figures and the share.
-    pub extra_columns: Vec<ExtraColumn>,
-    /// Sentences to add after the usual ones.
-    pub extra_notes: Vec<String>,
+#[non_exhaustive]
+pub struct MadeUpLine {
+    /// What it is about.
+    pub caption: Caption,
+    /// Its cells, each with the heading that it goes under.
+    pub cells: Vec<(&'static str, Cell)>,
+    /// The work that it stands for, which is its width in a flame graph.
+    pub busy_seconds: f64,
 }
 
-/// A column that the caller has worked out.
-#[derive(Clone, Debug, Default)]
-pub struct ExtraColumn {
-    /// Its heading.
-    pub heading: String,
-    /// A cell for each node, in the order of [`Profile::nodes`].
-    pub cells: Vec<String>,
-}
-
-/// Writes `tree` longest first, then notes on whatever a reader could misjudge.
-pub fn write_table(out: &mut dyn Write, tree: &Profile, options: &TableOptions) -> fmt::Result {
-    let table = Table::new(tree, options);
-    if let Some(title) = notes::title(&tree.header) {
-        writeln!(out, "{title}\n")?;
-    }
-    if tree.nodes.is_empty() {
-        writeln!(out, "No scopes were recorded.")?;
-    } else {
-        let grid = Grid {
-            headings: table.headings(),
-            colour: options.colour,
-        };
-        grid.write(out, || table.lines.iter().map(|line| table.row(line)))?;
-    }
-    let header = &tree.header;
-    let mut notes =
-        Vec::from_iter((!header.nested && !tree.nodes.is_empty()).then(|| FLAT_NOTE.into()));
-    notes.extend(row_notes(&table.outline, &table.lines));
-    notes.extend(omissions(header));
-    notes.extend(
-        options
-            .extra_notes
-            .iter()
-            .map(|note| text::printable(note).into()),
-    );
-    if !notes.is_empty() {
-        writeln!(out, "\n{}", notes.join("\n"))?;
-    }
-    Ok(())
-}
-
-/// What a line is called, and its shape and marks.
-pub fn name_and_remark(outline: &Outline<'_>, subject: Subject) -> (String, String) {
-    let node = match subject {
-        Subject::Node(node) => node,
-        Subject::Unexplained => return ("(unexplained)".into(), String::new()),
-        Subject::OutsideScopes => return ("(outside any scope)".into(), String::new()),
-        Subject::NotShown(rows) => return (format!("({} more)", text::count(rows)), String::new()),
-    };
-    let row = &outline.tree().nodes[node];
-    let open = match row.totals.open_calls {
-        0 => String::new(),
-        calls if calls == row.totals.calls => "[open]".into(),
-        calls => format!("[{} open]", text::count(calls)),
-    };
-    let cost = if outline.is_distorted(node) { "*" } else { "" };
-    let parts = [&*row.label.shape, &open, cost];
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    (row.label.name.to_string(), parts.join(" "))
-}
-
-struct Table<'a> {
-    tree: &'a Profile,
-    outline: Outline<'a>,
-    lines: Vec<Line>,
-    extra_columns: &'a [ExtraColumn],
-    has_busy_time: bool,
+/// One line of a table, as people see it.
+#[derive(Clone, Copy, Debug)]
+pub enum Line<'t> {
+    /// The item with this number.
+    Item(usize),
+    /// A line that stands for no item.
+    MadeUp(&'t MadeUpLine),
 }
 
 impl<'a> Table<'a> {
-    fn new(tree: &'a Profile, options: &'a TableOptions) -> Self {
-        let outline = Outline::new(tree);
+    /// A table with no columns yet.
+    pub fn new(
+        items: impl IntoIterator<Item = usize>,
+        caption_heading: &'static str,
+        caption: impl Fn(usize) -> Caption + 'a,
+    ) -> Self {
         Self {
-            tree,
-            lines: lines::arrange(&outline, options.shown.as_deref()),
-            extra_columns: &options.extra_columns,
-            has_busy_time: outline.has_busy_time(),
-            outline,
+            title: None,
+            items: items.into_iter().collect(),
+            if_empty: "No rows to show.".into(),
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            caption_heading,
+            caption: Box::new(caption),
+            made_up: Vec::new(),
+            fields: Vec::new(),
+            figures: Vec::new(),
         }
     }
 
-    /// The grid leaves out a column that has no cells.
-    fn headings(&self) -> Vec<&str> {
-        let total = if self.has_busy_time { "wall" } else { "total" };
-        [total, "busy", "self", "calls", "mean", "MFLOP/s"]
-            .into_iter()
-            .chain(self.extra_columns.iter().map(|column| &*column.heading))
-            .chain(["share", "scope"])
-            .collect()
+    /// Adds a column that is both a field and a figure.
+    pub fn column(
+        &mut self,
+        key: &'static str,
+        heading: &'static str,
+        cell: impl Fn(usize) -> Cell + 'a,
+    ) -> &mut Self {
+        let cell = Rc::new(cell);
+        let shared = cell.clone();
+        (self.field(key, move |item| shared(item))).figure(heading, move |item| cell(item))
     }
 
-    fn row(&self, line: &Line) -> GridRow {
-        let mut cells = vec![self.duration(line.ticks)];
-        if let Subject::Node(node) = line.subject {
-            cells.extend(self.figures(node));
+    /// Adds a column for programs.
+    pub fn field(&mut self, key: &'static str, cell: impl Fn(usize) -> Cell + 'a) -> &mut Self {
+        let cell = Rc::new(cell);
+        self.fields.push(Column { name: key, cell });
+        self
+    }
+
+    /// Adds a column for people.
+    pub fn figure(&mut self, name: &'static str, cell: impl Fn(usize) -> Cell + 'a) -> &mut Self {
+        let cell = Rc::new(cell);
+        self.figures.push(Column { name, cell });
+        self
+    }
+
+    /// Adds a line that comes after this many items, and after the lines added so far.
+    pub fn add_line(&mut self, after_items: usize, line: MadeUpLine) {
+        self.made_up.push((after_items, line));
+    }
+
+    /// Passes the caption of each item through `change`.
+    pub fn change_captions(&mut self, change: impl Fn(usize, &mut Caption) + 'a) {
+        let before = std::mem::replace(&mut self.caption, Box::new(|_| Caption::default()));
+        self.caption = Box::new(move |item| {
+            let mut caption = before(item);
+            change(item, &mut caption);
+            caption
+        });
+    }
+
+    /// The columns for programs.
+    #[must_use]
+    pub fn fields(&self) -> &[Column<'a>] {
+        &self.fields
+    }
+
+    /// The columns for people, less those in which no line has a cell.
+    #[must_use]
+    pub fn figures(&self) -> Vec<&Column<'a>> {
+        let is_used = |it: &&Column<'a>| self.lines().any(|line| it.cell(line) != Cell::Absent);
+        self.figures.iter().filter(is_used).collect()
+    }
+
+    /// The field or figure with this name, used or not.
+    #[must_use]
+    pub fn find(&self, name: &str) -> Option<&Column<'a>> {
+        (self.fields.iter().chain(&self.figures)).find(|column| column.name == name)
+    }
+
+    /// The items and the made-up lines, from top to bottom.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let mut made_up = self.made_up.iter().peekable();
+        let mut shown = 0;
+        iter::from_fn(move || {
+            if let Some((_, line)) = made_up.next_if(|(after_items, _)| *after_items <= shown) {
+                return Some(Line::MadeUp(line));
+            }
+            shown += 1;
+            self.items.get(shown - 1).copied().map(Line::Item)
+        })
+    }
+
+    /// What `line` is about.
+    #[must_use]
+    pub fn caption(&self, line: Line<'_>) -> Caption {
+        match line {
+            Line::Item(item) => (self.caption)(item),
+            Line::MadeUp(line) => line.caption.clone(),
         }
-        let (name, remark) = name_and_remark(&self.outline, line.subject);
-        cells.resize(6 + self.extra_columns.len(), String::new());
-        let share = self.outline.share(line.ticks);
-        cells.push(text::percent(share));
-        let style = match line.subject {
-            Subject::Node(node) if self.is_hot(node) => Style::new().bold(),
-            Subject::Node(_) => Style::new(),
-            _ => Style::new().dimmed(),
-        };
-        GridRow {
-            cells,
-            guides: line.branch.guides(),
-            name,
-            remark,
-            style,
+    }
+}
+
+impl Column<'_> {
+    /// What this column has on `line`.
+    #[must_use]
+    pub fn cell(&self, line: Line<'_>) -> Cell {
+        match line {
+            Line::Item(item) => (self.cell)(item),
+            Line::MadeUp(line) => (line.cells.iter())
+                .find(|(heading, _)| *heading == self.name)
+                .map_or(Cell::Absent, |(_, cell)| cell.clone()),
         }
     }
+}
 
-    fn figures(&self, node: usize) -> impl Iterator<Item = String> {
-        let header = &self.tree.header;
-        let totals = &self.tree.nodes[node].totals;
-        let seconds = header.seconds(totals.ticks);
-        let ops = self.outline.ops(node);
-        let usual = [
-            (self.outline.ran_in_parallel(node))
-                .then(|| self.duration(self.outline.busy_ticks(node))),
-            header.nested.then(|| self.duration(totals.self_ticks)),
-            Some(text::count(totals.calls)),
-            (totals.calls > 0).then(|| text::duration(seconds / totals.calls as f64)),
-            (ops > 0 && seconds > 0.0).then(|| text::figure(ops as f64 / 1e6 / seconds)),
-        ];
-        let extra = (self.extra_columns.iter()).map(move |column| column.cells.get(node).cloned());
-        (usual.into_iter().chain(extra)).map(Option::unwrap_or_default)
-    }
-
-    fn duration(&self, ticks: u64) -> String {
-        text::duration(self.tree.header.seconds(ticks))
-    }
-
-    fn is_hot(&self, node: usize) -> bool {
-        self.outline.share(self.tree.nodes[node].totals.self_ticks) >= 0.1
+impl From<Caption> for MadeUpLine {
+    fn from(caption: Caption) -> Self {
+        Self {
+            caption,
+            ..Self::default()
+        }
     }
 }

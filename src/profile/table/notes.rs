@@ -1,34 +1,31 @@
-//! The sentences above and below the table.
+//! The sentences above and below the nested report.
 
-use super::lines::{Line, Subject};
-use super::outline::Outline;
-use super::text;
-use crate::Profile;
+use super::{text, tree};
 use crate::model::Header;
-
-/// What a reader must know of a profile whose rows have no parents.
-pub const FLAT_NOTE: &str =
-    "This profile is flat: time may be booked twice, to a scope and to one around it.";
+use crate::{Profile, Row};
 
 /// Such as `ssar ran for 1.25 s`, if the length of the run is known.
 pub(super) fn title(header: &Header) -> Option<String> {
     let run = text::duration(header.seconds(header.run_ticks?));
     let mut title = match &*header.program {
         "" => "The program".into(),
-        program => text::printable(program).into_owned(),
+        program => program.to_owned(),
     };
     if let Some(rank) = header.rank {
         title += &format!(", rank {rank},");
     }
     title += &format!(" ran for {run}");
     if !header.cpu.is_empty() {
-        title += &format!(" on {}", text::printable(&header.cpu));
+        title += &format!(" on {}", header.cpu);
     }
     Some(title)
 }
 
-/// A sentence for each thing that the recorder left out of a profile, and how to get it.
-pub fn omissions(header: &Header) -> Vec<String> {
+/// What a reader of any view of `profile` must know: a sentence for each thing that the recorder
+/// left out, and how to get it.
+#[must_use]
+pub fn caveats(profile: &Profile) -> Vec<String> {
+    let header = &profile.header;
     let dropped = header.dropped;
     let counts = [
         (
@@ -53,29 +50,34 @@ pub fn omissions(header: &Header) -> Vec<String> {
         ),
         (dropped.details, "Details lost", "their closure panicked"),
     ];
+    let omissions = (counts.into_iter().filter(|&(count, ..)| count > 0))
+        .map(|(count, what, remedy)| format!("{what}: {} ({remedy}).", text::count(count)));
+    let flat = "This profile is flat: time may be booked twice, to a scope and to one around it.";
+    let is_flat = !header.nested && !profile.nodes().is_empty();
     let running = "The program was still running when this profile was taken.";
-    counts
-        .into_iter()
-        .filter(|&(count, ..)| count > 0)
-        .map(|(count, what, remedy)| format!("{what}: {} ({remedy}).", text::count(count)))
+    (is_flat.then(|| flat.into()).into_iter())
+        .chain(omissions)
+        .chain(header.notes.iter().cloned())
         .chain(header.running.then(|| running.into()))
         .collect()
 }
 
-/// What the marks and columns of these lines mean.
-pub fn row_notes(outline: &Outline<'_>, lines: &[Line]) -> Vec<String> {
-    let Profile { header, nodes, .. } = outline.tree();
-    let any_line = |test: &dyn Fn(usize) -> bool| {
-        (lines.iter()).any(|line| matches!(line.subject, Subject::Node(node) if test(node)))
-    };
+/// What the marks and columns of the rows that are `shown` mean.
+pub(super) fn of_rows(profile: &Profile, shown: &[Row<'_>]) -> Vec<String> {
+    let header = &profile.header;
     let mut notes = Vec::new();
-    if outline.has_busy_time() {
-        notes.push("Busy time adds up the threads that worked under a scope.".into());
+    if profile.rows().any(|row| tree::threads(row).is_some()) {
+        let note = "Busy time adds up the threads that worked under a scope, so it can exceed \
+                    wall time. Self busy is the part of it that no child explains.";
+        notes.push(note.into());
     }
-    if any_line(&|node| nodes[node].totals.open_calls > 0) {
+    if shown.iter().any(|row| row.is_wait()) {
+        notes.push("Waits count as wall time, but not as busy time.".into());
+    }
+    if shown.iter().any(|row| row.open_calls() > 0) {
         notes.push("Open calls had not ended; their time so far is counted.".into());
     }
-    if any_line(&|node| outline.is_distorted(node)) {
+    if shown.iter().any(|&row| tree::is_distorted(row, profile)) {
         let each = header.scope_cost_ticks.unwrap_or(0.0) * header.seconds(1);
         notes.push(format!(
             "* Profiling, at {} a scope, is over a tenth of this row's time.",

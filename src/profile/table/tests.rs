@@ -1,5 +1,8 @@
+use std::time::Duration;
+
 use super::*;
-use crate::model::{Header, Label, Node, Totals};
+use crate::Profile;
+use crate::model::{Header, Label, Metric, Node, ThreadTime, Totals};
 
 /// Rows of depth, name, calls, total and self microseconds, and operations.
 fn tree(rows: &[(usize, &str, u64, u64, u64, u64)]) -> Profile {
@@ -27,14 +30,8 @@ fn radar() -> Profile {
     ])
 }
 
-fn table(tree: &Profile, options: &TableOptions) -> String {
-    let mut out = String::new();
-    write_table(&mut out, tree, options).unwrap();
-    out
-}
-
 fn plain(tree: &Profile) -> String {
-    table(tree, &TableOptions::default())
+    tree.to_string()
 }
 
 #[test]
@@ -62,12 +59,13 @@ radar ran for 10.0 ms
 fn work_on_other_threads_shows_as_busy_time_and_is_not_clamped() {
     let tree = tree(&[(0, "fork", 1, 100, 10, 0), (1, "job", 4, 350, 350, 0)]);
     let expected = "  \
-  wall    busy     self  calls     mean   share  scope
+  wall    busy  self busy  calls     mean   share  scope
 100 µs  360 µs  10.0 µs      1   100 µs  100.0%  fork
 ";
     let table = plain(&tree);
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(words(&table).starts_with(&words(expected)), "{table}");
+    assert!(table.contains("fork  [3.6 threads]"), "{table}");
     assert!(table.contains("350.0%  ├─ job"), "{table}");
 }
 
@@ -115,15 +113,10 @@ fn a_flat_profile_has_no_self_time_and_says_why() {
 
 #[test]
 fn rows_left_out_are_summed_and_extra_cells_follow_their_rows() {
-    let options = TableOptions {
-        shown: Some(vec![true, false, true, false]),
-        extra_columns: vec![ExtraColumn {
-            heading: "bound".into(),
-            cells: ["", "cpu", "memory", ""].map(Into::into).into(),
-        }],
-        ..TableOptions::default()
-    };
-    let table = table(&radar(), &options);
+    let radar = radar();
+    let bound = |at: usize| Cell::Text(["", "cpu", "memory", ""][at].into());
+    let add_bounds = |table: &mut Table<'_>| _ = table.figure("bound", bound);
+    let table = Table::tree(&radar, |row| row.index() % 2 == 0, add_bounds).to_string();
     assert!(table.contains("memory   66.7%  ├─ vmmul\n"), "{table}");
     assert!(table.ends_with("11.1%  └─ (1 more)\n"), "{table}");
 }
@@ -133,11 +126,7 @@ fn only_the_colour_option_writes_escape_characters() {
     let tree = tree(&[(0, "a\x1b[2J\n", 1, 5, 5, 0)]);
     assert!(plain(&tree).ends_with("a\\u{1b}[2J\\n\n"));
     assert!(!plain(&tree).contains('\x1b'));
-    let colour = TableOptions {
-        colour: true,
-        ..TableOptions::default()
-    };
-    assert!(table(&tree, &colour).contains("\x1b[1m"));
+    assert!(format!("{tree:#}").contains("\x1b[1m"));
 }
 
 #[test]
@@ -152,4 +141,47 @@ fn deep_nesting_keeps_lines_short() {
 fn durations_round_into_the_next_unit() {
     let shown = [0.9997, 0.0009994, 99.96e-6, 2.5e-10, 4000.0].map(text::duration);
     assert_eq!(shown, ["1.00 s", "999 µs", "100 µs", "0.25 ns", "4,000 s"]);
+}
+
+#[test]
+fn waits_and_queues_are_shown_apart_from_work() {
+    let rows = [
+        (0, "flow", 1, 900, 10, 0),
+        (1, "recv", 1, 500, 500, 0),
+        (1, "fft", 1, 90, 90, 0),
+    ];
+    let mut nodes = tree(&rows).nodes;
+    nodes[0].totals.set(Metric::Queued, 300);
+    nodes[1].totals.set(Metric::IsWait, 1);
+    let expected = "\
+   wall    busy     self  calls     mean   share  scope
+ 900 µs  100 µs  10.0 µs      1   900 µs  100.0%  flow
+ 300 µs                                    33.3%  ├─ (queued)
+90.0 µs          90.0 µs      1  90.0 µs   10.0%  ├─ fft
+10.0 µs                                     1.1%  ├─ (unexplained)
+ 500 µs       0   500 µs      1   500 µs   55.6%  └─ recv  [wait]
+
+Waits count as wall time, but not as busy time.
+";
+    let table = plain(&Profile::new(Header::nested_at(1_000_000), nodes));
+    assert_eq!(table.trim_start(), expected);
+}
+
+#[test]
+fn time_outside_any_scope_is_what_each_thread_left_and_a_pool_has_none() {
+    let mut tree = tree(&[(0, "a", 1, 70, 70, 0), (0, "b", 1, 60, 60, 0)]);
+    tree.header.run_ticks = Some(100);
+    let thread = |(present, busy, is_helper)| ThreadTime {
+        threads: 1,
+        present: Duration::from_micros(present),
+        busy: Duration::from_micros(busy),
+        is_helper,
+        ..ThreadTime::default()
+    };
+    tree.threads = [(100, 70, false), (65, 60, false), (90, 1, true)]
+        .map(thread)
+        .into();
+    let table = plain(&tree);
+    let outside = "35.0%  (outside any scope)  summed over 2 threads\n";
+    assert!(table.ends_with(outside), "{table}");
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 /// Three significant digits and a unit, such as `41.2 µs`.
+#[must_use]
 pub fn duration(seconds: f64) -> String {
     if seconds == 0.0 {
         return "0".into();
@@ -10,14 +11,16 @@ pub fn duration(seconds: f64) -> String {
     // Just under 1, so that 999.7 ms becomes 1.00 s and not 1,000 ms.
     let (scale, unit) = [(1.0, "s"), (1e3, "ms"), (1e6, "µs")]
         .into_iter()
-        .find(|(scale, _)| seconds * scale >= 0.9995)
+        .find(|(scale, _)| seconds.abs() * scale >= 0.9995)
         .unwrap_or((1e9, "ns"));
     format!("{} {unit}", figure(seconds * scale))
 }
 
 /// Three significant digits, or all the whole ones, such as `0.25`, `12.6` or `6,861`.
+#[must_use]
 pub fn figure(value: f64) -> String {
     match value {
+        ..0.0 => format!("-{}", figure(-value)),
         ..9.995 => format!("{value:.2}"),
         ..99.95 => format!("{value:.1}"),
         _ => count(value.round() as u64),
@@ -25,6 +28,7 @@ pub fn figure(value: f64) -> String {
 }
 
 /// Such as `1,072`.
+#[must_use]
 pub fn count(value: u64) -> String {
     match value {
         ..1000 => value.to_string(),
@@ -33,16 +37,13 @@ pub fn count(value: u64) -> String {
 }
 
 /// A fraction as a percentage, such as `12.5%`.
+#[must_use]
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", fraction * 100.0)
 }
 
-/// A name with its shape or remark, if it has one: `vmul C,C 480`.
-pub fn with_shape(name: &str, shape: &str) -> String {
-    format!("{name} {shape}").trim_end().into()
-}
-
 /// Spells out the characters that would move a terminal's cursor, restyle it or reorder a line.
+#[must_use]
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_active =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -1,0 +1,94 @@
+//! A value in a table, which knows how people read it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::text;
+use crate::model::{Header, Metric, Totals, Unit};
+
+/// A typed value. Printing it rounds it and adds its unit.
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Cell {
+    /// Unknown, or of no meaning on this line.
+    Absent,
+    /// Any text of the user's.
+    Text(Arc<str>),
+    /// Names, from the top level down.
+    Path(Vec<Arc<str>>),
+    /// Yes or no.
+    Flag(bool),
+    /// So many of something.
+    Count(u64),
+    /// A length of time.
+    Seconds(f64),
+    /// Seconds since the start, which keep all their digits.
+    Moment(f64),
+    /// Seconds more, or fewer.
+    Difference(f64),
+    /// A fraction of the whole.
+    Share(f64),
+    /// A fraction by which something grew or shrank.
+    Change(f64),
+    /// Any other number, such as a rate.
+    Number(f64),
+}
+
+impl Cell {
+    /// The value of `metric` in `totals`, which are in the ticks of `header`.
+    #[must_use]
+    pub fn of_metric(metric: Metric, totals: &Totals, header: &Header) -> Self {
+        let value = totals.get(metric);
+        match metric.unit() {
+            Unit::Count => value.map(Self::Count).into(),
+            Unit::Ticks => value.map(|it| Self::Seconds(header.seconds(it))).into(),
+            Unit::Flag => Self::Flag(value == Some(1)),
+        }
+    }
+
+    /// `count` for each of `seconds`, unless either is zero.
+    #[must_use]
+    pub fn rate(count: f64, seconds: f64) -> Self {
+        ((count > 0.0 && seconds > 0.0).then(|| Self::Number(count / seconds))).into()
+    }
+
+    /// The value, if it is a number with a fraction.
+    #[must_use]
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Seconds(value)
+            | Self::Moment(value)
+            | Self::Difference(value)
+            | Self::Share(value)
+            | Self::Change(value)
+            | Self::Number(value) => Some(value),
+            Self::Absent | Self::Text(_) | Self::Path(_) | Self::Flag(_) | Self::Count(_) => None,
+        }
+    }
+}
+
+impl From<Option<Self>> for Cell {
+    fn from(cell: Option<Self>) -> Self {
+        cell.unwrap_or(Self::Absent)
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Absent => Ok(()),
+            Self::Text(ref text) => f.write_str(text),
+            Self::Path(ref names) => f.write_str(&names.join(":")),
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Count(count) => f.write_str(&text::count(count)),
+            Self::Seconds(seconds) => f.write_str(&text::duration(seconds)),
+            Self::Moment(seconds) => write!(f, "{seconds:.9} s"),
+            Self::Difference(seconds) if seconds > 0.0 => write!(f, "+{}", text::duration(seconds)),
+            Self::Difference(seconds) => f.write_str(&text::duration(seconds)),
+            Self::Share(share) => f.write_str(&text::percent(share)),
+            // Adding zero turns the -0 that rounding can leave into 0.
+            Self::Change(by) => write!(f, "{:+.1}%", (by * 1000.0).round() / 10.0 + 0.0),
+            Self::Number(number) => f.write_str(&text::figure(number)),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Arranges the rows of a profile as the lines of a tree, longest first.
+
+use std::cmp::Reverse;
+
+use super::{Caption, Cell, MadeUpLine, Table};
+use crate::{Profile, Row};
+
+/// Deeper lines state their depth instead of indenting further, so output stays linear.
+const MAX_INDENT: usize = 24;
+
+/// A made-up line among siblings. It is sorted with them by these ticks, or else comes last.
+pub(super) type Remainder = (Option<u64>, MadeUpLine);
+
+impl<'a> Table<'a> {
+    /// The rows of `profile` for which `is_shown` holds, each under its parent and longest first.
+    /// An item is a row's [index](Row::index), and the only column so far is the field `path`.
+    pub fn nested(
+        profile: &'a Profile,
+        is_shown: impl Fn(Row<'a>) -> bool,
+        caption_heading: &'static str,
+    ) -> Self {
+        Self::with_remainders(profile, &is_shown, caption_heading, &|_, _| Vec::new())
+    }
+
+    /// `remainders` gets a parent, or `None` for the top level, and its children that are not shown.
+    pub(super) fn with_remainders(
+        profile: &'a Profile,
+        is_shown: &dyn Fn(Row<'a>) -> bool,
+        caption_heading: &'static str,
+        remainders: &dyn Fn(Option<Row<'a>>, &[Row<'a>]) -> Vec<Remainder>,
+    ) -> Self {
+        let under = |parent: Option<(Row<'a>, Branch)>| {
+            let (mut shown, hidden): (Vec<_>, Vec<_>) = match parent {
+                Some((row, _)) => row.children().partition(|&row| is_shown(row)),
+                None => profile.top_level().partition(|&row| is_shown(row)),
+            };
+            shown.sort_by_key(|row| row.label());
+            let mut siblings = Vec::from_iter(shown.into_iter().map(Sibling::Row));
+            if !siblings.is_empty() {
+                let remainders = remainders(parent.map(|(row, _)| row), &hidden);
+                siblings.extend(remainders.into_iter().map(|it| Sibling::MadeUp(it.into())));
+            }
+            siblings.sort_by_key(Sibling::order);
+            let branch = move |later: usize| match parent {
+                Some((_, branch)) => branch.child(later > 0),
+                None => Branch::default(),
+            };
+            // Last first, to go on a stack.
+            (siblings.into_iter().rev().zip(0..)).map(move |(it, later)| (it, branch(later)))
+        };
+
+        let mut table = Self::new([], caption_heading, |at| profile.row_at(at).label().into());
+        let mut branches = vec![Branch::default(); profile.nodes().len()];
+        let mut pending = Vec::from_iter(under(None));
+        while let Some((sibling, branch)) = pending.pop() {
+            match sibling {
+                Sibling::Row(row) => {
+                    table.items.push(row.index());
+                    branches[row.index()] = branch;
+                    pending.extend(under(Some((row, branch))));
+                }
+                Sibling::MadeUp(remainder) => {
+                    let (_, mut line) = *remainder;
+                    branch.place(&mut line.caption);
+                    table.add_line(table.items.len(), line);
+                }
+            }
+        }
+        table.change_captions(move |at, caption| branches[at].place(caption));
+        table.field("path", |at| path(profile.row_at(at)));
+        table
+    }
+}
+
+fn path(row: Row<'_>) -> Cell {
+    let mut names = Vec::from_iter(row.ancestry().map(|row| row.label().name.clone()));
+    names.reverse();
+    Cell::Path(names)
+}
+
+enum Sibling<'a> {
+    Row(Row<'a>),
+    MadeUp(Box<Remainder>),
+}
+
+impl Sibling<'_> {
+    /// Work comes first, then waits, then what has no place by its time.
+    fn order(&self) -> (bool, Reverse<Option<u64>>) {
+        match self {
+            Self::Row(row) => (row.is_wait(), Reverse(Some(row.totals().ticks))),
+            Self::MadeUp(remainder) => (remainder.0.is_none(), Reverse(remainder.0)),
+        }
+    }
+}
+
+/// A line's place in the drawing of a tree. The default is the top level.
+#[derive(Clone, Copy, Debug, Default)]
+struct Branch {
+    depth: usize,
+    /// Bit `n` is set if the line's ancestor at depth `n` (or the line itself) has a later sibling.
+    continues: u32,
+}
+
+impl Branch {
+    fn child(mut self, has_later_sibling: bool) -> Self {
+        self.depth += 1;
+        if has_later_sibling && self.depth <= MAX_INDENT {
+            self.continues |= 1 << self.depth;
+        }
+        self
+    }
+
+    fn place(self, caption: &mut Caption) {
+        let guide = |level| match (level == self.depth, self.continues >> level & 1 == 1) {
+            (true, true) => "├─ ",
+            (true, false) => "└─ ",
+            (false, true) => "│  ",
+            (false, false) => "   ",
+        };
+        caption.depth = self.depth;
+        caption.guides = (1..=self.depth.min(MAX_INDENT)).map(guide).collect();
+        if self.depth > MAX_INDENT {
+            caption.guides += &format!("[level {}] ", self.depth + 1);
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Keeps every call's duration, for exact percentiles by the rules of `llvm-xray account`.
+
+use foldhash::HashMap;
+
+use crate::calls::{ActiveCalls, By, Call, Ending, LabelId, Listener, Mark};
+
+/// Which calls of a recursion count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recursive {
+    /// The outermost call too, as `llvm-xray` 19 counts.
+    All,
+    /// Only the calls inside it.
+    Inner,
+}
+
+/// The finished calls of one row that count, of which there may be none. Times are in seconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Account {
+    pub label: LabelId,
+    pub count: u64,
+    pub min: f64,
+    pub median: f64,
+    pub p90: f64,
+    pub p99: f64,
+    pub max: f64,
+    /// Of every call, so recursion is counted several times.
+    pub sum: f64,
+}
+
+#[derive(Debug, Default)]
+pub struct Durations {
+    by: By,
+    recursive: Option<Recursive>,
+    ticks_per_second: f64,
+    ids: HashMap<LabelId, Mark>,
+    /// By name, the label last seen and its function, so that the usual call costs no hashing.
+    latest: Vec<Option<(LabelId, Mark)>>,
+    functions: Vec<Function>,
+    active: ActiveCalls,
+}
+
+#[derive(Debug, Default)]
+struct Function {
+    label: LabelId,
+    seconds: Vec<f64>,
+    /// Summed exactly while the clock rate stays the same.
+    ticks: u128,
+    earlier_seconds: f64,
+}
+
+impl Durations {
+    pub fn new(by: By, recursive: Option<Recursive>) -> Self {
+        Self {
+            by,
+            recursive,
+            ticks_per_second: 1.0,
+            ..Self::default()
+        }
+    }
+
+    pub fn into_accounts(mut self) -> Vec<Account> {
+        self.settle_sums();
+        let account = |mut function: Function| {
+            let label = function.label;
+            (function.account()).unwrap_or(Account {
+                label,
+                ..Account::default()
+            })
+        };
+        self.functions.into_iter().map(account).collect()
+    }
+
+    #[inline]
+    fn function(&mut self, call: &Call) -> Mark {
+        let label = self.by.label(call);
+        match self.latest.get(label.name.index()) {
+            Some(&Some((latest, function))) if latest == label => function,
+            _ => self.look_up(label),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, label: LabelId) -> Mark {
+        let function = *self.ids.entry(label).or_insert_with(|| {
+            self.functions.push(Function {
+                label,
+                ..Function::default()
+            });
+            self.functions.len() - 1
+        });
+        let name = label.name.index();
+        self.latest.resize(self.latest.len().max(name + 1), None);
+        self.latest[name] = Some((label, function));
+        function
+    }
+
+    fn settle_sums(&mut self) {
+        for function in &mut self.functions {
+            let ticks = std::mem::take(&mut function.ticks);
+            function.earlier_seconds += ticks as f64 / self.ticks_per_second;
+        }
+    }
+}
+
+impl Function {
+    fn account(&mut self) -> Option<Account> {
+        let count = self.seconds.len();
+        let mut rest = self.seconds.as_mut_slice();
+        let last = count.checked_sub(1)?;
+        let rank = |fraction: f64| (count as f64 * fraction) as usize;
+        // Each selection leaves the greater durations after it, so the next looks only at those.
+        let [min, median, p90, p99, max] = {
+            let min = rest.iter().copied().fold(f64::INFINITY, f64::min);
+            let mut skipped = 0;
+            let mut select = |rank: usize| {
+                rest.select_nth_unstable_by_key(rank - skipped, |seconds| seconds.to_bits());
+                rest = &mut std::mem::take(&mut rest)[rank - skipped..];
+                skipped = rank;
+                rest[0]
+            };
+            [
+                min,
+                select(count / 2),
+                select(rank(0.9)),
+                select(rank(0.99)),
+                select(last),
+            ]
+        };
+        Some(Account {
+            label: self.label,
+            count: count as u64,
+            min,
+            median,
+            p90,
+            p99,
+            max,
+            sum: self.earlier_seconds,
+        })
+    }
+}
+
+impl Listener for Durations {
+    fn begin_run(&mut self, ticks_per_second: u64) {
+        if self.ticks_per_second != ticks_per_second as f64 {
+            self.settle_sums();
+            self.ticks_per_second = ticks_per_second as f64;
+        }
+    }
+
+    fn enter(&mut self, call: &Call, _at: u64) -> Mark {
+        // A detail may come only with the exit, so recursion is then that of the name.
+        let function = match self.by {
+            By::Detail => call.label.name.index(),
+            _ => self.function(call),
+        };
+        if self.recursive.is_some() {
+            self.active.enter(call.thread, function);
+        }
+        function
+    }
+
+    fn call(&mut self, call: &Call, mark: Mark) {
+        if call.ending == Ending::Instant {
+            return;
+        }
+        let function = if self.by == By::Detail {
+            self.function(call)
+        } else {
+            mark
+        };
+        if call.ending == Ending::Open {
+            return;
+        }
+        if let Some(recursive) = self.recursive {
+            let activity = self.active.peek(call.thread, mark);
+            let counts = match recursive {
+                Recursive::All => activity.reentered,
+                Recursive::Inner => activity.open > 1,
+            };
+            if !counts {
+                return;
+            }
+        }
+        let function = &mut self.functions[function];
+        function.ticks += u128::from(call.ticks());
+        (function.seconds).push(call.ticks() as f64 / self.ticks_per_second);
+    }
+
+    fn leave(&mut self, call: &Call, _at: u64, function: Mark) {
+        if self.recursive.is_some() {
+            self.active.leave(call.thread, function);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Turns a tree upside down: each name at the top, and under it the callers that its time came from.
+
+use sigprof_core::Profile;
+use sigprof_core::model::{Label, Totals};
+
+use super::Limits;
+use crate::calls::{ProfileBuilder, outermost_rows};
+
+/// Every row holds figures of the name at its top: those of the calls that came by that route.
+/// Total time counts outermost calls only.
+pub fn callers(profile: &Profile, limits: &Limits<'_>) -> Profile {
+    let mut rows = ProfileBuilder::default();
+    let is_outermost = outermost_rows(profile, |node| &*node.label.name);
+    let is_wanted =
+        |(row, _): &(sigprof_core::Row<'_>, _)| limits.selection.passes_filter(row.name());
+    for (callee, is_outermost) in profile.rows().zip(is_outermost).filter(is_wanted) {
+        let mut times = Totals::default();
+        (times.calls, times.self_ticks) = (callee.calls(), callee.totals().self_ticks);
+        times.ticks = if is_outermost {
+            callee.totals().ticks
+        } else {
+            0
+        };
+        let mut row = None;
+        for caller in callee.ancestry().take(limits.depth) {
+            let caller = *row.insert(rows.child(row, caller.name()));
+            rows[caller].add(&times);
+        }
+    }
+    let mut header = profile.header.clone();
+    header.run_ticks = Some(profile.whole_ticks());
+    rows.finish(header, |name| Label::new(name, ""))
+}

@@ -1,0 +1,36 @@
+//! Finds the deepest rows that explain a change.
+
+use sigprof_core::Profile;
+
+use super::{Change, Verdict};
+
+/// Marks each row that changed, unless the causes under it explain most of that and its self time
+/// does not. A row that came or went is a cause only if its parent changed with it, since a scope
+/// that was merely added or renamed costs nothing.
+pub fn mark(changes: &mut [Change], rows: &Profile, whole: Option<Verdict>, least: f64) {
+    // For each row, the seconds that causes under it lost, and those that they gained.
+    let mut explained = vec![[0.0f64; 2]; changes.len()];
+    for node in (0..changes.len()).rev() {
+        let parent = rows.row_at(node).parent().map(|parent| parent.index());
+        let around = parent.map_or(whole, |parent| Some(changes[parent].verdict));
+        let change = &mut changes[node];
+        let size = change.seconds().abs();
+        let same_way = &mut explained[node][usize::from(change.seconds() < 0.0)];
+        change.is_cause = match change.verdict {
+            Verdict::Slower | Verdict::Faster => {
+                *same_way <= size / 2.0 || change.self_verdict == change.verdict
+            }
+            Verdict::Came => around == Some(Verdict::Slower) && size >= least,
+            Verdict::Gone => around == Some(Verdict::Faster) && size >= least,
+            Verdict::Same | Verdict::WithinNoise => false,
+        };
+        if change.is_cause {
+            *same_way = same_way.max(size);
+        }
+        if let Some(parent) = parent {
+            let [lost, gained] = explained[node];
+            explained[parent][0] += lost;
+            explained[parent][1] += gained;
+        }
+    }
+}

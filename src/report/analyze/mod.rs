@@ -1,0 +1,18 @@
+//! Keeps what a report needs of its input, and works out what can be known from that.
+
+mod account;
+mod callers;
+mod compare;
+mod findings;
+mod gaps;
+mod limits;
+mod merge;
+mod timeline;
+
+pub use self::account::{Account, Recursive};
+pub use self::callers::callers;
+pub use self::compare::{Change, Comparison, Rules, Verdict};
+pub use self::findings::{Findings, Kept, Plan};
+pub use self::gaps::Gap;
+pub use self::limits::{Limits, innermost, levels};
+pub use self::timeline::{TimedCall, Timeline};

@@ -1,0 +1,83 @@
+//! A call from its entry until its exit.
+
+use sigprof_core::model::Counts;
+
+use super::accumulator::Booking;
+use super::selection::Visibility;
+use super::{Call, Ending, LabelId, Mark, RowId, TextId, ThreadId};
+
+/// What a reader knows of a call as it begins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    pub label: LabelId,
+    pub detail: TextId,
+    pub counts: Counts,
+    /// The row that the file books it to, whatever encloses it on its thread.
+    pub row: Option<RowId>,
+}
+
+/// A call that has been taken off its stack but has not ended.
+#[derive(Debug)]
+pub struct Suspended(pub(super) Frame);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub call: Call,
+    pub declared_row: Option<RowId>,
+    pub visibility: Visibility,
+    /// When it last entered or left.
+    pub since: u64,
+    /// Of the calls directly inside it, less the self time of hidden ones, which becomes its own.
+    pub explained_ticks: u64,
+    /// Where its time since then is booked.
+    pub booking: Option<Booking>,
+    /// Where it was first booked, and is counted.
+    pub home: Option<Booking>,
+    /// Its own row, or else that of the nearest call around it that has one.
+    pub nearest_row: Option<RowId>,
+    pub mark: Mark,
+}
+
+impl Frame {
+    #[inline]
+    pub fn new(thread: ThreadId, entry: Entry, at: u64) -> Self {
+        Self {
+            call: Call {
+                thread,
+                depth: 0,
+                label: entry.label,
+                detail: entry.detail,
+                counts: entry.counts,
+                start: at,
+                end: at,
+                ending: Ending::Open,
+                serial: 0,
+                passes_filter: true,
+            },
+            declared_row: entry.row,
+            visibility: Visibility::default(),
+            since: at,
+            explained_ticks: 0,
+            booking: None,
+            home: None,
+            nearest_row: None,
+            mark: 0,
+        }
+    }
+}
+
+impl Suspended {
+    /// The call, for what a file says of it only at its exit.
+    pub fn call_mut(&mut self) -> &mut Call {
+        &mut self.0.call
+    }
+}
+
+impl From<LabelId> for Entry {
+    fn from(label: LabelId) -> Self {
+        Self {
+            label,
+            ..Self::default()
+        }
+    }
+}

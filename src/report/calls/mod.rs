@@ -1,0 +1,136 @@
+//! What passes from every reader to every analysis: calls one at a time, and a profile for each run.
+//!
+//! ```text
+//!                                       ┌─▶ Listener: sees each call
+//! reader ── enter, exit ──▶ CallStream ─┤
+//!    │                                  └─▶ Accumulator ─┐
+//!    └───── a file's own totals ──────────▶ regroup ─────┴─▶ Profile
+//! ```
+
+mod accumulator;
+mod active;
+mod builder;
+mod frame;
+mod names;
+mod regroup;
+mod selection;
+mod stacks;
+mod stream;
+mod warnings;
+
+use sigprof_core::model::{Counts, Header};
+
+pub use self::accumulator::{By, Grouping};
+pub use self::active::{ActiveCalls, outermost_rows};
+pub use self::builder::{ProfileBuilder, RowId};
+pub use self::frame::{Entry, Suspended};
+pub use self::names::{LabelId, Names, TextId, ThreadId};
+pub use self::selection::Selection;
+pub use self::stream::{CallStream, Refusal};
+pub use self::warnings::{Irregular, Warnings};
+
+pub const NANOSECONDS_PER_SECOND: u64 = 1_000_000_000;
+
+/// One call of a scope or function. Times are in the ticks of its run.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub thread: ThreadId,
+    /// 0 at the top of its thread. Hidden calls don't count.
+    pub depth: u32,
+    pub label: LabelId,
+    /// Empty unless details are needed. It may be known only once the call has ended.
+    pub detail: TextId,
+    pub counts: Counts,
+    pub start: u64,
+    /// Known only in [`Listener::call`].
+    pub end: u64,
+    /// Known only in [`Listener::call`].
+    pub ending: Ending,
+    /// Counts the visible calls as they begin, so that equal times never decide their order.
+    pub serial: u64,
+    /// Whether the filter matches its name, or there is none.
+    pub passes_filter: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Returned,
+    /// Still running when the recording stopped.
+    Open,
+    /// A point in time.
+    Instant,
+}
+
+/// One recording of one process. A file usually holds one.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub file: String,
+    pub header: Header,
+}
+
+/// What is wanted of each run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// How its rows are to be added up, if they are wanted.
+    pub totals: Option<Grouping>,
+    /// Whether each call's own times are wanted.
+    pub calls: bool,
+    /// Whether a file of totals will do, although it has no calls.
+    pub calls_are_optional: bool,
+    pub details: Details,
+}
+
+/// Which calls keep their detail. Details can take as much memory as the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Details {
+    #[default]
+    None,
+    /// Those that pass the filter.
+    OfMatches,
+    All,
+}
+
+/// A number that a listener gives to a call as it enters, and gets back later.
+pub type Mark = usize;
+
+/// Sees the visible calls of one run after another.
+///
+/// One that lists calls needs only [`call`](Self::call). One that follows the nesting uses
+/// [`enter`](Self::enter) and [`leave`](Self::leave), which always pair up on a thread: a call
+/// that outlives its parent leaves with it, and enters again.
+///
+/// ```text
+/// calls      a ━━━━━━━━━━          enter a, enter b, leave b, leave a, enter b, leave b
+///                 b ━━━━━━━━━━
+/// ```
+pub trait Listener {
+    fn begin_run(&mut self, _ticks_per_second: u64) {}
+
+    fn enter(&mut self, _call: &Call, _at: u64) -> Mark {
+        0
+    }
+
+    fn leave(&mut self, _call: &Call, _at: u64, _mark: Mark) {}
+
+    /// Comes once for each whole call as it ends, before it leaves.
+    fn call(&mut self, _call: &Call, _mark: Mark) {}
+
+    fn end_run(&mut self) {}
+}
+
+/// Listens to nothing.
+impl Listener for () {}
+
+impl Needs {
+    /// Whether a file's own totals can stand for the sum of its calls.
+    pub fn takes_exact_totals(self) -> bool {
+        (self.totals).is_some_and(|grouping| grouping != Grouping::Flat(By::Detail))
+    }
+}
+
+impl Call {
+    /// As in `llvm-xray`, a clock that stepped back gives the size of the step.
+    pub fn ticks(&self) -> u64 {
+        self.end.abs_diff(self.start)
+    }
+}

@@ -1,0 +1,61 @@
+//! Hides, focuses and flattens the rows of a profile that was not added up from calls.
+
+use sigprof_core::Profile;
+use sigprof_core::model::Label;
+
+use super::selection::Visibility;
+use super::{By, Grouping, ProfileBuilder, RowId, Selection, outermost_rows};
+
+pub(super) fn regroup(
+    mut profile: Profile,
+    grouping: Grouping,
+    selection: Selection<'_>,
+) -> Profile {
+    if !selection.hide.is_empty() || !selection.focus.is_empty() {
+        profile = select(&profile, selection);
+    }
+    match grouping {
+        Grouping::Path => profile,
+        Grouping::Flat(by) => flatten(&profile, by),
+    }
+}
+
+fn select(profile: &Profile, selection: Selection<'_>) -> Profile {
+    let mut rows = ProfileBuilder::default();
+    // For each level, whether its row is shown, and the nearest row that is.
+    let mut ancestors: Vec<(Visibility, Option<RowId>)> = Vec::new();
+    for node in profile.nodes() {
+        ancestors.truncate(node.depth);
+        let (around, mut nearest) = ancestors.last().copied().unwrap_or_default();
+        let visibility = selection.matches(&node.label.name).inside(around);
+        if visibility.is_shown {
+            let row = *nearest.insert(rows.child(nearest, node.label.clone()));
+            rows[row].add(&node.totals);
+        } else if let Some(row) = nearest {
+            rows[row].self_ticks = rows[row].self_ticks.saturating_add(node.totals.self_ticks);
+        }
+        ancestors.push((visibility, nearest));
+    }
+    profile.with_nodes(rows.into_nodes(Label::clone))
+}
+
+fn flatten(profile: &Profile, by: By) -> Profile {
+    let label = |label: &Label| match by {
+        By::Shape => label.clone(),
+        By::Name | By::Detail => Label {
+            name: label.name.clone(),
+            ..Label::default()
+        },
+    };
+    let mut rows = ProfileBuilder::default();
+    let is_outermost = outermost_rows(profile, |node| label(&node.label));
+    for (node, is_outermost) in profile.nodes().iter().zip(is_outermost) {
+        let row = rows.child(None, label(&node.label));
+        if is_outermost {
+            rows[row].add(&node.totals);
+        } else {
+            rows[row].add_inner(&node.totals);
+        }
+    }
+    profile.with_nodes(rows.into_nodes(Label::clone))
+}

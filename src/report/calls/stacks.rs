@@ -1,0 +1,152 @@
+//! Follows each thread's call stack. Self time is worked out here, for every kind of trace.
+//!
+//! A call that outlives its parent is suspended when that ends. The reader then either resumes it
+//! one level up, or finishes it later as a call that enclosed nothing more.
+
+use super::accumulator::Stretch;
+use super::frame::{Entry, Frame, Suspended};
+use super::{Call, CallStream, Ending, Irregular, Refusal, ThreadId};
+
+const UNBALANCED: &str = "a reader ends only the calls that it began";
+
+impl CallStream<'_> {
+    #[inline]
+    pub fn enter(&mut self, thread: ThreadId, entry: Entry, at: u64) -> Result<(), Refusal> {
+        Self::check_depth(self.stacks[thread.index()].len() + 1)?;
+        self.push(Frame::new(thread, entry, at));
+        self.enter_innermost(thread);
+        Ok(())
+    }
+
+    /// The innermost call of `thread`, for what a file says of it only at its exit.
+    pub fn innermost_mut(&mut self, thread: ThreadId) -> &mut Call {
+        &mut (self.stacks[thread.index()].last_mut().expect(UNBALANCED)).call
+    }
+
+    /// Ends the innermost call of `thread`.
+    #[inline]
+    pub fn exit(&mut self, thread: ThreadId, at: u64, ending: Ending) {
+        self.end_innermost(thread, at, ending);
+        self.leave_innermost(thread, at);
+        self.stacks[thread.index()].pop();
+    }
+
+    /// Notes a point in time. It adds to the totals only if it has a declared row.
+    pub fn instant(&mut self, thread: ThreadId, entry: Entry, at: u64) {
+        if entry.row.is_some() {
+            self.push(Frame::new(thread, entry, at));
+            self.enter_innermost(thread);
+            return self.exit(thread, at, Ending::Instant);
+        }
+        self.push(Frame::new(thread, entry, at));
+        self.end_innermost(thread, at, Ending::Instant);
+        self.stacks[thread.index()].pop();
+    }
+
+    /// Takes the innermost call off `thread`, so that one around it can end first.
+    pub fn suspend(&mut self, thread: ThreadId, at: u64) -> Suspended {
+        self.leave_innermost(thread, at);
+        Suspended(Frame {
+            since: at,
+            explained_ticks: 0,
+            ..self.stacks[thread.index()].pop().expect(UNBALANCED)
+        })
+    }
+
+    /// Puts a call back as the innermost of its thread.
+    pub fn resume(&mut self, Suspended(frame): Suspended) {
+        self.push(frame);
+        *self.innermost_mut(frame.call.thread) = frame.call;
+        self.enter_innermost(frame.call.thread);
+    }
+
+    /// Ends a call that has enclosed nothing since it was suspended.
+    pub fn finish(&mut self, Suspended(frame): Suspended, at: u64, ending: Ending) {
+        let thread = frame.call.thread;
+        self.stacks[thread.index()].push(frame);
+        self.end_innermost(thread, at, ending);
+        self.stacks[thread.index()].pop();
+        // In a tree made from the nesting, the rest of it has no parent to be under.
+        if let (Some(accumulator), Some(booking), Some(_)) =
+            (&mut self.accumulator, frame.booking, frame.declared_row)
+        {
+            let ticks = at.saturating_sub(frame.since);
+            let self_ticks = ticks;
+            accumulator.add_time(&frame.call, booking, Stretch { ticks, self_ticks });
+        }
+    }
+
+    /// Puts `frame` on its stack, with what depends on the calls around it.
+    #[inline(always)]
+    fn push(&mut self, mut frame: Frame) {
+        let matches = self.matches.of(frame.call.label.name, &self.names);
+        let stack = &mut self.stacks[frame.call.thread.index()];
+        let parent = stack.last();
+        frame.visibility = matches.inside(parent.map(|it| it.visibility).unwrap_or_default());
+        frame.nearest_row = parent.and_then(|it| it.nearest_row);
+        frame.call.depth = parent.map_or(0, |it| it.call.depth + u32::from(it.visibility.is_shown));
+        frame.call.passes_filter = matches.passes_filter;
+        self.visible_calls += u64::from(frame.visibility.is_shown);
+        frame.call.serial = self.visible_calls;
+        stack.push(frame);
+    }
+
+    // These three use the frame where it lies: copying it out took a tenth of an XRay log's time.
+
+    #[inline(always)]
+    fn enter_innermost(&mut self, thread: ThreadId) {
+        let frame = self.stacks[thread.index()].last_mut().expect(UNBALANCED);
+        let is_shown = frame.visibility.is_shown;
+        if is_shown {
+            frame.mark = self.listener.enter(&frame.call, frame.since);
+        }
+        if let Some(accumulator) = &mut self.accumulator {
+            let by_nesting =
+                || is_shown.then(|| accumulator.row_of(&frame.call, frame.nearest_row));
+            let row = frame.declared_row.or_else(by_nesting);
+            frame.booking = row.map(|row| accumulator.enter(thread, row));
+            frame.home = frame.home.or(frame.booking);
+            frame.nearest_row = row.or(frame.nearest_row);
+        }
+    }
+
+    #[inline(always)]
+    fn end_innermost(&mut self, thread: ThreadId, at: u64, ending: Ending) {
+        let frame = self.stacks[thread.index()].last_mut().expect(UNBALANCED);
+        if at < frame.call.start {
+            self.warnings.count(Irregular::EndBeforeBegin);
+        }
+        (frame.call.end, frame.call.ending) = (at, ending);
+        if frame.visibility.is_shown {
+            self.listener.call(&frame.call, frame.mark);
+        }
+        if let (Some(accumulator), Some(home)) = (&mut self.accumulator, frame.home) {
+            accumulator.count(&frame.call, home);
+        }
+    }
+
+    #[inline(always)]
+    fn leave_innermost(&mut self, thread: ThreadId, at: u64) {
+        let (frame, around) = self.stacks[thread.index()]
+            .split_last_mut()
+            .expect(UNBALANCED);
+        if frame.visibility.is_shown {
+            self.listener.leave(&frame.call, at, frame.mark);
+        }
+        let Some(accumulator) = &mut self.accumulator else {
+            return;
+        };
+        let ticks = at.abs_diff(frame.since);
+        let self_ticks = ticks.saturating_sub(frame.explained_ticks);
+        let explained_ticks = match frame.booking {
+            Some(booking) => {
+                accumulator.leave(&frame.call, booking, Stretch { ticks, self_ticks });
+                ticks
+            }
+            None => ticks - self_ticks,
+        };
+        if let Some(parent) = around.last_mut() {
+            parent.explained_ticks = parent.explained_ticks.saturating_add(explained_ticks);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Where readers put what they find, one run after another.
+
+use sigprof_core::Profile;
+use sigprof_core::model::Header;
+
+use super::accumulator::Accumulator;
+use super::frame::Frame;
+use super::names::Thread;
+use super::regroup::regroup;
+use super::selection::NameMatches;
+use super::{
+    Details, LabelId, Listener, Names, Needs, RowId, Run, Selection, TextId, ThreadId, Warnings,
+};
+
+/// The most levels that calls or rows may nest.
+const MAX_DEPTH: usize = 1_000_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("calls nest deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error(
+        "this file has only totals, and what was asked for needs each call's own times \
+         (record a trace, with SIGPROF_MODE=trace)"
+    )]
+    TotalsOnly,
+}
+
+/// Between `begin_run` and the end of that run, every call must exit. `stacks.rs` has the methods
+/// for calls.
+pub struct CallStream<'a> {
+    pub names: Names,
+    pub warnings: Warnings,
+    pub needs: Needs,
+    /// Those that have ended.
+    pub runs: Vec<Run>,
+    pub(super) listener: &'a mut dyn Listener,
+    pub(super) accumulator: Option<Accumulator>,
+    pub(super) matches: NameMatches<'a>,
+    /// Of each thread.
+    pub(super) stacks: Vec<Vec<Frame>>,
+    pub(super) visible_calls: u64,
+    /// Gets the profile of each run. It has no rows unless totals are needed.
+    deliver: &'a mut dyn FnMut(Profile),
+}
+
+impl<'a> CallStream<'a> {
+    pub fn new(
+        needs: Needs,
+        selection: Selection<'a>,
+        listener: &'a mut dyn Listener,
+        deliver: &'a mut dyn FnMut(Profile),
+    ) -> Self {
+        Self {
+            names: Names::default(),
+            warnings: Warnings::default(),
+            needs,
+            runs: Vec::new(),
+            listener,
+            accumulator: None,
+            matches: NameMatches::new(selection),
+            stacks: Vec::new(),
+            visible_calls: 0,
+            deliver,
+        }
+    }
+
+    /// Refuses input that nests `levels` deep, before any memory is spent on it.
+    #[inline]
+    pub fn check_depth(levels: usize) -> Result<(), Refusal> {
+        (levels <= MAX_DEPTH).then_some(()).ok_or(Refusal::TooDeep)
+    }
+
+    /// Refuses a file that has only totals, unless those will do.
+    pub fn check_totals_will_do(&self) -> Result<(), Refusal> {
+        let will_do = !self.needs.calls || self.needs.calls_are_optional;
+        will_do.then_some(()).ok_or(Refusal::TotalsOnly)
+    }
+
+    /// Takes a whole run that has no calls.
+    pub fn run_of_totals(&mut self, profile: Profile) -> Result<(), Refusal> {
+        self.check_totals_will_do()?;
+        self.begin_run(&profile.header);
+        self.end_run_with(profile);
+        Ok(())
+    }
+
+    /// `header` must have the clock's rate, and say whether rows are nested.
+    pub fn begin_run(&mut self, header: &Header) {
+        self.listener.begin_run(header.ticks_per_second);
+        self.accumulator = (self.needs.totals).map(|by| Accumulator::new(by, header.clone()));
+    }
+
+    /// Ends a run whose totals are the sum of its calls.
+    pub fn end_run(&mut self, header: Header) {
+        let accumulator = self.accumulator.take();
+        let is_grouped = !(accumulator.as_ref()).is_some_and(|it| it.has_declared_rows);
+        let nodes = accumulator.map_or_else(Vec::new, |it| it.into_nodes(&header, &self.names));
+        self.end(Profile::new(header, nodes), is_grouped);
+    }
+
+    /// Ends a run whose file has totals of its own. They are exact even where calls are missing.
+    pub fn end_run_with(&mut self, exact: Profile) {
+        if self.needs.takes_exact_totals() {
+            self.accumulator = None;
+            return self.end(exact, false);
+        }
+        let sums = self.accumulator.take();
+        let nodes = sums.map_or_else(Vec::new, |it| it.into_nodes(&exact.header, &self.names));
+        self.end(exact.with_nodes(nodes), true);
+    }
+
+    fn end(&mut self, mut profile: Profile, is_grouped: bool) {
+        let selection = self.matches.selection;
+        if let (false, Some(grouping)) = (is_grouped, self.needs.totals) {
+            profile = regroup(profile, grouping, selection);
+        }
+        if !selection.focus.is_empty() {
+            // Shares are then of the time in focus.
+            profile.header.run_ticks = None;
+        }
+        self.listener.end_run();
+        self.runs.push(Run {
+            file: self.warnings.file().into(),
+            header: profile.header.clone(),
+        });
+        (self.deliver)(profile);
+    }
+
+    /// The row to give as [`Entry::row`](super::Entry::row) for calls that the file books there.
+    /// Work that was handed out is under a row of another thread, which only these can show.
+    pub fn declare_row(&mut self, parent: Option<RowId>, label: LabelId) -> Option<RowId> {
+        let accumulator = (self.accumulator.as_mut()).filter(|_| self.needs.takes_exact_totals());
+        Some(accumulator?.declare_row(parent, label))
+    }
+
+    /// Notes that a declared row waits, and does no work.
+    pub fn declare_wait(&mut self, row: RowId) {
+        self.accumulator.iter_mut().for_each(|it| it.mark_wait(row));
+    }
+
+    /// Stores the detail of a call of `name`, if it will be shown.
+    #[inline]
+    pub fn detail(&mut self, name: TextId, detail: &[u8]) -> TextId {
+        let is_kept = match self.needs.details {
+            Details::None => false,
+            Details::OfMatches => self.matches.of(name, &self.names).passes_filter,
+            Details::All => true,
+        };
+        self.names.intern_bytes(if is_kept { detail } else { b"" })
+    }
+
+    pub fn add_thread(&mut self, process: &str, name: &str) -> ThreadId {
+        self.stacks.push(Vec::new());
+        let thread = Thread {
+            run: self.runs.len(),
+            process: self.names.intern(process),
+            name: self.names.intern(name),
+        };
+        self.names.add_thread(thread)
+    }
+
+    /// Frees the stack of a thread that has no more calls.
+    pub fn end_thread(&mut self, thread: ThreadId) {
+        self.stacks[thread.index()].shrink_to_fit();
+    }
+}

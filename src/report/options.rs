@@ -1,0 +1,104 @@
+//! The choices that shape a report, besides its view and its format.
+
+use regex::Regex;
+
+use crate::analyze::{Limits, Recursive, Rules};
+use crate::calls::{By, Selection};
+use crate::machine::Machine;
+use crate::read::Symbols;
+
+/// As deep as the recorder goes by default. Formats that spell out each row's path grow with the
+/// square of the depth.
+pub(crate) const DEFAULT_DEPTH: usize = 1024;
+
+/// Rows smaller than this are too noisy to judge, and matter too little.
+const DEFAULT_JUDGED_PERCENT: f64 = 1.0;
+
+/// What to keep of the input, and how to show it. Each field does what the option of `fmt-profile`
+/// with the same name does. [`Request`](crate::Request) has an example.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Shows only scopes whose name matches one of these, and in a tree those around them.
+    pub filter: Vec<Regex>,
+    /// Takes out scopes whose name matches. Their parent gets their children and self time.
+    pub hide: Vec<Regex>,
+    /// Keeps only scopes whose name matches and all inside them, as if nothing else had run.
+    pub focus: Vec<Regex>,
+    /// Shows this many levels.
+    pub depth: Option<usize>,
+    /// Leaves out rows with less than this percentage of the run.
+    pub min_percent: Option<f64>,
+    /// Orders the rows by the column with this key or heading.
+    pub sort: Option<String>,
+    /// Shows only this many rows.
+    pub top: Option<usize>,
+    /// What makes a row of the flat and account views.
+    pub by: Option<By>,
+    /// In the account view, counts only recursive calls.
+    pub recursive_calls_only: Option<Recursive>,
+    /// Leaves times out of the events view, so that a test can assert on it.
+    pub no_times: bool,
+    /// Sets each row against this machine's limits.
+    pub machine: Option<Machine>,
+    /// Names the functions of an XRay log.
+    pub symbols: Symbols,
+    /// Fails the [gate](crate::Report::failure) if a row is clearly this many percent slower.
+    pub fail_above: Option<f64>,
+    /// In the `vsipl` format, shows seconds and not ticks.
+    pub sec: bool,
+    /// In the `vsipl` format, gives a row with no count the operations of its children.
+    pub sum: bool,
+    /// In the `vsipl` format, adds a row for the time that the children of these tags don't cover.
+    pub extra: Vec<String>,
+    /// Whether text has ANSI styles.
+    pub colour: bool,
+    /// How messages name a field of these or of the [`Inputs`](crate::Inputs), for
+    /// a program that calls them something else.
+    pub spell: Option<fn(field: &str) -> String>,
+}
+
+impl Options {
+    /// The name of `field` for the user.
+    pub(crate) fn name(&self, field: &str) -> String {
+        (self.spell).map_or_else(|| format!("`{field}`"), |spell| spell(field))
+    }
+
+    /// The fields that are set and that only some views take.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let fields = [
+            ("by", self.by.is_some()),
+            ("recursive_calls_only", self.recursive_calls_only.is_some()),
+            ("no_times", self.no_times),
+            ("depth", self.depth.is_some()),
+            ("min_percent", self.min_percent.is_some()),
+            ("sort", self.sort.is_some()),
+            ("top", self.top.is_some()),
+            ("machine", self.machine.is_some()),
+        ];
+        (fields.into_iter()).filter_map(|(field, is_given)| is_given.then_some(field))
+    }
+
+    pub(crate) fn selection(&self) -> Selection<'_> {
+        Selection {
+            filter: &self.filter,
+            hide: &self.hide,
+            focus: &self.focus,
+        }
+    }
+
+    pub(crate) fn limits(&self) -> Limits<'_> {
+        Limits {
+            depth: self.depth.unwrap_or(DEFAULT_DEPTH),
+            min_share: self.min_percent.unwrap_or(0.0) / 100.0,
+            selection: self.selection(),
+        }
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        Rules {
+            limit: self.fail_above.map(|percent| percent / 100.0),
+            min_share: self.min_percent.unwrap_or(DEFAULT_JUDGED_PERCENT) / 100.0,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Reads one trace event, whose keys come in any order, into buffers that are used again.
+
+use sigprof_core::model::{Counts, Metric};
+
+use super::json::Json;
+use super::time::nanoseconds;
+use crate::read::fault::Result;
+
+#[derive(Debug, Default)]
+pub struct Event {
+    pub is_empty: bool,
+    pub phase: Option<u8>,
+    pub name: Vec<u8>,
+    pub category: Vec<u8>,
+    pub pid: Vec<u8>,
+    pub tid: Vec<u8>,
+    pub id: Vec<u8>,
+    pub time: Time,
+    pub duration: Time,
+    pub args: Args,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Time {
+    #[default]
+    Absent,
+    Malformed,
+    Nanoseconds(i128),
+}
+
+#[derive(Debug, Default)]
+pub struct Args {
+    pub name: Vec<u8>,
+    pub detail: Vec<u8>,
+    pub shape: Vec<u8>,
+    pub counts: Counts,
+    pub is_open: bool,
+    pub has_average: bool,
+}
+
+enum Key {
+    Phase,
+    Name,
+    Category,
+    Pid,
+    Tid,
+    Id,
+    Time,
+    Duration,
+    Args,
+    Other,
+}
+
+enum ArgKey {
+    Name,
+    Detail,
+    Shape,
+    Count(Metric),
+    Open,
+    Average,
+    Other,
+}
+
+impl Event {
+    pub fn read(&mut self, json: &mut Json<'_>) -> Result<()> {
+        self.clear();
+        let mut object = json.object()?;
+        while let Some(key) = json.key(&mut object, Key::of)? {
+            self.is_empty = false;
+            match key {
+                Key::Phase => {
+                    self.phase = match json.scalar()? {
+                        &[phase] => Some(phase),
+                        _ => Some(b'?'),
+                    }
+                }
+                Key::Name => json.scalar()?.clone_into(&mut self.name),
+                Key::Category => json.scalar()?.clone_into(&mut self.category),
+                Key::Pid => json.scalar()?.clone_into(&mut self.pid),
+                Key::Tid => json.scalar()?.clone_into(&mut self.tid),
+                Key::Id => self.read_id(json)?,
+                Key::Time => self.time = Time::of(json.scalar()?),
+                Key::Duration => self.duration = Time::of(json.scalar()?),
+                Key::Args if json.peek()? == b'{' => self.args.read(json)?,
+                Key::Args | Key::Other => json.skip()?,
+            }
+        }
+        Ok(())
+    }
+
+    /// `id2` wraps the id in an object: `{"local": "0x1"}`.
+    fn read_id(&mut self, json: &mut Json<'_>) -> Result<()> {
+        if json.peek()? != b'{' {
+            json.scalar()?.clone_into(&mut self.id);
+            return Ok(());
+        }
+        let mut object = json.object()?;
+        while let Some(scope) = json.key(&mut object, |key| key.first().copied())? {
+            self.id.extend(scope);
+            self.id.extend(json.scalar()?);
+        }
+        Ok(())
+    }
+
+    /// A sum that clang or sigprof wrote in the form of an event.
+    pub fn is_total(&self) -> bool {
+        self.args.has_average
+            && self.phase == Some(b'X')
+            && self.time == Time::Nanoseconds(0)
+            && self.name.starts_with(b"Total ")
+    }
+
+    fn clear(&mut self) {
+        let Self { args, .. } = self;
+        (args.counts, args.is_open, args.has_average) = (Counts::default(), false, false);
+        for text in [&mut args.name, &mut args.detail, &mut args.shape] {
+            text.clear();
+        }
+        for text in [&mut self.name, &mut self.category, &mut self.id] {
+            text.clear();
+        }
+        for id in [&mut self.pid, &mut self.tid] {
+            id.clear();
+            id.push(b'0');
+        }
+        (self.is_empty, self.phase) = (true, None);
+        (self.time, self.duration) = (Time::Absent, Time::Absent);
+    }
+}
+
+impl Args {
+    fn read(&mut self, json: &mut Json<'_>) -> Result<()> {
+        let mut object = json.object()?;
+        while let Some(key) = json.key(&mut object, ArgKey::of)? {
+            match key {
+                ArgKey::Name => json.scalar()?.clone_into(&mut self.name),
+                ArgKey::Detail => json.scalar()?.clone_into(&mut self.detail),
+                ArgKey::Shape => json.scalar()?.clone_into(&mut self.shape),
+                ArgKey::Count(metric) => {
+                    let count = String::from_utf8_lossy(json.scalar()?).parse();
+                    self.counts.set(metric, count.unwrap_or(0));
+                }
+                ArgKey::Open => self.is_open = json.scalar()? == b"true",
+                ArgKey::Average => {
+                    self.has_average = true;
+                    json.skip()?;
+                }
+                ArgKey::Other => json.skip()?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Time {
+    #[inline]
+    fn of(text: &[u8]) -> Self {
+        nanoseconds(text).map_or(Self::Malformed, Self::Nanoseconds)
+    }
+}
+
+impl Key {
+    #[inline]
+    fn of(key: &[u8]) -> Self {
+        match key {
+            b"ph" => Self::Phase,
+            b"name" => Self::Name,
+            b"cat" => Self::Category,
+            b"pid" => Self::Pid,
+            b"tid" => Self::Tid,
+            b"id" | b"id2" => Self::Id,
+            b"ts" => Self::Time,
+            b"dur" => Self::Duration,
+            b"args" => Self::Args,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl ArgKey {
+    #[inline]
+    fn of(key: &[u8]) -> Self {
+        match key {
+            b"name" => Self::Name,
+            b"detail" => Self::Detail,
+            b"shape" => Self::Shape,
+            b"open" => Self::Open,
+            b"avg ms" => Self::Average,
+            _ => (Counts::METRICS.iter().find(|it| it.key().as_bytes() == key))
+                .map_or(Self::Other, |&metric| Self::Count(metric)),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Pairs the entries of a text trace with their exits.
+
+use std::collections::BTreeMap;
+
+use crate::calls::{Call, CallStream, Ending, Entry, Irregular, Suspended, TextId, ThreadId};
+use crate::read::fault::{Fault, Result};
+
+/// A line of a trace.
+#[derive(Clone, Copy, Debug)]
+pub struct TraceRecord {
+    pub index: u64,
+    pub edge: Edge,
+    pub at: u64,
+    pub thread: u64,
+    /// The index of the enclosing entry, or 0, where the file says.
+    pub parent: Option<u64>,
+    /// On an exit, a detail or counts that came only then.
+    pub entry: Entry,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Edge {
+    Enter,
+    Exit { entry: u64 },
+    Instant,
+}
+
+#[derive(Default)]
+pub struct Pairing {
+    threads: BTreeMap<u64, OpenEntries>,
+    /// Calls that outlived the one they began in, by index.
+    detached: BTreeMap<u64, Suspended>,
+    /// The time of the last record.
+    pub latest: u64,
+    /// Whether calls are meant to overlap, as our sections are.
+    allows_overlaps: bool,
+}
+
+struct OpenEntries {
+    thread: ThreadId,
+    /// They rise towards the innermost call.
+    indices: Vec<u64>,
+}
+
+impl Pairing {
+    pub fn new(allows_overlaps: bool) -> Self {
+        Self {
+            allows_overlaps,
+            ..Self::default()
+        }
+    }
+
+    pub fn declare_thread(&mut self, id: u64, name: &str, stream: &mut CallStream<'_>) {
+        (self.threads.entry(id)).or_insert_with(|| OpenEntries::new(id, name, stream));
+    }
+
+    pub fn add(&mut self, record: &TraceRecord, stream: &mut CallStream<'_>) -> Result<()> {
+        let &TraceRecord {
+            index, at, entry, ..
+        } = record;
+        self.latest = self.latest.max(at);
+        let open = self.threads.entry(record.thread);
+        let open = open.or_insert_with(|| OpenEntries::new(record.thread, "", stream));
+        match record.edge {
+            Edge::Enter => {
+                if open.indices.last().is_some_and(|&top| top >= index) {
+                    return Err(Fault::unusable("the index is not above those before it"));
+                }
+                if let Some(parent) = record.parent {
+                    open.detach_after(parent, at, &mut self.detached, stream);
+                }
+                stream.enter(open.thread, entry, at)?;
+                open.indices.push(index);
+            }
+            Edge::Exit { entry: index } if open.indices.binary_search(&index).is_ok() => {
+                open.detach_after(index, at, &mut self.detached, stream);
+                open.indices.pop();
+                complete(stream.innermost_mut(open.thread), &entry);
+                stream.exit(open.thread, at, Ending::Returned);
+            }
+            Edge::Exit { entry: index } => match self.detached.remove(&index) {
+                Some(mut call) => {
+                    if !self.allows_overlaps {
+                        stream.warnings.count(Irregular::PartialOverlap);
+                    }
+                    complete(call.call_mut(), &entry);
+                    stream.finish(call, at, Ending::Returned);
+                }
+                None => stream.warnings.count(Irregular::EndWithoutBegin),
+            },
+            Edge::Instant => stream.instant(open.thread, entry, at),
+        }
+        Ok(())
+    }
+
+    /// Ends the calls that are still open at `end`, or with the last record. Returns how many.
+    pub fn close_open_calls(self, end: Option<u64>, stream: &mut CallStream<'_>) -> usize {
+        let end = self.latest.max(end.unwrap_or(0));
+        let mut count = self.detached.len();
+        for call in self.detached.into_values() {
+            stream.finish(call, end, Ending::Open);
+        }
+        for OpenEntries { thread, indices } in self.threads.into_values() {
+            count += indices.len();
+            (indices.iter()).for_each(|_| stream.exit(thread, end, Ending::Open));
+            stream.end_thread(thread);
+        }
+        count
+    }
+}
+
+/// Adds what a call's exit says of it.
+fn complete(call: &mut Call, exit: &Entry) {
+    if exit.detail != TextId::default() {
+        call.detail = exit.detail;
+    }
+    for (metric, count) in exit.counts.iter() {
+        (call.counts).set(metric, call.counts.get(metric).saturating_add(count));
+    }
+}
+
+impl OpenEntries {
+    fn new(id: u64, name: &str, stream: &mut CallStream<'_>) -> Self {
+        Self {
+            thread: match name {
+                "" => stream.add_thread("", &format!("thread {id}")),
+                name => stream.add_thread("", name),
+            },
+            indices: Vec::new(),
+        }
+    }
+
+    /// Takes the calls that began after entry `index` off the stack.
+    fn detach_after(
+        &mut self,
+        index: u64,
+        at: u64,
+        detached: &mut BTreeMap<u64, Suspended>,
+        stream: &mut CallStream<'_>,
+    ) {
+        while let Some(top) = self.indices.pop_if(|top| *top > index) {
+            detached.insert(top, stream.suspend(self.thread, at));
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Settles which view and format are asked for, and gathers what they need.
+
+use std::io::Read;
+
+use sigprof_core::Profile;
+
+use crate::analyze::{Findings, Plan};
+use crate::calls::CallStream;
+use crate::error::{Error, Result};
+use crate::inputs::{self, Inputs};
+use crate::write::Writer;
+use crate::{Format, Options, Report, View};
+
+/// What to report, and how. The default is the tree as text.
+///
+/// ```
+/// # mod sigprof { pub use {sigprof_core::*, sigprof_report as report}; }
+/// use sigprof::report::{Format, Request};
+///
+/// let run = || sigprof::Config::new().capture(|| { sigprof::scope!("frame"); });
+/// let (yesterday, today) = (run()?.1, run()?.1);
+///
+/// let mut request = Request::new(Format::MARKDOWN);
+/// request.options.fail_above = Some(10.0);
+/// let report = request.compare([yesterday], [today])?;
+/// report.write(&mut std::io::stdout())?;
+/// if let Some(failure) = report.failure() {
+///     eprintln!("{failure}");
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// Without one, it is the first of [`View::ALL`] that takes all the options given.
+    pub view: Option<View>,
+    /// How to write it.
+    pub format: Format,
+    /// All other choices.
+    pub options: Options,
+}
+
+/// Puts the runs of one side into a stream.
+type Supply<'a> = &'a mut dyn FnMut(&mut CallStream<'_>) -> Result<()>;
+
+impl Request {
+    /// The tree view in this format, with no options.
+    #[must_use]
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            ..Self::default()
+        }
+    }
+
+    /// Reads files, keeping no more of them than the report needs.
+    ///
+    /// # Errors
+    ///
+    /// If an input is bad, or the options do not go with the view, the format or the input.
+    pub fn read(self, inputs: &Inputs) -> Result<Report> {
+        let options = self.options.clone();
+        let read = |paths, stream: &mut CallStream<'_>| inputs.read(paths, &options, stream);
+        let baseline: Supply<'_> = &mut |stream| read(&inputs.baseline, stream);
+        let baseline = (!inputs.baseline.is_empty()).then_some(baseline);
+        self.gather(&mut |stream| read(&inputs.paths, stream), baseline)
+    }
+
+    /// As [`read`](Self::read), from bytes that messages call `name`.
+    ///
+    /// # Errors
+    ///
+    /// As for `read`.
+    pub fn read_from(self, name: &str, bytes: &mut dyn Read) -> Result<Report> {
+        let options = self.options.clone();
+        let mut read = |stream: &mut CallStream<'_>| {
+            inputs::read_one(name, bytes, &options, stream).map_err(|fault| fault.in_file(name))
+        };
+        self.gather(&mut read, None)
+    }
+
+    /// Reports on a profile that is in memory.
+    ///
+    /// # Errors
+    ///
+    /// If the options do not go with the view or the format, or these need a trace.
+    pub fn report(self, profile: Profile) -> Result<Report> {
+        self.gather(&mut supply("the profile", [profile]), None)
+    }
+
+    /// Reports on what changed. Each profile is one run, and several on a side measure the noise.
+    ///
+    /// # Errors
+    ///
+    /// If the view or the format shows no comparison, or a side has no scopes.
+    pub fn compare(
+        self,
+        baseline: impl IntoIterator<Item = Profile>,
+        new: impl IntoIterator<Item = Profile>,
+    ) -> Result<Report> {
+        let baseline: Supply<'_> = &mut supply("the baseline", baseline);
+        self.gather(&mut supply("the new run", new), Some(baseline))
+    }
+
+    fn gather(self, inputs: Supply<'_>, baseline: Option<Supply<'_>>) -> Result<Report> {
+        let (options, is_compared) = (&self.options, baseline.is_some());
+        let view = self.choose_view(is_compared)?;
+        let plan = Plan {
+            keeps_each_run: is_compared,
+            ..self.format.plan.unwrap_or_else(|| (view.plan)(options))
+        };
+        let mut findings = Findings::gather(plan, options.selection(), inputs)?;
+        if let Some(baseline) = baseline {
+            let plan = Plan {
+                keeps_each_run: true,
+                ..Plan::tree()
+            };
+            let baseline = Findings::gather(plan, options.selection(), baseline)?;
+            findings.compare_with(baseline, options.rules())?;
+        }
+        Report::new(findings, view, self.format, self.options)
+    }
+
+    fn choose_view(&self, is_compared: bool) -> Result<View> {
+        let Self {
+            format, options, ..
+        } = self;
+        let given = Vec::from_iter(options.given().chain(is_compared.then_some("baseline")));
+        let takes_all = |view: &View| given.iter().all(|field| view.takes.contains(field));
+        let shows_any_view = matches!(format.writer, Writer::Table(_));
+        let implied = View::ALL.iter().copied().find(takes_all);
+        let view = (self.view.or(implied.filter(|_| shows_any_view))).unwrap_or(View::TREE);
+
+        let format_name = format!("the {} format", format.name());
+        if let Some(field) = given.iter().find(|field| !view.takes.contains(field)) {
+            let takers = View::ALL.iter().filter(|view| view.takes.contains(field));
+            let takers = Vec::from_iter(takers.map(|view| view.name())).join(", ");
+            let field = options.name(field);
+            return Err(Error::new(if shows_any_view {
+                format!(
+                    "the {} view takes no {field}; these do: {takers}",
+                    view.name()
+                )
+            } else {
+                format!("{format_name} takes no {field}, which is for these views: {takers}")
+            }));
+        }
+        let (baseline, machine) = (options.name("baseline"), options.name("machine"));
+        let has_machine = options.machine.is_some();
+        Err(Error::new(match format.writer {
+            Writer::Table(_) if is_compared && has_machine => {
+                format!("only the html format shows both {baseline} and {machine}")
+            }
+            Writer::Profile(_) if is_compared => {
+                format!("{format_name} writes one profile, not a comparison with {baseline}")
+            }
+            Writer::Profile(_) if has_machine => {
+                format!("{format_name} has no place for the figures of {machine}")
+            }
+            Writer::Profile(_) | Writer::Page(_) if view != View::TREE => {
+                let view = view.name();
+                format!("{format_name} writes the profile itself, not the {view} view")
+            }
+            _ => return Ok(view),
+        }))
+    }
+}
+
+/// Hands over profiles that are in memory.
+fn supply(
+    name: &str,
+    profiles: impl IntoIterator<Item = Profile>,
+) -> impl FnMut(&mut CallStream<'_>) -> Result<()> {
+    let mut profiles = profiles.into_iter();
+    move |stream| {
+        stream.warnings.begin_file(name.into());
+        for profile in &mut profiles {
+            (stream.run_of_totals(profile)).map_err(|it| Error::new(format!("{name}: {it}")))?;
+        }
+        if stream.runs.is_empty() {
+            return Err(Error::new(format!("{name} has no profile")));
+        }
+        Ok(())
+    }
+}

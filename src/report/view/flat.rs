@@ -1,0 +1,46 @@
+//! The flat view: what each name cost, wherever it was called.
+
+use sigprof_core::table::{Cell, Table};
+
+use super::{View, columns, ranking, runs};
+use crate::Options;
+use crate::analyze::{Findings, Plan};
+use crate::calls::Grouping;
+use crate::error::Result;
+
+impl View {
+    /// Each name once, wherever it was called.
+    pub const FLAT: Self = Self {
+        name: "flat",
+        help: "Each name once; recursion counts once in its total",
+        takes: &["by", "min_percent", "sort", "top"],
+        plan: |options| Plan {
+            totals: Some(Grouping::Flat(options.by.unwrap_or_default())),
+            ..Plan::default()
+        },
+        prepare: |_, _| Ok(()),
+        table,
+    };
+}
+
+fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> {
+    let profile = &findings.profile;
+    let (header, nodes) = (&profile.header, profile.nodes());
+    let self_times = nodes.iter().map(|node| node.totals.self_ticks);
+    let whole = (header.run_ticks).unwrap_or_else(|| self_times.fold(0, u64::saturating_add));
+
+    let mut table = columns::named_table(nodes.len(), |at| nodes[at].label.clone(), options);
+    let least = whole as f64 * options.limits().min_share;
+    (table.items).retain(|&at| nodes[at].totals.ticks as f64 >= least);
+    columns::add_times(&mut table, profile, whole);
+    table
+        .field("ops", |at| Cell::Count(nodes[at].totals.ops))
+        .column("mflops", "MFLOP/s", |at| {
+            let totals = &nodes[at].totals;
+            Cell::rate(totals.ops as f64 / 1e6, header.seconds(totals.ticks))
+        });
+    runs::add_spread(&mut table, findings);
+    table.notes.extend(runs::totals_notes(findings));
+    ranking::rank(&mut table, options, "total")?;
+    Ok(table)
+}

@@ -1,0 +1,39 @@
+//! Sorts a table by a column, and keeps its first rows.
+
+use std::cmp::Ordering;
+
+use sigprof_core::table::{Cell, Line, Table};
+
+use crate::Options;
+use crate::error::{Error, Result};
+
+/// Sorts as `options` say, or else by `default`. Ties go by the first field.
+pub fn rank(table: &mut Table<'_>, options: &Options, default: &str) -> Result<()> {
+    let wanted = options.sort.as_deref().unwrap_or(default);
+    let column = (table.find(&format!("{wanted}_s"))).or_else(|| table.find(wanted));
+    let Some(column) = column else {
+        let keys = table.fields().iter().map(|field| field.name);
+        let known = Vec::from_iter(keys.map(|key| key.strip_suffix("_s").unwrap_or(key)));
+        let known = known.join(", ");
+        return Err(Error::new(format!(
+            "cannot sort by `{wanted}`; this view has {known}"
+        )));
+    };
+    let cells = |&item: &usize| {
+        let line = Line::Item(item);
+        (column.cell(line), table.fields()[0].cell(line), item)
+    };
+    let mut keyed = Vec::from_iter(table.items.iter().map(cells));
+    keyed.sort_by(|a, b| order(&a.0, &b.0).then_with(|| order(&a.1, &b.1)));
+    keyed.truncate(options.top.unwrap_or(usize::MAX));
+    table.items = keyed.into_iter().map(|(.., item)| item).collect();
+    Ok(())
+}
+
+/// Texts go from A to Z, and numbers from the greatest down.
+fn order(a: &Cell, b: &Cell) -> Ordering {
+    match (a, b) {
+        (Cell::Text(a), Cell::Text(b)) => a.cmp(b),
+        _ => b.partial_cmp(a).unwrap_or(Ordering::Equal),
+    }
+}

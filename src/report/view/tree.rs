@@ -1,0 +1,46 @@
+//! The tree view: where the time went, from the top down.
+
+use sigprof_core::table::Table;
+
+use super::{View, bounds, changes, runs};
+use crate::Options;
+use crate::analyze::{Findings, Plan};
+use crate::machine::Roofline;
+
+impl View {
+    /// Each scope under its parent, longest first. In a comparison it shows what changed.
+    pub const TREE: Self = Self {
+        name: "tree",
+        help: "Each scope under its parent, longest first",
+        takes: &["depth", "min_percent", "baseline", "machine"],
+        plan: |_| Plan::tree(),
+        prepare: |_, _| Ok(()),
+        table: |findings, options| {
+            Ok(match &findings.comparison {
+                Some(comparison) => changes::table(comparison, options),
+                None => table(findings, options, |_| ()),
+            })
+        },
+    };
+}
+
+/// `extend` may add columns.
+pub fn table<'a>(
+    findings: &'a Findings,
+    options: &'a Options,
+    extend: impl FnOnce(&mut Table<'a>),
+) -> Table<'a> {
+    let profile = &findings.profile;
+    let roofline = (options.machine.as_ref()).map(|machine| Roofline::new(machine, profile));
+    let bound_notes = roofline.as_ref().map(bounds::notes);
+    let mut table = Table::tree(profile, options.limits().shown(profile), |table| {
+        extend(table);
+        runs::add_spread(table, findings);
+        if let Some(roofline) = roofline {
+            bounds::add_columns(table, roofline);
+        }
+    });
+    table.notes.extend(runs::merge_notes(findings));
+    table.notes.extend(bound_notes.into_iter().flatten());
+    table
+}

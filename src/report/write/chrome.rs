@@ -1,0 +1,110 @@
+//! Writes any trace as Chrome trace-event JSON, with its exact totals after the events.
+
+use std::io::{self, Write};
+
+use foldhash::HashMap;
+use sigprof_core::format::chrome::{self, Event, Track};
+
+use super::{Format, Writer};
+use crate::Options;
+use crate::analyze::{Findings, Kept, Plan, TimedCall};
+use crate::calls::{Ending, Run, TextId};
+
+impl Format {
+    /// Trace-event JSON for Perfetto and speedscope, which can be read again. It needs a trace.
+    pub const CHROME: Self = Self {
+        plan: Some(Plan {
+            calls: Kept::Timeline,
+            ..Plan::tree()
+        }),
+        ..Self::new(
+            "chrome",
+            "Trace-event JSON, for Perfetto and speedscope (needs a trace)",
+            Writer::Profile(write),
+        )
+    };
+}
+
+const FLUSH_AT: usize = 1 << 16;
+
+fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+    write_events(findings, out)?;
+    chrome::close(out, Some(&options.limits().prune(&findings.profile)))
+}
+
+fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
+    let Findings {
+        timeline,
+        names,
+        runs,
+        ..
+    } = findings;
+    let mut buffer = Vec::new();
+    let mut pids = HashMap::<(usize, TextId), u64>::default();
+    for (tid, calls) in (1..).zip(timeline.calls.chunk_by(|a, b| a.thread == b.thread)) {
+        let thread = &names[calls[0].thread];
+        let next_pid = pids.len() as u64 + 1;
+        let pid = *pids.entry((thread.run, thread.process)).or_insert_with(|| {
+            let name = process_name(&runs[thread.run], &names[thread.process]);
+            let declare = if next_pid == 1 {
+                chrome::open
+            } else {
+                chrome::process_name
+            };
+            declare(&mut buffer, next_pid, &name);
+            next_pid
+        });
+        let track = Track { pid, tid };
+        chrome::thread_name(&mut buffer, track, &names[thread.name]);
+        for call in children_first(calls) {
+            chrome::event(&mut buffer, &event(call, track, findings));
+            if buffer.len() >= FLUSH_AT {
+                out.write_all(&buffer)?;
+                buffer.clear();
+            }
+        }
+    }
+    if pids.is_empty() {
+        chrome::open(&mut buffer, 1, "");
+    }
+    out.write_all(&buffer)
+}
+
+/// The order in which calls end, which is how a reader tells apart two with equal extents.
+fn children_first(calls: &[TimedCall]) -> impl Iterator<Item = &TimedCall> {
+    let mut upcoming = calls.iter().peekable();
+    let mut open: Vec<&TimedCall> = Vec::new();
+    std::iter::from_fn(move || {
+        while let Some(call) =
+            upcoming.next_if(|next| open.last().is_none_or(|top| next.depth > top.depth))
+        {
+            open.push(call);
+        }
+        open.pop()
+    })
+}
+
+fn process_name(run: &Run, process: &str) -> String {
+    let known = [process, &run.header.program]
+        .into_iter()
+        .find(|name| !name.is_empty());
+    let name = known.unwrap_or(&run.file);
+    (run.header.rank).map_or_else(|| name.into(), |rank| format!("{name}, rank {rank}"))
+}
+
+fn event<'a>(call: &TimedCall, track: Track, findings: &'a Findings) -> Event<'a> {
+    let names = &findings.names;
+    Event {
+        track,
+        name: &names[call.label.name],
+        shape: &names[call.label.shape],
+        detail: &names[call.detail],
+        ops: findings
+            .timeline
+            .counts(call)
+            .get(sigprof_core::model::Metric::Ops),
+        start_ns: call.start,
+        duration_ns: (call.ending != Ending::Instant).then_some(call.duration),
+        open: call.ending == Ending::Open,
+    }
+}

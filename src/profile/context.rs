@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::record::budget::SharedInnerCalls;
 use crate::record::gate;
 use crate::record::guard::VisitGuard;
-use crate::record::recorder::{Origin, Purpose};
+use crate::record::recorder::{Origin, Purpose, ThreadRecorder};
 use crate::record::thread::{self, Pinned};
 
 /// A place in the profile, to book work under on any thread.
@@ -51,10 +51,14 @@ impl Context {
     }
 
     fn recorded() -> Option<Self> {
+        Self::at(|recorder| Some(recorder.current_origin()))
+    }
+
+    fn at(origin: impl FnOnce(&mut ThreadRecorder) -> Option<Arc<Origin>>) -> Option<Self> {
         thread::with(|state| {
             let recorder = state.live_recorder()?;
             Some(Self {
-                origin: Some(recorder.current_origin()),
+                origin: Some(origin(recorder)?),
                 budget: recorder.share_budget(),
             })
         })
@@ -111,6 +115,26 @@ impl Context {
         let pinned = Pinned::as_worker(origin.map(|origin| &origin.recording));
         let visit = |origin| VisitGuard::begin(origin, purpose, self.budget.as_ref());
         (origin.and_then(visit), pinned)
+    }
+}
+
+/// What the `tracing` layer needs to place its spans.
+#[cfg(feature = "tracing")]
+impl Context {
+    pub(crate) fn top_level() -> Option<Self> {
+        Self::at(|recorder| Some(recorder.top_level_origin()))
+    }
+
+    /// The inside of a scope of this name, if it began now.
+    pub(crate) fn of_child(name: &str) -> Option<Self> {
+        Self::at(|recorder| recorder.origin_of_child(name))
+    }
+
+    /// Adds to the counts of this context's row, and not to its calls.
+    pub(crate) fn add_counts(&self, counts: crate::model::Counts) {
+        if let Some(origin) = &self.origin {
+            crate::record::guard::add_counts_at(origin, counts);
+        }
     }
 }
 

@@ -25,6 +25,7 @@ mod collect;
 mod config;
 mod context;
 mod error;
+pub mod file;
 mod flow;
 pub mod format;
 #[cfg(feature = "tracing")]
@@ -44,7 +45,6 @@ pub use config::{Config, Mode};
 pub use context::Context;
 pub use error::Error;
 pub use flow::Flow;
-pub use format::file;
 #[cfg(feature = "tracing")]
 pub use layer::Layer;
 pub use model::profile::Profile;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use sigprof_core::__private::chrome::{self, Event, Track};
+use sigprof_core::model::Metric;
 
 const ROUNDS: usize = 5;
 const FLUSH_AT: usize = 1 << 16;
@@ -56,19 +57,16 @@ fn main() {
 
 fn event(number: u64) -> Event<'static> {
     let pick = number as usize % 4;
-    Event {
-        track: Track {
-            pid: 41_872,
-            tid: 1 + number % 2,
-        },
-        name: ["vmul", "Fftm", "range compression", "mag"][pick],
-        shape: ["C,C 480", "row Fwd C-C 1072x1144", "C 4096", "C 1144x756"][pick],
-        detail: ["", "", "", "dwell 12, beam \"north\""][pick],
-        ops: 2880 << pick,
-        start_ns: 1237 * number,
-        duration_ns: Some(900 + number % 300),
-        open: false,
-    }
+    let track = Track {
+        pid: 41_872,
+        tid: 1 + number % 2,
+    };
+    let name = ["vmul", "Fftm", "range compression", "mag"][pick];
+    let mut event = Event::new(track, name, 1237 * number, Some(900 + number % 300));
+    event.shape = ["C,C 480", "row Fwd C-C 1072x1144", "C 4096", "C 1144x756"][pick];
+    event.detail = ["", "", "", "dwell 12, beam \"north\""][pick];
+    event.counts.set(Metric::Ops, 2880 << pick);
+    event
 }
 
 fn with_serde_json(out: &mut Vec<u8>, event: &Event<'_>) {
@@ -82,7 +80,7 @@ fn with_serde_json(out: &mut Vec<u8>, event: &Event<'_>) {
         args: Args {
             shape: event.shape,
             detail: event.detail,
-            ops: event.ops,
+            ops: event.counts.get(Metric::Ops),
         },
     };
     out.extend_from_slice(b",\n");

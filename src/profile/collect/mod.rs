@@ -48,11 +48,17 @@ impl Collector {
         }
     }
 
+    /// The clock's reading when recording began.
+    pub fn began(&self) -> u64 {
+        self.began
+    }
+
     pub fn snapshot(&mut self, now: u64) -> Profile {
         self.receive();
         self.find_hosts();
         let mut header = self.header.clone();
         header.run_ticks = Some(now.saturating_sub(self.since));
+        header.reset_ticks = (self.since > self.began).then(|| self.since - self.began);
         (self.threads.values()).for_each(|thread| thread.add_dropped(&mut header.dropped));
         let (mut nodes, positions) = self.merged.depth_first();
         let spent = self.add_up_rows(&mut nodes, &positions, now);

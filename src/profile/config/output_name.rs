@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::format::file::Target;
+use crate::file::Target;
 
 /// The variables for the rank and the job's size. Batch systems are last, because every rank of an
 /// `mpirun` inside a batch script inherits the script's own rank.

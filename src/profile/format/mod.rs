@@ -3,6 +3,5 @@
 pub mod chrome;
 pub mod escape;
 mod facts;
-pub mod file;
 pub mod raw;
 mod records;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::row::Row;
 use super::{Gauge, Header, Metric, ThreadTime, Totals};
 use crate::Error;
-use crate::format::{file, raw};
+use crate::file;
+use crate::format::raw;
 use crate::table::Table;
 
 /// The totals of a run. Printing it gives the nested report.

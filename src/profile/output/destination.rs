@@ -8,7 +8,7 @@ use super::claim::Claim;
 use super::pipe::Pipe;
 use super::standard::StandardStream;
 use crate::config::Process;
-use crate::format::file::{self, Target};
+use crate::file::{self, Target};
 use crate::format::raw;
 use crate::{Error, Profile};
 

@@ -10,24 +10,18 @@ mod standard;
 mod trace;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use self::background::Periodic;
 pub use self::destination::Destination;
 use self::flush::Flusher;
 pub use self::standard::{StandardStream, warn};
+pub use self::trace::TraceSource;
 use self::trace::TraceWriter;
 use crate::Profile;
-use crate::clock::Clock;
-use crate::format::file;
+use crate::file;
 use crate::model::Header;
-use crate::record::journal::{ToTraceWriter, Tracing};
 use crate::{Error, Mode};
-
-/// How long the trace writer sleeps when it has caught up: about what a killed program loses.
-const TRACE_POLL: Duration = Duration::from_millis(20);
 
 /// A format that is written while the program runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,10 +35,8 @@ impl TraceKind {
     /// `None` if only totals are to be written.
     pub fn choose(mode: Mode, output: Option<&Path>) -> Result<Option<Self>, Error> {
         let extension = output.and_then(Path::extension);
-        match (
-            mode,
-            extension.is_some_and(|it| it.eq_ignore_ascii_case("json")),
-        ) {
+        let is_json = extension.is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        match (mode, is_json) {
             (Mode::Log, true) => Err(Error::setting(
                 "the mode",
                 "log",
@@ -92,19 +84,11 @@ impl Output {
         kind: TraceKind,
         destination: Destination,
         header: Header,
-        clock: &Clock,
-        tracing: Arc<Tracing>,
-        messages: Receiver<ToTraceWriter>,
+        source: TraceSource,
     ) -> Result<Self, Error> {
-        let writer =
-            TraceWriter::open(kind, &destination, header, clock.clone(), tracing, messages)
-                .and_then(|writer| {
-                    Periodic::spawn(writer, Duration::ZERO, |writer| match writer.catch_up() {
-                        true => Duration::ZERO,
-                        false => TRACE_POLL,
-                    })
-                })
-                .map_err(|cause| destination.error(cause))?;
+        let writer = TraceWriter::open(kind, &destination, header, source)
+            .and_then(|writer| Periodic::spawn(writer, Duration::ZERO, TraceWriter::catch_up))
+            .map_err(|cause| destination.error(cause))?;
         Ok(Self::Trace {
             destination,
             writer,

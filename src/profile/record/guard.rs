@@ -54,12 +54,6 @@ impl ScopeGuard {
         });
     }
 
-    /// Its row, for [counts that come after the call has ended](add_counts_at).
-    #[cfg_attr(not(feature = "tracing"), allow(dead_code))]
-    pub(crate) fn origin(&self) -> Option<Arc<Origin>> {
-        thread::with(|state| Some(state.recorder_of(self.0.stamp)?.origin_of(self.0.row)))
-    }
-
     /// Leaves it to the caller to end the call.
     pub(super) fn into_call(self) -> OpenCall {
         ManuallyDrop::new(self).0

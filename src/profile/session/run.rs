@@ -10,7 +10,7 @@ use crate::clock::{self, Clock};
 use crate::collect::Collector;
 use crate::config::Process;
 use crate::model::Header;
-use crate::output::{Destination, Output, StandardStream, TraceKind, warn};
+use crate::output::{Destination, Output, StandardStream, TraceKind, TraceSource, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
 use crate::usage::CounterSet;
@@ -71,9 +71,12 @@ impl Run {
                 kind,
                 destination.unwrap_or_else(|| Destination::standard(StandardStream::Error)),
                 header,
-                &recording.clock,
-                tracing,
-                from_journals,
+                TraceSource {
+                    messages: from_journals,
+                    tracing,
+                    clock: recording.clock.clone(),
+                    origin: lock(&collector).began(),
+                },
             )),
             (None, Some(destination)) => {
                 let (clock, collector) = (recording.clock.clone(), collector.clone());

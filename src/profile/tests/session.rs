@@ -159,3 +159,21 @@ fn snapshots_of_a_busy_thread_never_go_back_or_count_a_call_twice() {
     );
     assert_eq!(calls(&session.finish().unwrap(), "pulse"), done as u64);
 }
+
+#[test]
+fn a_trace_says_when_it_was_reset_and_how_long_its_open_calls_lasted() {
+    let (_turn, clock, folder) = (turn(), FakeClock::default(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("trace.txt");
+    clock.advance(7000);
+    let config = Config::new().mode(Mode::Trace).output(&path);
+    let session = config.fake_clock(&clock).start().unwrap();
+    scope!("main");
+    clock.advance(100);
+    session.reset();
+    clock.advance(1);
+    session.finish().unwrap();
+    let text = std::fs::read_to_string(path).unwrap();
+    for line in ["# now: 101", "#| # reset_ticks: 100", "#| # run_ticks: 1"] {
+        assert!(text.lines().any(|it| it == line), "no {line} in\n{text}");
+    }
+}

@@ -56,7 +56,7 @@ fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         });
         let track = Track { pid, tid };
         chrome::thread_name(&mut buffer, track, &names[thread.name]);
-        for call in children_first(calls) {
+        for call in calls {
             chrome::event(&mut buffer, &event(call, track, findings));
             if buffer.len() >= FLUSH_AT {
                 out.write_all(&buffer)?;
@@ -70,20 +70,6 @@ fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(&buffer)
 }
 
-/// The order in which calls end, which is how a reader tells apart two with equal extents.
-fn children_first(calls: &[TimedCall]) -> impl Iterator<Item = &TimedCall> {
-    let mut upcoming = calls.iter().peekable();
-    let mut open: Vec<&TimedCall> = Vec::new();
-    std::iter::from_fn(move || {
-        while let Some(call) =
-            upcoming.next_if(|next| open.last().is_none_or(|top| next.depth > top.depth))
-        {
-            open.push(call);
-        }
-        open.pop()
-    })
-}
-
 fn process_name(run: &Run, process: &str) -> String {
     let known = [process, &run.header.program]
         .into_iter()
@@ -94,17 +80,10 @@ fn process_name(run: &Run, process: &str) -> String {
 
 fn event<'a>(call: &TimedCall, track: Track, findings: &'a Findings) -> Event<'a> {
     let names = &findings.names;
-    Event {
-        track,
-        name: &names[call.label.name],
-        shape: &names[call.label.shape],
-        detail: &names[call.detail],
-        ops: findings
-            .timeline
-            .counts(call)
-            .get(sigprof_core::model::Metric::Ops),
-        start_ns: call.start,
-        duration_ns: (call.ending != Ending::Instant).then_some(call.duration),
-        open: call.ending == Ending::Open,
-    }
+    let duration = (call.ending != Ending::Instant).then_some(call.duration);
+    let mut event = Event::new(track, &names[call.label.name], call.start, duration);
+    (event.shape, event.detail) = (&names[call.label.shape], &names[call.detail]);
+    event.counts = findings.timeline.counts(call);
+    (event.open, event.exact_end) = (call.ending == Ending::Open, true);
+    event
 }

@@ -2,10 +2,10 @@
 
 use std::io;
 
-use super::Format;
-use super::replay::{Call, TraceRow};
+use super::format::{CallEnd, TraceFormat, TraceRowId, TracedCall};
 use crate::Profile;
 use crate::format::escape;
+use crate::record::row::ThreadRow;
 
 /// Deeper calls are not indented further, so that deep recursion does not write a square.
 const DEEPEST_INDENT: usize = 1024;
@@ -13,51 +13,60 @@ const DEEPEST_INDENT: usize = 1024;
 #[derive(Default)]
 pub struct LogFormat {
     pending: Vec<u8>,
+    /// Each row's name and shape.
+    labels: Vec<Box<str>>,
 }
 
 impl LogFormat {
-    fn push_line(&mut self, call: &Call, row: &TraceRow, suffix: &str) {
-        let mut line = if call.thread > 1 {
-            format!("[{}] ", call.thread)
-        } else {
-            String::new()
-        };
-        line.extend(std::iter::repeat_n(' ', call.depth.min(DEEPEST_INDENT)));
-        escape::push_name(&mut line, &row.label().name);
-        if !row.label().shape.is_empty() {
-            line.push(' ');
-            escape::push_name(&mut line, &row.label().shape);
+    fn push_line(&mut self, call: &TracedCall, suffix: &str) {
+        if call.visit.is_some() {
+            return;
         }
-        line.extend([suffix, "\n"]);
-        self.pending.extend_from_slice(line.as_bytes());
+        let out = &mut self.pending;
+        if call.thread > 1 {
+            out.extend(format!("[{}] ", call.thread).bytes());
+        }
+        out.resize(out.len() + call.depth.min(DEEPEST_INDENT), b' ');
+        for piece in [&self.labels[call.row], suffix, "\n"] {
+            out.extend_from_slice(piece.as_bytes());
+        }
     }
 }
 
-impl Format for LogFormat {
+impl TraceFormat for LogFormat {
     fn pending(&mut self) -> &mut Vec<u8> {
         &mut self.pending
     }
 
-    fn enter(&mut self, call: &Call, row: &TraceRow) -> u64 {
-        self.push_line(call, row, " (entered)");
-        1
+    fn row(&mut self, row: &ThreadRow, _parent: Option<TraceRowId>) {
+        let mut label = String::new();
+        escape::push_name(&mut label, &row.label.name);
+        if !row.label.shape.is_empty() {
+            label.push(' ');
+            escape::push_name(&mut label, &row.label.shape);
+        }
+        self.labels.push(label.into());
     }
 
-    fn exit(&mut self, call: &Call, row: &TraceRow, _end: u64) {
-        self.push_line(call, row, " (left)");
+    fn enter(&mut self, call: &TracedCall) -> u64 {
+        self.push_line(call, " (entered)");
+        0
     }
 
-    fn instant(&mut self, call: &Call, row: &TraceRow) {
-        self.push_line(call, row, "");
+    fn exit(&mut self, call: TracedCall, end: CallEnd) {
+        if !end.is_open {
+            self.push_line(&call, " (left)");
+        }
+    }
+
+    fn instant(&mut self, call: &TracedCall) {
+        self.push_line(call, "");
     }
 
     fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()> {
         out.write_all(&self.pending)?;
         let mut dropped = totals.header.dropped;
-        let mut counts = dropped
-            .counts_mut()
-            .into_iter()
-            .filter(|(_, count)| **count > 0);
+        let mut counts = (dropped.counts_mut().into_iter()).filter(|(_, count)| **count > 0);
         counts.try_for_each(|(key, count)| writeln!(out, "# {key}: {count}"))
     }
 }

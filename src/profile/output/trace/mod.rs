@@ -1,80 +1,63 @@
 //! Reads the threads' journals behind them, and writes the calls out in one of three formats.
+//!
+//! A [`reader`] for each journal feeds that thread's [`stack`] and the [`flows`] that all share.
+//! They tell a [`format`](mod@format), whose text goes to the [`spool`].
 
 mod chrome;
+mod flows;
+mod format;
 mod log;
 mod raw;
-mod replay;
+mod reader;
 mod spool;
+mod stack;
 
-use std::collections::VecDeque;
-use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::time::Duration;
+use std::{io, mem};
 
-use self::replay::{Call, Replay, TraceRow};
+use self::flows::FlowsInFlight;
+use self::format::TraceFormat;
+use self::reader::JournalReader;
 use self::spool::Spool;
 use super::{Destination, TraceKind, warn};
 use crate::Profile;
 use crate::clock::Clock;
 use crate::model::Header;
-use crate::record::journal::{Chunk, ThreadName, ToTraceWriter, Tracing};
+use crate::record::journal::{ToTraceWriter, Tracing};
 use crate::record::recording::RecorderId;
-use crate::record::row::{RowId, ThreadRow};
 
-/// A way of writing calls. Times are ticks since recording began.
-trait Format: Send {
-    /// What has been formatted and not yet written.
-    fn pending(&mut self) -> &mut Vec<u8>;
+/// How long the writer sleeps when it has caught up: about what a killed program loses.
+const POLL: Duration = Duration::from_millis(20);
 
-    /// Announces a row, after its parent. `parent` is `None` at the top level.
-    fn row(&mut self, _row: &TraceRow, _parent: Option<&TraceRow>) {}
+/// While calls are open and nothing happens, the time is noted this often at first, and then
+/// whenever the silence has grown by a twentieth. A day of it takes 240 notes.
+const SHORTEST_SILENCE: Duration = Duration::from_millis(100);
 
-    fn thread(&mut self, _thread: &ThreadName) {}
-
-    /// Returns a number, not 0, by which the call is known from then on.
-    fn enter(&mut self, call: &Call, row: &TraceRow) -> u64;
-
-    fn exit(&mut self, call: &Call, row: &TraceRow, end: u64);
-
-    fn instant(&mut self, call: &Call, row: &TraceRow);
-
-    /// Sees every call begin and end, also those that are too short to be written.
-    fn tally(&mut self, _call: &Call, _row: &TraceRow, _end: Option<u64>) {}
-
-    /// A call whose exit will never be seen, timed up to `end`.
-    fn left_open(&mut self, _call: &Call, _row: &TraceRow, _end: u64) {}
-
-    /// Text that would make the file whole if the program were killed now.
-    fn provisional_end(
-        &self,
-        _open: &mut dyn Iterator<Item = (&Call, &TraceRow)>,
-        _now: u64,
-    ) -> Vec<u8> {
-        Vec::new()
-    }
-
-    fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()>;
+/// Where a trace's calls come from.
+pub struct TraceSource {
+    pub messages: Receiver<ToTraceWriter>,
+    pub tracing: Arc<Tracing>,
+    pub clock: Clock,
+    /// The clock's reading when recording began.
+    pub origin: u64,
 }
 
 pub struct TraceWriter {
-    messages: Receiver<ToTraceWriter>,
-    tracing: Arc<Tracing>,
-    clock: Clock,
-    origin: u64,
-    lanes: Vec<LaneReader>,
+    source: TraceSource,
+    readers: Vec<JournalReader>,
     rows: usize,
-    format: Box<dyn Format>,
+    flows: FlowsInFlight,
+    short_flows: u64,
+    format: Box<dyn TraceFormat>,
     spool: Spool,
+    /// When the last record was read, and when the file last said that the program was alive.
+    silent_since: u64,
+    last_marked: u64,
     destination: Destination,
     /// The first failure. Journals are still read after it, so that their memory is freed.
     written: io::Result<()>,
-}
-
-struct LaneReader {
-    chunks: VecDeque<(Arc<ThreadName>, Arc<Chunk>)>,
-    /// Records of the first chunk that have been read.
-    read: usize,
-    replay: Replay,
 }
 
 impl TraceWriter {
@@ -82,138 +65,179 @@ impl TraceWriter {
         kind: TraceKind,
         destination: &Destination,
         header: Header,
-        clock: Clock,
-        tracing: Arc<Tracing>,
-        messages: Receiver<ToTraceWriter>,
+        source: TraceSource,
     ) -> io::Result<Self> {
         Ok(Self {
-            messages,
-            tracing,
-            lanes: Vec::new(),
+            source,
+            readers: Vec::new(),
             rows: 0,
+            flows: FlowsInFlight::default(),
+            short_flows: 0,
             format: match kind {
                 TraceKind::Raw => Box::new(raw::RawFormat::new(&header)),
                 TraceKind::Chrome => Box::new(chrome::ChromeFormat::new(header)),
                 TraceKind::Log => Box::<log::LogFormat>::default(),
             },
             spool: Spool::open(destination)?,
+            silent_since: 0,
+            last_marked: 0,
             destination: destination.clone(),
             written: Ok(()),
-            origin: clock.now(),
-            clock,
         })
     }
 
-    /// Writes up to a chunk of each lane. Returns whether more are waiting.
-    pub fn catch_up(&mut self) -> bool {
-        self.read_all_lanes(self.clock.now())
+    /// Writes up to a chunk of each journal. Returns how long to wait before the next round.
+    pub fn catch_up(&mut self) -> Duration {
+        let now = self.source.clock.now().saturating_sub(self.source.origin);
+        let has_news = self.read_all(now);
+        if has_news {
+            (self.silent_since, self.last_marked) = (now, now);
+        }
+        let is_marked = !has_news && self.mark_silence(now);
+        if has_news || is_marked || !self.format.pending().is_empty() {
+            self.write_pending();
+        }
+        if self.is_behind() {
+            Duration::ZERO
+        } else {
+            POLL
+        }
     }
 
-    fn read_all_lanes(&mut self, now: u64) -> bool {
+    fn is_behind(&self) -> bool {
+        self.readers.iter().any(|reader| reader.chunks.len() > 1)
+    }
+
+    /// Gives a call that hangs its time, should the program be killed.
+    fn mark_silence(&mut self, now: u64) -> bool {
+        let shortest = self.source.clock.ticks_in(SHORTEST_SILENCE);
+        let interval = shortest.max(now.saturating_sub(self.silent_since) / 20);
+        let is_open = |reader: &JournalReader| !reader.stack.outermost_open().is_empty();
+        let is_due =
+            now.saturating_sub(self.last_marked) >= interval && self.readers.iter().any(is_open);
+        if is_due {
+            self.last_marked = now;
+            self.format.mark_time(now);
+        }
+        is_due
+    }
+
+    /// `now` must have been read before. Returns whether there was anything new.
+    fn read_all(&mut self, now: u64) -> bool {
         self.receive();
-        let now = now.saturating_sub(self.origin);
-        let mut is_behind = false;
-        let mut has_news = false;
-        for lane in 0..self.lanes.len() {
-            has_news |= self.read_chunk(lane, now);
-            is_behind |= self.lanes[lane].chunks.len() > 1;
+        let (mut has_news, mut known_until) = (false, now);
+        for at in 0..self.readers.len() {
+            has_news |= self.read_chunk(at, now);
+            known_until = known_until.min(self.readers[at].known_until);
         }
-        if has_news || !self.format.pending().is_empty() {
-            self.write_pending(now);
-        }
-        is_behind
+        self.format.caught_up(known_until);
+        self.write_flows(known_until, false);
+        has_news
+    }
+
+    fn write_flows(&mut self, now: u64, is_over: bool) {
+        let granularity = self.source.tracing.granularity;
+        self.short_flows += self
+            .flows
+            .write(now, is_over, granularity, &mut *self.format);
     }
 
     /// Returns whether there was anything new.
-    fn read_chunk(&mut self, lane: usize, now: u64) -> bool {
-        let Some((thread, chunk)) = self.lanes[lane].chunks.front().cloned() else {
+    fn read_chunk(&mut self, at: usize, now: u64) -> bool {
+        let Some((thread, chunk)) = self.readers[at].chunks.front().cloned() else {
+            self.readers[at].known_until = now;
             return false;
         };
         let (published, sealed) = chunk.progress();
         // The rows of those records were sent before the records were published.
         self.receive();
-        let (reader, format) = (&mut self.lanes[lane], &mut *self.format);
-        let unread = std::mem::replace(&mut reader.read, published)..published;
-        reader.replay.switch_to(&thread, format);
-        (chunk.records(unread.clone())).for_each(|record| reader.replay.apply(record, format));
+        let (reader, format) = (&mut self.readers[at], &mut *self.format);
+        let unread = mem::replace(&mut reader.read, published)..published;
+        reader.switch_to(&thread, format);
+        for record in chunk.records(unread.clone()) {
+            reader.apply(record, &mut self.flows, format);
+        }
         if sealed {
             reader.chunks.pop_front();
             reader.read = 0;
-            self.tracing.recycle(chunk);
+            self.source.tracing.recycle(chunk);
         }
+        reader.known_until = reader.latest;
         if reader.chunks.len() <= usize::from(!sealed) {
-            reader.replay.write_lasting(now, format);
+            reader.known_until = now.max(reader.latest);
+            reader.stack.write_lasting(now, format);
         }
         !unread.is_empty()
     }
 
     fn receive(&mut self) {
-        while let Ok(message) = self.messages.try_recv() {
+        while let Ok(message) = self.source.messages.try_recv() {
             match message {
-                ToTraceWriter::Chunk(lane, thread, chunk) => {
-                    self.lane(lane).chunks.push_back((thread, chunk))
+                ToTraceWriter::Chunk(recorder, thread, chunk) => {
+                    self.reader(recorder).chunks.push_back((thread, chunk));
                 }
-                ToTraceWriter::Row(lane, row) => self.add_row(lane, row),
+                ToTraceWriter::Row(recorder, row) => {
+                    let id = self.rows;
+                    self.rows += 1;
+                    let reader = self.reader(recorder);
+                    reader.rows.push(id);
+                    let parent = reader.row(row.parent);
+                    self.format.row(&row, parent);
+                }
             }
         }
     }
 
-    fn add_row(&mut self, lane: RecorderId, row: Arc<ThreadRow>) {
-        self.rows += 1;
-        let parent: RowId = row.parent;
-        let row = TraceRow { id: self.rows, row };
-        self.lane(lane);
-        let replay = &mut self.lanes[lane as usize].replay;
-        self.format.row(&row, replay.row(parent));
-        replay.add_row(row);
+    fn reader(&mut self, id: RecorderId) -> &mut JournalReader {
+        let (origin, granularity) = (self.source.origin, self.source.tracing.granularity);
+        let missing = self.readers.len() as RecorderId..=id;
+        (self.readers).extend(missing.map(|id| JournalReader::new(id, origin, granularity)));
+        &mut self.readers[id as usize]
     }
 
-    fn lane(&mut self, id: RecorderId) -> &mut LaneReader {
-        while self.lanes.len() <= id as usize {
-            let replay = Replay::new(self.origin, self.tracing.granularity);
-            self.lanes.push(LaneReader {
-                chunks: VecDeque::new(),
-                read: 0,
-                replay,
-            });
-        }
-        &mut self.lanes[id as usize]
-    }
-
-    fn write_pending(&mut self, now: u64) {
+    fn write_pending(&mut self) {
         if self.written.is_ok() {
-            let mut open = self
-                .lanes
-                .iter()
-                .flat_map(|lane| lane.replay.outermost_open());
-            let ending = self.format.provisional_end(&mut open, now);
+            let mut open = self.readers.iter().flat_map(|reader| {
+                let calls = reader.stack.outermost_open().iter();
+                calls.map(|call| (call, reader.known_until))
+            });
+            let ending = self.format.provisional_end(&mut open);
             self.written = self.spool.append(self.format.pending(), &ending);
             if let Err(cause) = &self.written {
-                let error = self
-                    .destination
-                    .error(io::Error::new(cause.kind(), cause.to_string()));
+                let error =
+                    (self.destination).error(io::Error::new(cause.kind(), cause.to_string()));
                 warn(format_args!("{error}; the program goes on"));
             }
         }
         self.format.pending().clear();
     }
 
-    /// Recording must have ended, at tick `end`.
+    /// Recording must have ended, when the clock read `end`.
     pub fn finish(mut self, totals: &mut Profile, end: u64) -> io::Result<()> {
+        let end = end.saturating_sub(self.source.origin);
         loop {
             self.receive();
-            let is_last_round = self.lanes.iter().all(|lane| lane.chunks.len() <= 1);
-            self.read_all_lanes(end);
+            let is_last_round = !self.is_behind();
+            self.read_all(end);
             if is_last_round {
                 break;
             }
+            self.write_pending();
         }
-        self.tracing.release_memory();
-        for lane in &mut self.lanes {
-            lane.replay
-                .leave_open(Some(end.saturating_sub(self.origin)), &mut *self.format);
-            totals.header.dropped.below_granularity += lane.replay.too_short;
+        self.source.tracing.release_memory();
+        if self
+            .readers
+            .iter()
+            .any(|reader| !reader.stack.outermost_open().is_empty())
+        {
+            self.format.mark_time(end);
         }
+        for reader in &mut self.readers {
+            (reader.stack).leave_open(end.max(reader.latest), &mut *self.format);
+            totals.header.dropped.below_granularity += reader.stack.too_short;
+        }
+        self.write_flows(end, true);
+        totals.header.dropped.below_granularity += self.short_flows;
         self.written?;
         self.spool.close(|out| self.format.end(totals, out))
     }

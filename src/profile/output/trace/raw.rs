@@ -1,29 +1,30 @@
 //! The raw trace format: a line for each entry and exit, then the totals.
 
-use std::io;
+use std::{fmt, io};
 
-use super::Format;
-use super::replay::{Call, TraceRow};
+use super::format::{CallEnd, TraceFormat, TraceRowId, TracedCall, TracedFlow, VisitReason};
 use crate::Profile;
 use crate::format::escape::{self, ABSENT};
 use crate::format::raw::{self, END};
-use crate::model::Header;
+use crate::model::{Counts, Header, Metric};
 use crate::record::journal::ThreadName;
+use crate::record::recording::RecorderId;
+use crate::record::row::{RowKind, ThreadRow};
 
 const COLUMNS: &str = "# index : tag : ticks : open id : op count : thread : parent : row : detail";
 
 pub struct RawFormat {
     pending: Vec<u8>,
-    /// Of each row, by its id less one.
+    /// Of each row. The file counts rows from 1.
     tags: Vec<Box<str>>,
     records: u64,
 }
 
 /// What differs between the lines of one call.
-struct Line<'a> {
+struct CallEdge<'a> {
     ticks: u64,
     open_id: i64,
-    ops: u64,
+    counts: Counts,
     detail: &'a str,
 }
 
@@ -38,91 +39,128 @@ impl RawFormat {
         }
     }
 
-    fn push_line(&mut self, call: &Call, row: &TraceRow, line: Line<'_>) -> u64 {
+    fn push_record(&mut self, call: &TracedCall, edge: CallEdge<'_>) -> u64 {
         self.records += 1;
         let out = &mut self.pending;
         push_number(out, self.records);
-        push_field(out, &self.tags[row.id - 1]);
-        push_number(out, line.ticks);
-        push_number(out, line.open_id);
-        for number in [line.ops, call.thread.into(), call.parent, row.id as u64] {
+        push_field(out, &self.tags[call.row]);
+        push_number(out, edge.ticks);
+        push_number(out, edge.open_id);
+        let ops = edge.counts.get(Metric::Ops);
+        for number in [ops, call.thread.into(), call.parent, call.row as u64 + 1] {
             push_number(out, number);
         }
-        if line.detail.is_empty() {
+        if edge.detail.is_empty() {
             out.extend_from_slice(ABSENT.as_bytes());
         } else {
-            out.extend_from_slice(escaped(line.detail, escape::push_name).as_bytes());
+            out.extend_from_slice(escaped(edge.detail, escape::push_name).as_bytes());
+        }
+        for (metric, count) in edge.counts.iter().filter(|&(it, _)| it != Metric::Ops) {
+            for piece in [" : ", metric.key(), "=", itoa::Buffer::new().format(count)] {
+                out.extend_from_slice(piece.as_bytes());
+            }
         }
         out.push(b'\n');
         self.records
     }
+
+    fn push_beginning(&mut self, call: &TracedCall, open_id: i64) -> u64 {
+        let edge = CallEdge {
+            ticks: call.start,
+            open_id,
+            counts: call.counts,
+            detail: &call.detail,
+        };
+        self.push_record(call, edge)
+    }
+
+    /// A line that a reader skips unless it knows the key.
+    fn push_note(&mut self, key: &str, fields: fmt::Arguments<'_>) {
+        self.pending.extend(format!("# {key}: {fields}\n").bytes());
+    }
 }
 
-impl Format for RawFormat {
+impl TraceFormat for RawFormat {
     fn pending(&mut self) -> &mut Vec<u8> {
         &mut self.pending
     }
 
-    fn row(&mut self, row: &TraceRow, parent: Option<&TraceRow>) {
-        let name = escaped(&row.label().name, escape::push_name);
-        let shape = escaped(&row.label().shape, escape::push_optional);
-        let parent_id = parent.map_or(0, |parent| parent.id);
-        self.pending
-            .extend(format!("# row: {} : {parent_id} : {name} : {shape}\n", row.id).bytes());
-        let prefix = parent.map_or(String::new(), |parent| {
-            format!("{}:", self.tags[parent.id - 1])
-        });
+    fn row(&mut self, row: &ThreadRow, parent: Option<TraceRowId>) {
+        let name = escaped(&row.label.name, escape::push_name);
+        let shape = escaped(&row.label.shape, escape::push_optional);
+        let (id, parent_id) = (self.tags.len() + 1, parent.map_or(0, |parent| parent + 1));
+        if row.kind != RowKind::Gauge {
+            self.push_note("row", format_args!("{id} : {parent_id} : {name} : {shape}"));
+        }
+        if row.kind == RowKind::Wait {
+            self.push_note("wait", format_args!("{id}"));
+        }
+        let prefix = parent.map_or(String::new(), |parent| format!("{}:", self.tags[parent]));
         self.tags.push((prefix + &name).into());
     }
 
-    fn thread(&mut self, thread: &ThreadName) {
+    fn thread(&mut self, _: RecorderId, thread: &ThreadName) {
         let name = escaped(&thread.name, escape::push_name);
-        self.pending
-            .extend(format!("# thread: {} : {name}\n", thread.id).bytes());
+        self.push_note("thread", format_args!("{} : {name}", thread.id));
     }
 
-    fn enter(&mut self, call: &Call, row: &TraceRow) -> u64 {
-        self.push_line(
-            call,
-            row,
-            Line {
-                ticks: call.start,
-                open_id: 0,
-                ops: call.ops,
-                detail: &call.detail,
-            },
-        )
+    fn enter(&mut self, call: &TracedCall) -> u64 {
+        match call.visit {
+            Some(_) => call.parent,
+            None => self.push_beginning(call, 0),
+        }
     }
 
-    fn exit(&mut self, call: &Call, row: &TraceRow, end: u64) {
-        let detail = if call.is_described_late {
-            &call.detail
-        } else {
-            ""
-        };
-        self.push_line(
-            call,
-            row,
-            Line {
-                ticks: end,
+    fn exit(&mut self, call: TracedCall, end: CallEnd) {
+        if let Some(reason) = call.visit {
+            let flow = match reason {
+                VisitReason::Task => ABSENT.to_owned(),
+                VisitReason::Stage { flow } => flow.to_string(),
+            };
+            let (thread, row, start, end) = (call.thread, call.row + 1, call.start, end.at);
+            self.push_note(
+                "visit",
+                format_args!("{thread} : {row} : {start} : {end} : {flow}"),
+            );
+        } else if !end.is_open {
+            let edge = CallEdge {
+                ticks: end.at,
                 open_id: call.index as i64,
-                ops: 0,
-                detail,
-            },
+                counts: call.late_counts,
+                detail: if call.is_described_late {
+                    &call.detail
+                } else {
+                    ""
+                },
+            };
+            self.push_record(&call, edge);
+        }
+    }
+
+    fn instant(&mut self, call: &TracedCall) {
+        self.push_beginning(call, -1);
+    }
+
+    fn flow(&mut self, id: u64, flow: &TracedFlow) {
+        let end = match flow.end.is_open {
+            true => ABSENT.to_owned(),
+            false => flow.end.at.to_string(),
+        };
+        let (row, start) = (flow.row + 1, flow.start);
+        let detail = escaped(&flow.detail, escape::push_optional);
+        self.push_note(
+            "flow",
+            format_args!("{id} : {row} : {start} : {end} : {detail}"),
         );
     }
 
-    fn instant(&mut self, call: &Call, row: &TraceRow) {
-        self.push_line(
-            call,
-            row,
-            Line {
-                ticks: call.start,
-                open_id: -1,
-                ops: call.ops,
-                detail: &call.detail,
-            },
-        );
+    fn gauge(&mut self, row: TraceRowId, thread: u32, at: u64, value: f64) {
+        let name = self.tags[row].clone();
+        self.push_note("gauge", format_args!("{thread} : {at} : {value} : {name}"));
+    }
+
+    fn mark_time(&mut self, now: u64) {
+        self.push_note("now", format_args!("{now}"));
     }
 
     fn end(&mut self, totals: &Profile, out: &mut dyn io::Write) -> io::Result<()> {

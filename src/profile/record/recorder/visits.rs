@@ -62,8 +62,20 @@ impl ThreadRecorder {
         self.origin_of(self.nesting.current_row())
     }
 
+    #[cfg(feature = "tracing")]
+    pub fn top_level_origin(&mut self) -> Arc<Origin> {
+        self.origin_of(self.rows.root())
+    }
+
+    /// The row that a call of this name would now have, unless it is past a cap.
+    #[cfg(feature = "tracing")]
+    pub fn origin_of_child(&mut self, name: &str) -> Option<Arc<Origin>> {
+        let row = (self.rows).of_text(self.nesting.current_row(), name, "", RowKind::Work);
+        Some(self.origin_of(row.ok()?))
+    }
+
     /// `row` must be one of this recorder's.
-    pub fn origin_of(&mut self, row: RowRef) -> Arc<Origin> {
+    fn origin_of(&mut self, row: RowRef) -> Arc<Origin> {
         let make = || {
             self.origins.hosts.insert((self.id, row.id), row);
             let mut path = Vec::from_iter(row.ancestry().map(|row| (row.label.clone(), row.kind)));

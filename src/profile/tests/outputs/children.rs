@@ -1,5 +1,5 @@
 //! Processes that were given the same output.
-#![allow(unsafe_code, dead_code)]
+#![allow(unsafe_code)]
 
 use std::io::Read;
 use std::process::{self, Command, Stdio};
@@ -13,6 +13,8 @@ use crate::support::*;
 cases! {
     a_child_gets_a_name_beside_its_parents => || family(false),
     so_does_a_child_that_starts_after_its_parent_has_finished => || family(true),
+    a_forked_child_can_start_its_own_session => fork_and_start,
+    a_forked_child_is_told_that_it_has_no_session => fork_and_go_on,
     a_fork_never_catches_the_recorder_with_a_lock_held => fork_among_captures,
     a_process_keeps_its_name_from_one_session_to_the_next => two_sessions,
     the_ranks_of_each_launcher_get_files_of_their_own => two_sessions,

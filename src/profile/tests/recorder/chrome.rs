@@ -101,3 +101,112 @@ fn a_json_name_gets_a_trace_in_accumulate_mode_with_open_calls_marked() {
         (&json!(2.0), &json!(true))
     );
 }
+
+/// Each complete event's name and thread, with its start and end as a viewer works them out.
+fn slices(events: &[Value]) -> Vec<(&str, u64, f64, f64)> {
+    let is_call = |event: &&Value| event["ph"] == "X" && event["args"]["avg ms"].is_null();
+    let number = |value: &Value| value.as_f64().unwrap();
+    (events.iter().filter(is_call))
+        .map(|event| {
+            let (name, start) = (event["name"].as_str().unwrap(), number(&event["ts"]));
+            (
+                name,
+                event["tid"].as_u64().unwrap(),
+                start,
+                start + number(&event["dur"]),
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn a_viewer_nests_calls_as_they_ran_even_where_their_edges_meet() {
+    fn descend(clock: &FakeClock, random: &mut fastrand::Rng, depth: usize) {
+        scope!(depth.to_string());
+        let children = if depth < 4 { random.u32(..4) } else { 0 };
+        clock.advance(random.u64(1..99_999) * u64::from(children == 0 || random.bool()));
+        (0..children).for_each(|_| descend(clock, random, depth + 1));
+        clock.advance(random.u64(1..99_999) * u64::from(random.bool()));
+    }
+    let mut random = fastrand::Rng::with_seed(3);
+    let events = events(tracing(), |clock| {
+        (0..200).for_each(|_| descend(clock, &mut random, 0))
+    });
+    let mut slices = slices(&events);
+    assert!(slices.len() > 1000);
+    slices.sort_by(|a, b| a.2.total_cmp(&b.2).then(b.3.total_cmp(&a.3)));
+    let mut open_ends: Vec<f64> = Vec::new();
+    for (depth, _, start, end) in slices {
+        open_ends.retain(|&open_end| open_end > start);
+        assert_eq!(depth, open_ends.len().to_string(), "at {start}");
+        assert!(
+            open_ends.iter().all(|&open_end| open_end >= end),
+            "at {start}"
+        );
+        open_ends.push(end);
+    }
+}
+
+#[test]
+fn a_section_that_outlives_its_parent_is_whole_on_a_side_track() {
+    let events = events(tracing(), |clock| {
+        for _ in 0..2 {
+            let section = {
+                scope!("set up");
+                clock.advance(1000);
+                let section = Section::begin("upload");
+                clock.advance(1000);
+                section
+            };
+            clock.advance(2000);
+            section.end();
+        }
+    });
+    let mut slices = slices(&events);
+    slices.sort_by(|a, b| a.2.total_cmp(&b.2));
+    let side = slices[1].1;
+    let expected = [
+        ("set up", 1, 0.0, 2.0),
+        ("upload", side, 1.0, 4.0),
+        ("set up", 1, 4.0, 6.0),
+        ("upload", side, 5.0, 8.0),
+    ];
+    assert_eq!(slices, expected);
+    let declared = events.iter().find(|event| event["tid"] == side).unwrap();
+    assert_eq!(declared["args"]["overlaps"], 1);
+}
+
+#[test]
+fn counts_waits_and_gauges_reach_the_viewer() {
+    let events = events(tracing(), crate::traces::receive);
+    assert_eq!(named(&events, "recv")["cat"], "wait");
+    assert_eq!(
+        named(&events, "read")["args"],
+        json!({"ops": 7, "bytes": 96, "items": 12})
+    );
+    let queue = named(&events, "queue");
+    assert_eq!(
+        [&queue["ph"], &queue["ts"], &queue["args"]],
+        [&json!("C"), &json!(0.03), &json!({"value": 2.5})]
+    );
+}
+
+#[test]
+fn arrows_link_the_stages_of_a_flow() {
+    let events = events(tracing(), crate::traces::pipeline);
+    let steps = events.iter().filter(|event| event["cat"] == "flow");
+    let steps = steps.map(|step| json!([step["ph"], step["id"], step["tid"], step["ts"]]));
+    let expected = json!([
+        ["b", 1, 1, 0.0],
+        ["e", 1, 1, 9.0],
+        ["s", 1, 2, 1.0],
+        ["t", 1, 3, 4.0],
+        ["f", 1, 4, 7.0]
+    ]);
+    assert_eq!(Value::from_iter(steps), expected);
+    let mut stages = slices(&events);
+    stages.retain(|slice| slice.0 == "interval (part)");
+    stages.sort_by_key(|slice| slice.1);
+    let stages = Vec::from_iter(stages.iter().map(|&(_, tid, start, end)| (tid, start, end)));
+    assert_eq!(stages, [(2, 1.0, 3.0), (3, 4.0, 6.0), (4, 7.0, 9.0)]);
+}

@@ -36,3 +36,69 @@ fn spans_and_scopes_share_one_tree_on_any_thread() {
     );
     assert!(records(&text)[0].ends_with(r#" : id=7 band="X""#), "{text}");
 }
+
+fn record_spans(work: impl FnOnce(&FakeClock)) -> Profile {
+    let subscriber = tracing_subscriber::registry().with(Layer::new());
+    record(Config::new(), |clock| {
+        with_default(subscriber, || work(clock))
+    })
+}
+
+#[test]
+fn a_count_can_be_any_number() {
+    let profile = record_spans(|_| {
+        info_span!(
+            "fft",
+            ops = 5.0 * 1024.0 * 10.0,
+            bytes = 8_u128,
+            items = 3_i128
+        )
+        .in_scope(|| ());
+        info_span!("fft", ops = 0.5_f32, bytes = -1, items = f64::NAN).in_scope(|| ());
+    });
+    let fft = row(&profile, "fft");
+    assert_eq!((fft.ops(), fft.bytes(), fft.items()), (51_200, 8, 3));
+}
+
+#[test]
+fn a_count_can_be_recorded_until_its_span_closes() {
+    let profile = record_spans(|_| {
+        scope!("frame");
+        let inside = info_span!("inside", ops = field::Empty);
+        inside.in_scope(|| _ = inside.record("ops", 7));
+        let after = info_span!("after", ops = field::Empty);
+        after.in_scope(|| ());
+        after.record("ops", 8);
+        let running_total = info_span!("running total", ops = 1);
+        for ops in [4, 9] {
+            running_total.in_scope(|| _ = running_total.record("ops", ops));
+        }
+        let each_entry = info_span!("each entry", ops = field::Empty);
+        for _ in 0..2 {
+            each_entry.record("ops", 5).in_scope(|| ());
+        }
+    });
+    let counts = ["inside", "after", "running total", "each entry"].map(|name| {
+        let row = row(&profile, &format!("frame:{name}"));
+        (row.calls(), row.ops())
+    });
+    assert_eq!(counts, [(1, 7), (1, 8), (2, 9), (2, 10)]);
+}
+
+#[test]
+#[cfg(feature = "nested-event-names")]
+fn a_span_is_booked_under_the_parent_that_it_names() {
+    let profile = record_spans(|clock| {
+        let (request, never_entered) = (info_span!("request"), info_span!("batch"));
+        request.in_scope(|| clock.advance(1));
+        scope!("loop");
+        info_span!(parent: &request, "decode").in_scope(|| clock.advance(20));
+        info_span!(parent: &never_entered, "item").in_scope(|| clock.advance(300));
+        info_span!(parent: None, "alone").in_scope(|| clock.advance(4000));
+        clock.advance(50_000);
+    });
+    let tags = ["request:decode", "batch:item", "alone", "loop"];
+    let self_ticks = tags.map(|tag| figures(&profile, tag).2);
+    assert_eq!(self_ticks, [20, 300, 4000, 50_000]);
+    assert_eq!(row(&profile, "loop").children().count(), 0);
+}

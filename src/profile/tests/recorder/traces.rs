@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sigprof_core::{Config, Context, instant, scope};
+use sigprof_core::{Config, Context, Flow, Scope, gauge, instant, scope};
 
 use crate::*;
 
@@ -95,4 +95,108 @@ fn a_log_is_indented_as_in_the_original() {
         text,
         format!("frame (entered)\n{vmul}{vmul} late\nframe (left)\n")
     );
+}
+
+/// The lines of a trace that begin with `# key: `, in order of their text.
+fn notes<'a>(text: &'a str, key: &str) -> Vec<&'a str> {
+    let note = |line: &'a str| {
+        line.strip_prefix("# ")?
+            .strip_prefix(key)?
+            .strip_prefix(": ")
+    };
+    let mut notes = Vec::from_iter(text.lines().filter_map(note));
+    notes.sort_unstable();
+    notes
+}
+
+pub fn receive(clock: &FakeClock) {
+    {
+        scope!("recv", category = Wait);
+        clock.advance(30);
+    }
+    gauge!("queue", 2.5);
+    let read = Scope::named("read").bytes(16).items(12).enter();
+    read.add_bytes(80);
+    read.add_ops(7);
+}
+
+#[test]
+fn counts_waits_and_gauges_are_where_an_older_reader_skips_them() {
+    let (_, text) = record_to("trace.txt", tracing(), receive);
+    let expected = [
+        "3 : read : 30 : 0 : 0 : 1 : 0 : 3 : - : bytes=16 : items=12",
+        "4 : read : 30 : 3 : 7 : 1 : 0 : 3 : - : bytes=80",
+    ];
+    assert_eq!(records(&text)[2..], expected);
+    assert_eq!(
+        notes(&text, "row"),
+        ["1 : 0 : recv : -", "3 : 0 : read : -"]
+    );
+    assert_eq!(notes(&text, "wait"), ["1"]);
+    assert_eq!(notes(&text, "gauge"), ["1 : 30 : 2.5 : queue"]);
+}
+
+/// A flow waits for 1 µs before each of three stages of 2 µs, each on a thread of its own.
+pub fn pipeline(clock: &FakeClock) {
+    let flow = Flow::begin("interval");
+    let stage = || {
+        clock.advance(1000);
+        flow.run(|| clock.advance(2000));
+    };
+    for _ in 0..3 {
+        std::thread::scope(|threads| threads.spawn(stage).join().unwrap());
+    }
+}
+
+#[test]
+fn a_flow_and_its_stages_are_traced_if_they_outlast_the_granularity() {
+    for (nanoseconds, stages, flows) in [(2000, 3, 1), (2001, 0, 1), (9001, 0, 0)] {
+        let config = tracing().granularity(Duration::from_nanos(nanoseconds));
+        let (profile, text) = record_to("trace.txt", config, pipeline);
+        let whole = &["1 : 1 : 0 : 9000 : -"][..flows];
+        assert_eq!(
+            (notes(&text, "visit").len(), &*notes(&text, "flow")),
+            (stages, whole)
+        );
+        assert_eq!(profile.header.dropped.below_granularity, 1 - flows as u64);
+    }
+}
+
+#[test]
+#[cfg(feature = "nested-event-names")]
+fn work_under_a_context_is_traced_only_where_its_scope_is_not_open() {
+    let (_, text) = record_to("trace.txt", tracing(), |clock| {
+        scope!("frame");
+        let context = Context::current();
+        let task = || context.run(|| clock.advance(5));
+        task();
+        std::thread::scope(|threads| threads.spawn(task).join().unwrap());
+    });
+    assert_eq!(notes(&text, "visit"), ["2 : 2 : 5 : 10 : -"]);
+}
+
+#[test]
+fn a_call_that_hangs_is_given_its_time_while_it_does() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, expected) in [
+        ("trace.txt", "\n# now: 1500000000\n"),
+        (
+            "trace.json",
+            r#""name":"stuck","ts":0.000,"ph":"X","dur":1500000.000,"#,
+        ),
+    ] {
+        let path = folder.path().join(name);
+        let comes_to_hold = |text| {
+            (0..6000).any(|_| {
+                std::thread::sleep(Duration::from_millis(10));
+                fs::read_to_string(&path).unwrap().contains(text)
+            })
+        };
+        record(tracing().output(&path), |clock| {
+            scope!("stuck");
+            assert!(comes_to_hold("stuck"));
+            clock.advance(1_500_000_000);
+            assert!(comes_to_hold(expected), "{name}");
+        });
+    }
 }

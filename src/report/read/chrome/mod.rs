@@ -31,6 +31,7 @@ pub fn recognises(start: &[u8]) -> bool {
 pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
     let mut json = Json::new(source.bytes);
     let mut document = Document {
+        is_outer_first: false,
         spans: Spans::new(),
         totals: EmbeddedTotals::default(),
     };
@@ -54,6 +55,7 @@ pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
 }
 
 struct Document {
+    is_outer_first: bool,
     spans: Spans,
     totals: EmbeddedTotals,
 }
@@ -71,6 +73,7 @@ impl Document {
                     self.read_events(json, stream)?;
                     cause = None;
                 }
+                b"sigprofOrder" => self.is_outer_first = json.scalar()? == b"outer first",
                 b"sigprof" => self.spans.is_ours = !json.scalar()?.is_empty(),
                 b"sigprofTotals" => {
                     let mut lines = json.array()?;
@@ -109,7 +112,11 @@ impl Document {
     }
 
     fn play(self, stream: &mut CallStream<'_>) -> Result<()> {
-        let Self { mut spans, totals } = self;
+        let Self {
+            mut spans,
+            totals,
+            is_outer_first,
+        } = self;
         let mut header = Header::nested_at(NANOSECONDS_PER_SECOND);
         stream.begin_run(&header);
         if totals.is_whole() && !stream.needs.calls {
@@ -118,7 +125,7 @@ impl Document {
             return Ok(());
         }
         pair::pair(&mut spans, &mut stream.warnings);
-        let outer = if spans.is_ours || spans.has_totals {
+        let outer = if (spans.is_ours || spans.has_totals) && !is_outer_first {
             Outer::LastInFile
         } else {
             Outer::FirstInFile

@@ -1,0 +1,277 @@
+//! Writes Chrome trace-event JSON, one event at a time, into a buffer that the caller empties.
+//!
+//! A file is [`open`], any events, then [`close`]. It is written by hand because serde_json
+//! spends most of its time on keys and floats that are known here to be constants and integers.
+//!
+//! ```
+//! # use sigprof_core as sigprof;
+//! use sigprof::format::chrome::{self, Event, Track};
+//!
+//! let (main, side) = (Track { pid: 1, tid: 1 }, Track { pid: 1, tid: 2 });
+//! let mut file = Vec::new();
+//! chrome::open(&mut file, 1, "radar");
+//! chrome::thread_name(&mut file, main, "main");
+//! chrome::event(&mut file, &Event::new(main, "frame", 0, Some(4000)));
+//! chrome::side_track(&mut file, side, main.tid, "main, overlapping");
+//! chrome::event(&mut file, &Event::new(side, "upload", 3000, Some(2000)));
+//! chrome::gauge(&mut file, main, "queue", 4000, 3.0);
+//! chrome::process_name(&mut file, 2, "display");
+//! chrome::flow(&mut file, 1, &Event::new(main, "interval", 0, Some(9000)), &[]);
+//! chrome::close(&mut file, None)?;
+//! assert!(serde_json::from_slice::<serde_json::Value>(&file).is_ok());
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod json;
+
+use std::io::{self, Write};
+
+use self::json::{push_exact_duration, push_integer, push_microseconds, push_text};
+use super::raw;
+use crate::Profile;
+use crate::model::Counts;
+
+/// Follows the name of a [visit](Activity::Visit), so that no viewer counts it among the calls.
+pub const VISIT_SUFFIX: &str = " (part)";
+
+/// Where an event ran.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Track {
+    /// The process id.
+    pub pid: u64,
+    /// The thread id.
+    pub tid: u64,
+}
+
+/// What a thread was doing for the length of an event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// A call.
+    #[default]
+    Call,
+    /// A call that only waited.
+    Wait,
+    /// Work for the row of that name, under a context or a flow. It is no call of that row.
+    Visit,
+}
+
+/// One stretch of time, or one instant. Empty text and zero counts are left out of the file.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Event<'a> {
+    /// Where it ran.
+    pub track: Track,
+    /// What was called.
+    pub name: &'a str,
+    /// Element types and sizes.
+    pub shape: &'a str,
+    /// Free text about this call.
+    pub detail: &'a str,
+    /// Operations, bytes and items.
+    pub counts: Counts,
+    /// When it began.
+    pub start_ns: u64,
+    /// How long it took; `None` for an instant.
+    pub duration_ns: Option<u64>,
+    /// What the thread was doing.
+    pub activity: Activity,
+    /// Whether it had not ended when it was written.
+    pub open: bool,
+    /// Whether another event on its track may begin or end just as it ends. The duration then gets
+    /// as many digits as it takes for a viewer that adds in floating point to keep their order.
+    pub exact_end: bool,
+}
+
+impl<'a> Event<'a> {
+    /// A call with nothing but its place, name and times.
+    #[must_use]
+    pub fn new(track: Track, name: &'a str, start_ns: u64, duration_ns: Option<u64>) -> Self {
+        Self {
+            track,
+            name,
+            start_ns,
+            duration_ns,
+            ..Self::default()
+        }
+    }
+}
+
+/// Begins a file with the name of its first process, so that every later event follows a comma.
+pub fn open(out: &mut Vec<u8>, pid: u64, process: &str) {
+    out.extend_from_slice(b"{\"sigprof\":1,\"sigprofOrder\":\"outer first\",");
+    out.extend_from_slice(b"\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+    push_metadata(out, "process_name", Track { pid, tid: 0 }, process, None);
+}
+
+/// Names a further process.
+pub fn process_name(out: &mut Vec<u8>, pid: u64, name: &str) {
+    out.extend_from_slice(b",\n");
+    push_metadata(out, "process_name", Track { pid, tid: 0 }, name, None);
+}
+
+/// Names a thread.
+pub fn thread_name(out: &mut Vec<u8>, track: Track, name: &str) {
+    out.extend_from_slice(b",\n");
+    push_metadata(out, "thread_name", track, name, None);
+}
+
+/// Names a made-up thread, for calls of the thread `home_tid` that do not nest with its others.
+/// Viewers drop or garble calls that partly overlap on one track.
+pub fn side_track(out: &mut Vec<u8>, side: Track, home_tid: u64, name: &str) {
+    out.extend_from_slice(b",\n");
+    push_metadata(out, "thread_name", side, name, Some(home_tid));
+}
+
+/// Appends an event. Of two with equal extents, the outer must come first.
+pub fn event(out: &mut Vec<u8>, event: &Event<'_>) {
+    match event.activity {
+        Activity::Visit => push_start(out, &[event.name, VISIT_SUFFIX].concat(), event.start_ns),
+        Activity::Call | Activity::Wait => push_start(out, event.name, event.start_ns),
+    }
+    if let Some(duration_ns) = event.duration_ns {
+        out.extend_from_slice(b",\"ph\":\"X\",\"dur\":");
+        match event.exact_end {
+            true => push_exact_duration(out, event.start_ns, duration_ns),
+            false => push_microseconds(out, duration_ns),
+        }
+    } else {
+        out.extend_from_slice(b",\"ph\":\"i\",\"s\":\"t\"");
+    }
+    match event.activity {
+        Activity::Call => {}
+        Activity::Wait => out.extend_from_slice(b",\"cat\":\"wait\""),
+        Activity::Visit => out.extend_from_slice(b",\"cat\":\"visit\""),
+    }
+    push_track(out, event.track);
+    push_args(out, event);
+}
+
+/// Appends a flow's whole life, and arrows from each of its stages to the next.
+///
+/// `id` must be the flow's alone. `stages` are the track and start of each stage's own
+/// [event](event()), earliest first.
+pub fn flow(out: &mut Vec<u8>, id: u64, whole: &Event<'_>, stages: &[(Track, u64)]) {
+    let push_step = |out: &mut Vec<u8>, phase: &str, (track, at_ns)| {
+        push_start(out, whole.name, at_ns);
+        out.extend(*b",\"cat\":\"flow\",\"id\":");
+        push_integer(out, id);
+        out.extend_from_slice(b",\"ph\":");
+        out.extend_from_slice(phase.as_bytes());
+        push_track(out, track);
+    };
+    push_step(out, "\"b\"", (whole.track, whole.start_ns));
+    push_args(out, whole);
+    let end_ns = whole
+        .start_ns
+        .saturating_add(whole.duration_ns.unwrap_or(0));
+    push_step(out, "\"e\"", (whole.track, end_ns));
+    out.push(b'}');
+    if let [first, between @ .., last] = stages {
+        let between = between.iter().map(|stage| ("\"t\"", stage));
+        let steps = [("\"s\"", first)].into_iter().chain(between);
+        for (phase, stage) in steps.chain([("\"f\",\"bp\":\"e\"", last)]) {
+            push_step(out, phase, *stage);
+            out.push(b'}');
+        }
+    }
+}
+
+/// Appends a point of a counter track, unless `value` is not finite, which JSON cannot say.
+pub fn gauge(out: &mut Vec<u8>, track: Track, name: &str, at_ns: u64, value: f64) {
+    if value.is_finite() {
+        push_start(out, name, at_ns);
+        out.extend_from_slice(b",\"ph\":\"C\"");
+        push_track(out, track);
+        out.extend(format!(",\"args\":{{\"value\":{value:?}}}}}").bytes());
+    }
+}
+
+/// Appends the sum of a name's outermost calls as clang does, on a thread of its own.
+pub(crate) fn total(out: &mut Vec<u8>, track: Track, name: &str, calls: u64, total_ns: u64) {
+    push_start(out, &format!("Total {name}"), 0);
+    out.extend_from_slice(b",\"ph\":\"X\",\"dur\":");
+    push_microseconds(out, total_ns);
+    push_track(out, track);
+    let mean_ms = total_ns / calls.max(1) / 1_000_000;
+    out.extend(format!(",\"args\":{{\"count\":{calls},\"avg ms\":{mean_ms}}}}}").bytes());
+}
+
+/// Ends a file, with the lines of the accumulate file of `totals` if there are any.
+///
+/// # Errors
+///
+/// Those of `out`.
+pub fn close(out: &mut dyn Write, totals: Option<&Profile>) -> io::Result<()> {
+    if let Some(profile) = totals {
+        let mut buffer = b"\n],\"sigprofTotals\":[".to_vec();
+        raw::for_each_line(profile, |line| {
+            buffer.extend_from_slice(b"\n\"");
+            push_text(&mut buffer, line);
+            buffer.push(b'"');
+            out.write_all(&buffer)?;
+            buffer.splice(.., [b',']);
+            Ok(())
+        })?;
+    }
+    out.write_all(b"\n]}\n")
+}
+
+fn push_metadata(out: &mut Vec<u8>, kind: &str, track: Track, name: &str, overlaps: Option<u64>) {
+    out.extend_from_slice(b"{\"name\":\"");
+    push_text(out, kind);
+    out.extend_from_slice(b"\",\"ph\":\"M\",\"ts\":0");
+    push_track(out, track);
+    out.extend_from_slice(b",\"args\":{\"name\":\"");
+    push_text(out, name);
+    out.push(b'"');
+    if let Some(home_tid) = overlaps {
+        out.extend_from_slice(b",\"overlaps\":");
+        push_integer(out, home_tid);
+    }
+    out.extend_from_slice(b"}}");
+}
+
+#[inline]
+fn push_start(out: &mut Vec<u8>, name: &str, at_ns: u64) {
+    out.extend_from_slice(b",\n{\"name\":\"");
+    push_text(out, name);
+    out.extend_from_slice(b"\",\"ts\":");
+    push_microseconds(out, at_ns);
+}
+
+#[inline]
+fn push_track(out: &mut Vec<u8>, track: Track) {
+    out.extend_from_slice(b",\"pid\":");
+    push_integer(out, track.pid);
+    out.extend_from_slice(b",\"tid\":");
+    push_integer(out, track.tid);
+}
+
+/// Also closes the event.
+#[inline]
+fn push_args(out: &mut Vec<u8>, event: &Event<'_>) {
+    out.extend_from_slice(b",\"args\":{");
+    if !event.shape.is_empty() {
+        out.extend_from_slice(b"\"shape\":\"");
+        push_text(out, event.shape);
+        out.extend_from_slice(b"\",");
+    }
+    if !event.detail.is_empty() {
+        out.extend_from_slice(b"\"detail\":\"");
+        push_text(out, event.detail);
+        out.extend_from_slice(b"\",");
+    }
+    for (metric, count) in event.counts.iter() {
+        out.push(b'"');
+        out.extend_from_slice(metric.key().as_bytes());
+        out.extend_from_slice(b"\":");
+        push_integer(out, count);
+        out.push(b',');
+    }
+    if event.open {
+        out.extend_from_slice(b"\"open\":true,");
+    }
+    out.pop_if(|last| *last == b',');
+    out.extend_from_slice(b"}}");
+}

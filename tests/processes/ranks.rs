@@ -28,10 +28,15 @@ pub fn the_ranks_of_each_launcher_get_files_of_their_own() {
 
 /// Needs MPICH.
 pub fn the_files_of_a_real_mpirun_merge() {
-    for output in ["raw.txt", "raw.%r.txt"] {
+    for (output, flags) in [
+        ("raw.txt", &[][..]),
+        ("raw.%r.txt", &[]),
+        ("raw.txt", &["-pmi-port"]),
+    ] {
         let folder = tempdir().unwrap();
         let run = command("mpirun.mpich", folder.path(), "return")
             .envs(recording("accum", output))
+            .args(flags)
             .args(["-n", "4"])
             .arg(std::env::current_exe().unwrap())
             .output()

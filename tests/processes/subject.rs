@@ -20,7 +20,7 @@ pub fn run(ending: &str) -> Result<(), sigprof::Error> {
     for _ in 0..PULSES {
         scope!("pulse", ops = 10);
     }
-    if std::env::var("PMI_RANK") == Ok(SLOW_RANK.to_string()) {
+    if std::env::var("PMI_RANK").or_else(|_| std::env::var("PMI_ID")) == Ok(SLOW_RANK.to_string()) {
         scope!("straggle");
         std::thread::sleep(Duration::from_millis(5));
     }

@@ -1,16 +1,18 @@
 //! Keeps processes that were given the same output from writing into one file.
 //!
 //! A child process inherits `SIGPROF_OUTPUT`. Whoever comes first keeps the name, and the others get
-//! names beside it. Two things tell a process that it is not the first:
+//! names beside it. Three things tell a process that it is not the first:
 //!
-//! - a lock, which the first holds for as long as it records;
-//! - its parent's word, which lasts after the parent has finished. `fork` copies it, and the
-//!   environment carries it past `exec`.
+//! - a lock on the name, which the first holds for as long as it records;
+//! - a lock on the name and a process id, which that process holds for as long as it lives. Its
+//!   children look for this, and so does a second copy of the recorder, in another of its libraries;
+//! - its parent's word, which outlives the parent. `fork` copies it, and the environment carries it
+//!   past `exec`.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
-use std::{env, fs, io, process};
+use std::{env, fs, io, mem, process};
 
 use super::name_lock::NameLock;
 use super::warn;
@@ -22,9 +24,15 @@ const TAKEN_VARIABLE: &str = "SIGPROF_OUTPUT_TAKEN";
 static TAKEN_BEFORE_EXEC: LazyLock<Option<OsString>> =
     LazyLock::new(|| env::var_os(TAKEN_VARIABLE));
 
-/// The file of the latest session, and its process. Only a recording that is starting locks this,
-/// and a `fork` waits for that.
-static TAKEN_BY_SESSION: Mutex<Option<(PathBuf, u32)>> = Mutex::new(None);
+/// Only a recording that is starting locks this, and a `fork` waits for that.
+static KEPT: Mutex<Option<KeptFile>> = Mutex::new(None);
+
+/// The file of the latest session.
+struct KeptFile {
+    file: PathBuf,
+    pid: u32,
+    lock: Option<NameLock>,
+}
 
 /// The right to write one file.
 pub struct Claim {
@@ -37,7 +45,7 @@ pub struct Claim {
 impl Claim {
     /// Claims `path`, which leads to `file`, or else a name beside it.
     pub fn of(path: PathBuf, file: PathBuf) -> io::Result<Self> {
-        let is_inherited = is_taken_by_ancestor(&file);
+        let is_inherited = is_kept_by_kin(&file);
         if !is_inherited && let Some(lock) = NameLock::take(&file) {
             let as_asked = Some(file);
             return Ok(Self {
@@ -75,10 +83,17 @@ impl Claim {
     /// Keeps the file from the processes that this one starts, for ever.
     pub fn keep_from_children(&self) {
         let Some(file) = &self.as_asked else { return };
-        let mut taken = TAKEN_BY_SESSION
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        *taken = Some((file.clone(), process::id()));
+        let (mut kept, pid) = (
+            KEPT.lock().unwrap_or_else(PoisonError::into_inner),
+            process::id(),
+        );
+        // Dropping a lock that came with a `fork` would release it for the parent.
+        mem::forget(kept.take().filter(|old| old.pid != pid).map(|old| old.lock));
+        *kept = Some(KeptFile {
+            file: file.clone(),
+            pid,
+            lock: NameLock::take(&kept_by(pid, file)),
+        });
         let has_one_thread = || fs::read_dir("/proc/self/task").is_ok_and(|all| all.count() == 1);
         if env::var_os("SIGPROF_OUTPUT").is_some() && (cfg!(windows) || has_one_thread()) {
             // SAFETY: no other thread can be reading the environment, or on Windows be harmed.
@@ -90,10 +105,24 @@ impl Claim {
     }
 }
 
-fn is_taken_by_ancestor(file: &Path) -> bool {
-    let taken = TAKEN_BY_SESSION
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner);
+/// Whether the file is an ancestor's, or that of another copy of the recorder in this process.
+fn is_kept_by_kin(file: &Path) -> bool {
+    let kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(kept) = kept.as_ref().filter(|kept| kept.file == file) {
+        return kept.pid != process::id();
+    }
+    let kin = [
+        process::id(),
+        #[cfg(unix)]
+        std::os::unix::process::parent_id(),
+    ];
     TAKEN_BEFORE_EXEC.as_deref() == Some(file.as_os_str())
-        || (taken.as_ref()).is_some_and(|(taken, pid)| taken == file && *pid != process::id())
+        || kin
+            .iter()
+            .any(|&pid| NameLock::is_held(&kept_by(pid, file)))
+}
+
+/// A name that is only ever locked.
+fn kept_by(pid: u32, file: &Path) -> PathBuf {
+    with_infix(file, &format!("kept-by-{pid}"))
 }

@@ -95,18 +95,20 @@ impl Output {
         })
     }
 
+    /// Comes before the last snapshot, so that a large profile is not in memory twice.
+    pub fn stop_flushing(&mut self) {
+        if let Self::Totals { flusher, .. } = self {
+            flusher.take().map(Periodic::stop);
+        }
+    }
+
     /// Completes the output with the totals at tick `end`, to which it adds what it left out.
-    pub fn finish(self, totals: &mut Profile, end: u64) -> Result<(), Error> {
+    pub fn finish(mut self, totals: &mut Profile, end: u64) -> Result<(), Error> {
+        self.stop_flushing();
         let (Self::Totals { destination, .. } | Self::Trace { destination, .. }) = &self;
         destination.hurry();
         match self {
-            Self::Totals {
-                destination,
-                flusher,
-            } => {
-                flusher.map(Periodic::stop);
-                destination.write_totals(totals)
-            }
+            Self::Totals { destination, .. } => destination.write_totals(totals),
             Self::Trace {
                 destination,
                 writer,

@@ -18,14 +18,26 @@ cfg_if::cfg_if! {
         impl NameLock {
             /// `None` if another has it, in this process or any other on this host.
             pub fn take(file: &Path) -> Option<Self> {
-                let lock = Self(file.parent().and_then(|folder| File::open(folder).ok()));
+                let (lock, byte) = Self::place_of(file);
+                lock.request(libc::F_OFD_SETLK, libc::F_RDLCK, byte, 1);
+                (!lock.sees_another(byte)).then_some(lock)
+            }
+
+            pub fn is_held(file: &Path) -> bool {
+                let (lock, byte) = Self::place_of(file);
+                lock.sees_another(byte)
+            }
+
+            fn place_of(file: &Path) -> (Self, libc::off_t) {
                 let name = file.file_name().unwrap_or_default().as_encoded_bytes();
                 let fnv = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
                 let hash = name.iter().fold(0xcbf2_9ce4_8422_2325, fnv);
-                let byte = (hash % libc::off_t::MAX as u64) as libc::off_t;
-                lock.request(libc::F_OFD_SETLK, libc::F_RDLCK, byte, 1);
-                let in_the_way = lock.request(libc::F_OFD_GETLK, libc::F_WRLCK, byte, 1);
-                (in_the_way != Some(libc::F_RDLCK)).then_some(lock)
+                let folder = file.parent().and_then(|folder| File::open(folder).ok());
+                (Self(folder), (hash % libc::off_t::MAX as u64) as libc::off_t)
+            }
+
+            fn sees_another(&self, byte: libc::off_t) -> bool {
+                self.request(libc::F_OFD_GETLK, libc::F_WRLCK, byte, 1) == Some(libc::F_RDLCK)
             }
 
             /// Returns the kind of lock that the call left in the request.
@@ -59,6 +71,10 @@ cfg_if::cfg_if! {
         impl NameLock {
             pub fn take(_file: &Path) -> Option<Self> {
                 Some(Self)
+            }
+
+            pub fn is_held(_file: &Path) -> bool {
+                false
             }
         }
     }

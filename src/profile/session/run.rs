@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
 
 use super::scope_cost;
 use super::unfinished::{self, with_locks};
@@ -70,7 +71,7 @@ impl Run {
             (Some((kind, tracing)), destination) => Some(Output::trace(
                 kind,
                 destination.unwrap_or_else(|| Destination::standard(StandardStream::Error)),
-                header,
+                with_granularity(header, config.granularity),
                 TraceSource {
                     messages: from_journals,
                     tracing,
@@ -152,11 +153,12 @@ impl Run {
 
     fn end(&self, stage: &mut Stage) -> Result<Profile, Error> {
         self.recording.end();
-        let (output, at) = match stage {
+        let (mut output, at) = match stage {
             Stage::Recording(output) => (output.take(), self.recording.clock.now()),
             Stage::Ended { at } => (None, *at),
         };
         *stage = Stage::Ended { at };
+        output.iter_mut().for_each(Output::stop_flushing);
         let mut profile = lock(&self.collector).snapshot(at);
         match output.map_or(Ok(()), |output| output.finish(&mut profile, at)) {
             Ok(()) => Ok(profile),
@@ -183,6 +185,15 @@ fn destination(
         claim.keep_from_children();
     }
     Ok(destination)
+}
+
+/// A trace that is killed has no totals to count the calls that it left out.
+fn with_granularity(mut header: Header, granularity: Duration) -> Header {
+    if !granularity.is_zero() {
+        let note = format!("Calls shorter than {granularity:?} are not among this trace's events.");
+        header.notes.push(note);
+    }
+    header
 }
 
 fn snapshot(collector: &Mutex<Collector>, clock: &Clock) -> Profile {

@@ -1,8 +1,8 @@
 //! Replacing a file keeps all of it but its contents.
 #![cfg(unix)]
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
@@ -69,6 +69,8 @@ fn a_failure_leaves_the_old_file_and_nothing_else() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_descriptor_is_written_through_at_its_own_place() {
+    use std::fs::File;
+    use std::io::Write;
     use std::os::fd::AsRawFd;
 
     let folder = tempfile::tempdir().unwrap();

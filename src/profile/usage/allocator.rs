@@ -23,9 +23,11 @@ thread_local! {
 /// Installing it is all that it takes. A reallocation counts as an allocation of the new size, and
 /// what is freed is not subtracted.
 ///
-/// ```
+/// ```standalone_crate
 /// # use sigprof_core as sigprof;
 /// use std::alloc::System;
+///
+/// use sigprof::model::Metric;
 ///
 /// #[global_allocator]
 /// static ALLOCATOR: sigprof::CountingAllocator = sigprof::CountingAllocator::new(System);
@@ -34,6 +36,9 @@ thread_local! {
 ///     sigprof::scope!("buffer");
 ///     vec![0.0_f32; 4096]
 /// })?;
+/// let buffer = profile.row("buffer").unwrap().totals();
+/// assert_eq!(buffer.get(Metric::Allocations), Some(1));
+/// assert_eq!(buffer.get(Metric::AllocatedBytes), Some(4 * samples.len() as u64));
 /// # Ok::<(), sigprof::Error>(())
 /// ```
 #[derive(Debug, Default)]

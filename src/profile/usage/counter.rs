@@ -15,7 +15,13 @@ use crate::output::warn;
 /// use sigprof::{Config, Counter};
 ///
 /// let config = Config::new().counters([Counter::Cpu, Counter::Faults]);
-/// let ((), profile) = config.capture(|| sigprof::instant!("start"))?;
+/// let ((), profile) = config.capture(|| {
+///     sigprof::scope!("sleep");
+///     std::thread::sleep(std::time::Duration::from_millis(20));
+/// })?;
+/// let sleep = profile.row("sleep").unwrap();
+/// # #[cfg(unix)]
+/// assert!(sleep.cpu_time().unwrap() < sleep.total());
 /// # Ok::<(), sigprof::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,8 +11,10 @@ use sigprof_core::{Config, instant};
 use crate::support::*;
 
 cases! {
-    a_child_gets_a_name_beside_its_parents => || family(false),
-    so_does_a_child_that_starts_after_its_parent_has_finished => || family(true),
+    a_child_gets_a_name_beside_its_parents => || family(ChildStarts::DuringSession),
+    so_does_a_child_that_starts_after_its_parents_session => || family(ChildStarts::AfterSession),
+    so_does_a_child_that_starts_after_its_parent_has_ended => || family(ChildStarts::AfterParent),
+    so_does_an_unrelated_process_and_it_is_told => hold_the_name,
     a_forked_child_can_start_its_own_session => fork_and_start,
     a_forked_child_is_told_that_it_has_no_session => fork_and_go_on,
     a_fork_never_catches_the_recorder_with_a_lock_held => fork_among_captures,
@@ -20,22 +22,32 @@ cases! {
     the_ranks_of_each_launcher_get_files_of_their_own => two_sessions,
 }
 
-fn family(is_child_late: bool) {
+#[derive(PartialEq)]
+enum ChildStarts {
+    DuringSession,
+    AfterSession,
+    AfterParent,
+}
+
+fn family(when: ChildStarts) {
     if env::args().len() > 1 {
+        io::stdin().read_to_end(&mut Vec::new()).unwrap();
         let _session = session();
         return instant!("younger");
     }
-    if !is_child_late {
-        // With a second thread the parent cannot pass word, and the lock must do.
+    if when != ChildStarts::AfterParent {
+        // With a second thread the parent cannot pass word, and the locks must do.
         thread::spawn(thread::park);
     }
     let mut session = Some(session());
     instant!("elder");
-    session.take_if(|_| is_child_late);
-    let child = Command::new(env::current_exe().unwrap())
-        .arg("child")
-        .status();
-    assert!(child.unwrap().success());
+    session.take_if(|_| when == ChildStarts::AfterSession);
+    let mut command = Command::new(env::current_exe().unwrap());
+    let mut child = command.arg("child").stdin(Stdio::piped()).spawn().unwrap();
+    if when == ChildStarts::AfterParent {
+        process::exit(0);
+    }
+    assert!(child.wait().unwrap().success());
 }
 
 fn a_child_gets_a_name_beside_its_parents(subject: &Subject) {
@@ -59,8 +71,30 @@ fn a_child_gets_a_name_beside_its_parents(subject: &Subject) {
     }
 }
 
-fn so_does_a_child_that_starts_after_its_parent_has_finished(subject: &Subject) {
+fn so_does_a_child_that_starts_after_its_parents_session(subject: &Subject) {
     a_child_gets_a_name_beside_its_parents(subject);
+}
+
+fn so_does_a_child_that_starts_after_its_parent_has_ended(subject: &Subject) {
+    a_child_gets_a_name_beside_its_parents(subject);
+}
+
+fn hold_the_name() {
+    let _session = session();
+    io::stdin().read_to_end(&mut Vec::new()).unwrap();
+}
+
+fn so_does_an_unrelated_process_and_it_is_told(subject: &Subject) {
+    let command = || subject.command("trace", "trace.txt");
+    let mut first = command().stdin(Stdio::piped()).spawn().unwrap();
+    assert!(eventually(|| subject.path("trace.txt").exists()));
+    let said = succeed(&mut command());
+    assert!(first.wait().unwrap().success());
+    assert!(
+        said.contains("trace.txt is in use, so this profile goes to"),
+        "{said}"
+    );
+    assert_eq!(subject.take_files().len(), 2);
 }
 
 /// Returns in the child. The parent runs `meanwhile`, and ends as the child did.

@@ -53,6 +53,10 @@ fn granularity_leaves_short_calls_out_but_totals_stay_exact() {
         text.contains("#| # dropped_below_granularity: 1\n"),
         "{text}"
     );
+    assert!(
+        text.contains("Calls shorter than 50ns are not among"),
+        "{text}"
+    );
     let totals: String = text
         .lines()
         .filter_map(|line| Some(line.strip_prefix("#| ")?.to_owned() + "\n"))

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -11,6 +12,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use sigprof::report::{By, Format, Inputs, Options, Recursive, Regex, Request, View};
+use sigprof::table::text;
 
 const BY: &[(&str, &str, By)] = &[
     ("name", "A row for each name", By::Name),
@@ -49,6 +51,8 @@ Examples:
   fmt-profile --baseline old/ new/ --fail-above 10%
                                                   Fail CI on a clear slowdown
   fmt-profile trace.txt --view account --sort max What is the worst case?
+  fmt-profile trace.txt --focus frame --slowest 1 --view events
+                                                  What went on in the worst frame?
   fmt-profile trace.txt --view gaps               Where is a scope missing?
   fmt-profile trace.txt --format chrome -o t.json Convert for Perfetto
   fmt-profile build/ --by detail --top 20         Which header slows clang most?
@@ -138,6 +142,22 @@ struct ChoosingRows {
     /// Keep only scopes whose name matches and all inside them, as if nothing else had run
     #[arg(long, value_name = "REGEX")]
     focus: Vec<Regex>,
+
+    /// Keep only what ran after TIME, such as 9.9ms, from the first call (needs a trace)
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    from: Option<Duration>,
+
+    /// Keep only what ran before TIME (needs a trace)
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    to: Option<Duration>,
+
+    /// Keep only calls whose detail matches and all inside them (needs a trace)
+    #[arg(long, value_name = "REGEX")]
+    detail: Vec<Regex>,
+
+    /// Keep only the N longest top-level calls that remain and all inside them (needs a trace)
+    #[arg(long, value_name = "N")]
+    slowest: Option<NonZeroUsize>,
 
     /// Show N levels [default: 1024, or 8 for callers]
     #[arg(long, value_name = "N")]
@@ -236,6 +256,9 @@ impl Arguments {
         options.filter.clone_from(&rows.filter);
         options.hide.clone_from(&rows.hide);
         options.focus.clone_from(&rows.focus);
+        (options.from, options.to) = (rows.from, rows.to);
+        options.detail.clone_from(&rows.detail);
+        options.slowest = rows.slowest.map(NonZeroUsize::get);
         options.depth = rows.depth.map(NonZeroUsize::get);
         options.min_percent = rows.min_percent;
         options.sort.clone_from(&rows.sort);
@@ -286,6 +309,11 @@ fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(
         (described().find_map(|(name, _, value)| (name == wanted).then_some(value)))
             .ok_or("unknown")
     })
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    text::parse_duration(text)
+        .ok_or("expected a time with its unit (ns, us, ms or s), such as 9.9ms")
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {

@@ -58,7 +58,7 @@ pub use usage::{Counter, CountingAllocator};
 /// What the macros need. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::clock::{FakeClock, cpu_name};
+    pub use crate::clock::FakeClock;
     pub use crate::record::arguments::{Count, GaugeValue, IntoCount, ShapeArg, function_name};
     pub use crate::record::call::{MacroSite, Naming, NewCall};
     pub use crate::record::detail::DescribedGuard;

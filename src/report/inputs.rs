@@ -11,6 +11,7 @@ use crate::Options;
 use crate::calls::CallStream;
 use crate::error::{Error, Result};
 use crate::read::{self, Fault, Kind};
+use crate::spool::Spool;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -84,9 +85,11 @@ impl Inputs {
         Ok(())
     }
 
+    /// With a `spool`, it can be called again.
     pub(crate) fn read(
         &self,
         paths: &[PathBuf],
+        mut spool: Option<&mut Spool>,
         options: &Options,
         stream: &mut CallStream<'_>,
     ) -> Result<()> {
@@ -100,7 +103,7 @@ impl Inputs {
         for (path, inputs) in paths.iter().zip(groups) {
             let mut passed_over = Vec::new();
             for input in &inputs {
-                if !self.read_input(input, &mut count, options, stream)? {
+                if !self.read_input(input, spool.as_deref_mut(), &mut count, options, stream)? {
                     passed_over.push(&input.path);
                 }
             }
@@ -123,6 +126,7 @@ impl Inputs {
     fn read_input(
         &self,
         Input { path, is_optional }: &Input,
+        spool: Option<&mut Spool>,
         count: &mut dyn FnMut(u64),
         options: &Options,
         stream: &mut CallStream<'_>,
@@ -130,7 +134,7 @@ impl Inputs {
         if !is_optional {
             self.protect(path, options)?;
         }
-        let bytes = open(path)?;
+        let bytes = open(path, spool).map_err(|cause| Error::io(name(path), &cause))?;
         match read_one(&name(path), &mut Metered { bytes, count }, options, stream) {
             Ok(()) if *is_optional => self.protect(path, options).map(|()| true),
             Ok(()) => Ok(true),
@@ -158,12 +162,15 @@ fn name(path: &Path) -> String {
     }
 }
 
-fn open(path: &Path) -> Result<Box<dyn Read>> {
-    if path == Path::new(STANDARD_INPUT) {
-        return Ok(Box::new(io::stdin().lock()));
-    }
-    let file = File::open(path).map_err(|cause| Error::io(name(path), &cause))?;
-    Ok(Box::new(file))
+fn open<'a>(path: &Path, spool: Option<&'a mut Spool>) -> io::Result<Box<dyn Read + 'a>> {
+    let is_standard_input = path == Path::new(STANDARD_INPUT);
+    Ok(
+        match spool.filter(|_| is_standard_input || !path.is_file()) {
+            Some(spool) => Box::new(spool.rewound(path, || open(path, None))?),
+            None if is_standard_input => Box::new(io::stdin().lock()),
+            None => Box::new(File::open(path)?),
+        },
+    )
 }
 
 /// `path` itself, or every file under it if it is a folder.

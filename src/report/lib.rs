@@ -32,6 +32,7 @@ mod page;
 mod read;
 mod report;
 mod request;
+mod spool;
 mod view;
 mod write;
 

@@ -1,8 +1,10 @@
 //! The choices that shape a report, besides its view and its format.
 
+use std::time::Duration;
+
 use regex::Regex;
 
-use crate::analyze::{Limits, Recursive, Rules};
+use crate::analyze::{Limits, Picking, Recursive, Rules};
 use crate::calls::{By, Selection};
 use crate::machine::Machine;
 use crate::read::Symbols;
@@ -25,6 +27,14 @@ pub struct Options {
     pub hide: Vec<Regex>,
     /// Keeps only scopes whose name matches and all inside them, as if nothing else had run.
     pub focus: Vec<Regex>,
+    /// Keeps only the time after this, counted from the first call of a trace.
+    pub from: Option<Duration>,
+    /// Keeps only the time before this.
+    pub to: Option<Duration>,
+    /// Keeps only the calls of a trace whose detail matches, and all inside them.
+    pub detail: Vec<Regex>,
+    /// Keeps only this many of the longest top-level calls that remain, and all inside them.
+    pub slowest: Option<usize>,
     /// Shows this many levels.
     pub depth: Option<usize>,
     /// Leaves out rows with less than this percentage of the run.
@@ -84,6 +94,15 @@ impl Options {
             filter: &self.filter,
             hide: &self.hide,
             focus: &self.focus,
+        }
+    }
+
+    pub(crate) fn picking(&self) -> Picking<'_> {
+        Picking {
+            from: self.from,
+            to: self.to,
+            details: &self.detail,
+            slowest: self.slowest,
         }
     }
 

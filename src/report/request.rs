@@ -4,10 +4,11 @@ use std::io::Read;
 
 use sigprof_core::Profile;
 
-use crate::analyze::{Findings, Plan};
+use crate::analyze::{Findings, Plan, Supply};
 use crate::calls::CallStream;
 use crate::error::{Error, Result};
 use crate::inputs::{self, Inputs};
+use crate::spool::Spool;
 use crate::write::Writer;
 use crate::{Format, Options, Report, View};
 
@@ -40,9 +41,6 @@ pub struct Request {
     pub options: Options,
 }
 
-/// Puts the runs of one side into a stream.
-type Supply<'a> = &'a mut dyn FnMut(&mut CallStream<'_>) -> Result<()>;
-
 impl Request {
     /// The tree view in this format, with no options.
     #[must_use]
@@ -60,10 +58,14 @@ impl Request {
     /// If an input is bad, or the options do not go with the view, the format or the input.
     pub fn read(self, inputs: &Inputs) -> Result<Report> {
         let options = self.options.clone();
-        let read = |paths, stream: &mut CallStream<'_>| inputs.read(paths, &options, stream);
-        let baseline: Supply<'_> = &mut |stream| read(&inputs.baseline, stream);
+        let supply = |paths| {
+            let (options, mut spool) =
+                (&options, options.picking().is_given().then(Spool::default));
+            move |stream: &mut CallStream<'_>| inputs.read(paths, spool.as_mut(), options, stream)
+        };
+        let baseline: Supply<'_> = &mut supply(&inputs.baseline);
         let baseline = (!inputs.baseline.is_empty()).then_some(baseline);
-        self.gather(&mut |stream| read(&inputs.paths, stream), baseline)
+        self.gather(&mut supply(&inputs.paths), baseline)
     }
 
     /// As [`read`](Self::read), from bytes that messages call `name`.
@@ -73,7 +75,13 @@ impl Request {
     /// As for `read`.
     pub fn read_from(self, name: &str, bytes: &mut dyn Read) -> Result<Report> {
         let options = self.options.clone();
+        let mut spool = options.picking().is_given().then(Spool::default);
         let mut read = |stream: &mut CallStream<'_>| {
+            let bytes: &mut dyn Read = match &mut spool {
+                Some(spool) => (spool.rewound(name.as_ref(), || Ok(&mut *bytes)))
+                    .map_err(|cause| Error::io(name, &cause))?,
+                None => bytes,
+            };
             inputs::read_one(name, bytes, &options, stream).map_err(|fault| fault.in_file(name))
         };
         self.gather(&mut read, None)
@@ -105,19 +113,32 @@ impl Request {
     fn gather(self, inputs: Supply<'_>, baseline: Option<Supply<'_>>) -> Result<Report> {
         let (options, is_compared) = (&self.options, baseline.is_some());
         let view = self.choose_view(is_compared)?;
+        if options
+            .to
+            .is_some_and(|to| to <= options.from.unwrap_or_default())
+        {
+            let (from, to) = (options.name("from"), options.name("to"));
+            return Err(Error::new(format!("{to} must be later than {from}")));
+        }
         let plan = Plan {
             keeps_each_run: is_compared,
             ..self.format.plan.unwrap_or_else(|| (view.plan)(options))
         };
-        let mut findings = Findings::gather(plan, options.selection(), inputs)?;
+        let mut findings = Findings::gather(plan, options.selection(), options.picking(), inputs)?;
         if let Some(baseline) = baseline {
             let plan = Plan {
                 keeps_each_run: true,
                 ..Plan::tree()
             };
-            let baseline = Findings::gather(plan, options.selection(), baseline)?;
+            let baseline =
+                Findings::gather(plan, options.selection(), options.picking(), baseline)?;
             findings.compare_with(baseline, options.rules())?;
         }
+        findings
+            .profile
+            .header
+            .notes
+            .extend(options.picking().note());
         Report::new(findings, view, self.format, self.options)
     }
 

@@ -3,7 +3,9 @@
 mod chrome;
 mod command_line;
 mod comparing;
+mod excerpts;
 mod formats;
+mod library;
 mod machine;
 mod merging;
 mod pictures;

@@ -2,11 +2,11 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::time::Duration;
 
 use super::output_name::split_once;
 use super::{Config, Mode};
 use crate::clock::ClockChoice;
+use crate::table::text::parse_duration;
 use crate::{Category, Counter, Error};
 
 struct Setting {
@@ -36,7 +36,7 @@ const SETTINGS: &[Setting] = &[
         expected: "a positive number of seconds, such as 10 or 0.5",
         apply: |config, value| {
             let text = value.to_str()?;
-            let interval = duration(text).or_else(|| duration(&format!("{text}s")))?;
+            let interval = parse_duration(text).or_else(|| parse_duration(&format!("{text}s")))?;
             (!interval.is_zero()).then(|| config.flush_every(interval))
         },
     },
@@ -44,7 +44,7 @@ const SETTINGS: &[Setting] = &[
         variable: "SIGPROF_GRANULARITY",
         flags: &[],
         expected: "a time with its unit (ns, us, ms or s), such as 500us",
-        apply: |config, value| Some(config.granularity(duration(value.to_str()?)?)),
+        apply: |config, value| Some(config.granularity(parse_duration(value.to_str()?)?)),
     },
     Setting {
         variable: "SIGPROF_CATEGORIES",
@@ -176,21 +176,4 @@ fn some_of<T: Copy>(named: &[(&str, T)], list: &OsStr) -> Option<Vec<T>> {
 
 fn positive(value: &OsStr) -> Option<usize> {
     value.to_str()?.parse().ok().filter(|&number| number > 0)
-}
-
-fn duration(text: &str) -> Option<Duration> {
-    if text == "0" {
-        return Some(Duration::ZERO);
-    }
-    let units = [
-        ("ns", 1e-9),
-        ("us", 1e-6),
-        ("µs", 1e-6),
-        ("ms", 1e-3),
-        ("s", 1.0),
-    ];
-    let (number, seconds) = units
-        .iter()
-        .find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))?;
-    Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds).ok()
 }

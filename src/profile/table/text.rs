@@ -1,6 +1,7 @@
 //! Turns figures and users' text into what a person reads in a terminal.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 /// Three significant digits and a unit, such as `41.2 µs`.
 #[must_use]
@@ -14,6 +15,25 @@ pub fn duration(seconds: f64) -> String {
         .find(|(scale, _)| seconds.abs() * scale >= 0.9995)
         .unwrap_or((1e9, "ns"));
     format!("{} {unit}", figure(seconds * scale))
+}
+
+/// Reads a time with its unit, such as `9.9ms`, `500us` or `41.2 µs`.
+#[must_use]
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    if text == "0" {
+        return Some(Duration::ZERO);
+    }
+    let units = [
+        ("ns", 1e-9),
+        ("us", 1e-6),
+        ("µs", 1e-6),
+        ("ms", 1e-3),
+        ("s", 1.0),
+    ];
+    let (number, seconds) = units
+        .iter()
+        .find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))?;
+    Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * seconds).ok()
 }
 
 /// Three significant digits, or all the whole ones, such as `0.25`, `12.6` or `6,861`.

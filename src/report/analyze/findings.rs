@@ -5,7 +5,7 @@ use sigprof_core::Profile;
 use super::account::Durations;
 use super::gaps::GapFinder;
 use super::merge::{Merger, Spread};
-use super::{Account, Comparison, Gap, Recursive, Rules, Timeline, levels};
+use super::{Account, Comparison, Gap, Picking, Recursive, Rules, Supply, Timeline, levels};
 use crate::calls::{By, CallStream, Details, Grouping, Listener, Names, Needs, Run, Selection};
 use crate::error::{Error, Result};
 
@@ -94,8 +94,10 @@ impl Findings {
     pub fn gather(
         plan: Plan,
         selection: Selection<'_>,
-        supply: &mut dyn FnMut(&mut CallStream<'_>) -> Result<()>,
+        picking: Picking<'_>,
+        supply: Supply<'_>,
     ) -> Result<Self> {
+        let excerpt = picking.excerpt(selection, supply)?;
         let mut found = Self::default();
         let (mut merger, mut durations, mut gaps) = (Merger::default(), None, None);
         let listener: &mut dyn Listener = match plan.calls {
@@ -108,7 +110,7 @@ impl Findings {
             (found.each_run).extend(plan.keeps_each_run.then(|| profile.clone()));
             merger.add(profile);
         };
-        let mut stream = CallStream::new(plan.needs(), selection, listener, &mut deliver);
+        let mut stream = CallStream::new(plan.needs(), selection, &excerpt, listener, &mut deliver);
         supply(&mut stream)?;
         (found.names, found.runs) = (stream.names, stream.runs);
         found.warnings = stream.warnings.into_messages();

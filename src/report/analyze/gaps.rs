@@ -80,6 +80,10 @@ impl Listener for GapFinder {
         self.ticks_per_second = ticks_per_second;
     }
 
+    fn set_origin(&mut self, at: u64) {
+        self.origin = Some(at);
+    }
+
     fn enter(&mut self, call: &Call, at: u64) -> Mark {
         self.origin = Some(self.origin.map_or(at, |origin| origin.min(at)));
         let level = |name, passes_filter| Level {

@@ -7,6 +7,7 @@ mod findings;
 mod gaps;
 mod limits;
 mod merge;
+mod picking;
 mod timeline;
 
 pub use self::account::{Account, Recursive};
@@ -15,4 +16,5 @@ pub use self::compare::{Change, Comparison, Rules, Verdict};
 pub use self::findings::{Findings, Kept, Plan};
 pub use self::gaps::Gap;
 pub use self::limits::{Limits, innermost, levels};
+pub use self::picking::{Picking, Supply};
 pub use self::timeline::{TimedCall, Timeline};

@@ -21,6 +21,8 @@ pub struct Timeline {
     shared_counts: HashMap<Counts, u32>,
     /// How many of `calls` belong to runs that have ended.
     settled: usize,
+    /// What times count from, if that is not the first of this run's calls.
+    origin: Option<u64>,
     ticks_per_second: u64,
 }
 
@@ -98,6 +100,10 @@ impl Listener for Timeline {
         self.ticks_per_second = ticks_per_second;
     }
 
+    fn set_origin(&mut self, at: u64) {
+        self.origin = Some(at);
+    }
+
     fn call(&mut self, call: &Call, _mark: Mark) {
         let counts = self.store(call.counts);
         self.calls.push(TimedCall {
@@ -117,7 +123,12 @@ impl Listener for Timeline {
     fn end_run(&mut self) {
         let calls = &mut self.calls[self.settled..];
         calls.sort_unstable_by_key(|call| (call.thread, call.serial));
-        let origin = calls.iter().map(|call| call.start).min().unwrap_or(0);
+        let origin = calls
+            .iter()
+            .map(|call| call.start)
+            .chain(self.origin.take())
+            .min()
+            .unwrap_or(0);
         let rate = self.ticks_per_second;
         let nanoseconds = |ticks| convert_ticks(ticks, rate, NANOSECONDS_PER_SECOND);
         for call in calls {

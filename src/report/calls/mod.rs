@@ -10,6 +10,7 @@
 mod accumulator;
 mod active;
 mod builder;
+mod excerpt;
 mod frame;
 mod names;
 mod regroup;
@@ -23,6 +24,7 @@ use sigprof_core::model::{Counts, Header};
 pub use self::accumulator::{By, Grouping};
 pub use self::active::{ActiveCalls, outermost_rows};
 pub use self::builder::{ProfileBuilder, RowId};
+pub use self::excerpt::Excerpt;
 pub use self::frame::{Entry, Suspended};
 pub use self::names::{LabelId, Names, TextId, ThreadId};
 pub use self::selection::Selection;
@@ -46,7 +48,7 @@ pub struct Call {
     pub end: u64,
     /// Known only in [`Listener::call`].
     pub ending: Ending,
-    /// Counts the visible calls as they begin, so that equal times never decide their order.
+    /// Counts the selected calls as they begin, so that equal times never decide their order.
     pub serial: u64,
     /// Whether the filter matches its name, or there is none.
     pub passes_filter: bool,
@@ -87,6 +89,8 @@ pub enum Details {
     None,
     /// Those that pass the filter.
     OfMatches,
+    /// None does, but those whose detail matches the stream's patterns get a stand-in for it.
+    WhetherMatching,
     All,
 }
 
@@ -106,6 +110,9 @@ pub type Mark = usize;
 pub trait Listener {
     fn begin_run(&mut self, _ticks_per_second: u64) {}
 
+    /// Comes after `begin_run` if the call that times count from may not be seen.
+    fn set_origin(&mut self, _at: u64) {}
+
     fn enter(&mut self, _call: &Call, _at: u64) -> Mark {
         0
     }
@@ -120,13 +127,6 @@ pub trait Listener {
 
 /// Listens to nothing.
 impl Listener for () {}
-
-impl Needs {
-    /// Whether a file's own totals can stand for the sum of its calls.
-    pub fn takes_exact_totals(self) -> bool {
-        (self.totals).is_some_and(|grouping| grouping != Grouping::Flat(By::Detail))
-    }
-}
 
 impl Call {
     /// As in `llvm-xray`, a clock that stepped back gives the size of the step.

@@ -24,6 +24,10 @@ pub(super) struct Matches {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Visibility {
     is_in_focus: bool,
+    /// Whether it or a call around it is one that an excerpt keeps.
+    pub is_picked: bool,
+    /// Whether it began before an excerpt's stretch of time, which has not come yet.
+    pub is_early: bool,
     pub is_shown: bool,
 }
 
@@ -41,7 +45,7 @@ impl Selection<'_> {
     }
 }
 
-fn any_match(patterns: &[Regex], name: &str) -> bool {
+pub(super) fn any_match(patterns: &[Regex], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.is_match(name))
 }
 
@@ -52,6 +56,7 @@ impl Matches {
         Visibility {
             is_in_focus,
             is_shown: is_in_focus && !self.is_hidden,
+            ..parent
         }
     }
 }

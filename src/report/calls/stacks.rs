@@ -13,7 +13,7 @@ impl CallStream<'_> {
     #[inline]
     pub fn enter(&mut self, thread: ThreadId, entry: Entry, at: u64) -> Result<(), Refusal> {
         Self::check_depth(self.stacks[thread.index()].len() + 1)?;
-        self.push(Frame::new(thread, entry, at));
+        self.begin(thread, entry, at);
         self.enter_innermost(thread);
         Ok(())
     }
@@ -26,6 +26,7 @@ impl CallStream<'_> {
     /// Ends the innermost call of `thread`.
     #[inline]
     pub fn exit(&mut self, thread: ThreadId, at: u64, ending: Ending) {
+        self.catch_up(thread, at.saturating_sub(1));
         self.end_innermost(thread, at, ending);
         self.leave_innermost(thread, at);
         self.stacks[thread.index()].pop();
@@ -33,18 +34,18 @@ impl CallStream<'_> {
 
     /// Notes a point in time. It adds to the totals only if it has a declared row.
     pub fn instant(&mut self, thread: ThreadId, entry: Entry, at: u64) {
+        self.begin(thread, entry, at);
         if entry.row.is_some() {
-            self.push(Frame::new(thread, entry, at));
             self.enter_innermost(thread);
             return self.exit(thread, at, Ending::Instant);
         }
-        self.push(Frame::new(thread, entry, at));
         self.end_innermost(thread, at, Ending::Instant);
         self.stacks[thread.index()].pop();
     }
 
     /// Takes the innermost call off `thread`, so that one around it can end first.
     pub fn suspend(&mut self, thread: ThreadId, at: u64) -> Suspended {
+        self.catch_up(thread, at.saturating_sub(1));
         self.leave_innermost(thread, at);
         Suspended(Frame {
             since: at,
@@ -56,7 +57,7 @@ impl CallStream<'_> {
     /// Puts a call back as the innermost of its thread.
     pub fn resume(&mut self, Suspended(frame): Suspended) {
         self.push(frame);
-        *self.innermost_mut(frame.call.thread) = frame.call;
+        self.innermost_mut(frame.call.thread).depth = frame.call.depth;
         self.enter_innermost(frame.call.thread);
     }
 
@@ -76,19 +77,58 @@ impl CallStream<'_> {
         }
     }
 
+    #[inline(always)]
+    fn begin(&mut self, thread: ThreadId, entry: Entry, at: u64) {
+        self.catch_up(thread, at);
+        self.push(Frame::new(thread, entry, at));
+    }
+
     /// Puts `frame` on its stack, with what depends on the calls around it.
     #[inline(always)]
     fn push(&mut self, mut frame: Frame) {
         let matches = self.matches.of(frame.call.label.name, &self.names);
         let stack = &mut self.stacks[frame.call.thread.index()];
         let parent = stack.last();
-        frame.visibility = matches.inside(parent.map(|it| it.visibility).unwrap_or_default());
         frame.nearest_row = parent.and_then(|it| it.nearest_row);
         frame.call.depth = parent.map_or(0, |it| it.call.depth + u32::from(it.visibility.is_shown));
         frame.call.passes_filter = matches.passes_filter;
-        self.visible_calls += u64::from(frame.visibility.is_shown);
-        frame.call.serial = self.visible_calls;
-        stack.push(frame);
+
+        let mut visibility = matches.inside(parent.map(|it| it.visibility).unwrap_or_default());
+        if visibility.is_shown && frame.call.serial == 0 {
+            self.selected_calls += 1;
+            frame.call.serial = self.selected_calls;
+        }
+        visibility.is_picked |= self.excerpt.picks(frame.call.serial);
+        visibility.is_early = frame.since < self.window.start;
+        let is_late = frame.since >= self.window.end && self.window.end < u64::MAX;
+        visibility.is_shown &= visibility.is_picked && !visibility.is_early && !is_late;
+        stack.push(Frame {
+            visibility,
+            ..frame
+        });
+    }
+
+    /// Once the thread has lasted `until` the kept stretch of time, shows the calls that are open.
+    #[inline(always)]
+    fn catch_up(&mut self, thread: ThreadId, until: u64) {
+        let is_early = |frame: &Frame| frame.visibility.is_early;
+        if self.stacks[thread.index()].last().is_some_and(is_early) && until >= self.window.start {
+            self.show_early_calls(thread);
+        }
+    }
+
+    #[cold]
+    fn show_early_calls(&mut self, thread: ThreadId) {
+        let stack = &mut self.stacks[thread.index()];
+        let first = stack.iter().rposition(|frame| !frame.visibility.is_early);
+        for frame in stack.split_off(first.map_or(0, |shown| shown + 1)) {
+            self.push(Frame {
+                since: self.window.start,
+                explained_ticks: 0,
+                ..frame
+            });
+            self.enter_innermost(thread);
+        }
     }
 
     // These three use the frame where it lies: copying it out took a tenth of an XRay log's time.
@@ -130,6 +170,7 @@ impl CallStream<'_> {
         let (frame, around) = self.stacks[thread.index()]
             .split_last_mut()
             .expect(UNBALANCED);
+        let at = at.min(self.window.end.max(frame.since));
         if frame.visibility.is_shown {
             self.listener.leave(&frame.call, at, frame.mark);
         }

@@ -1,5 +1,8 @@
 //! Where readers put what they find, one run after another.
 
+use std::ops::Range;
+
+use regex::Regex;
 use sigprof_core::Profile;
 use sigprof_core::model::Header;
 
@@ -7,9 +10,10 @@ use super::accumulator::Accumulator;
 use super::frame::Frame;
 use super::names::Thread;
 use super::regroup::regroup;
-use super::selection::NameMatches;
+use super::selection::{NameMatches, any_match};
 use super::{
-    Details, LabelId, Listener, Names, Needs, RowId, Run, Selection, TextId, ThreadId, Warnings,
+    By, Details, Excerpt, Grouping, LabelId, Listener, Names, Needs, RowId, Run, Selection, TextId,
+    ThreadId, Warnings,
 };
 
 /// The most levels that calls or rows may nest.
@@ -39,7 +43,12 @@ pub struct CallStream<'a> {
     pub(super) matches: NameMatches<'a>,
     /// Of each thread.
     pub(super) stacks: Vec<Vec<Frame>>,
-    pub(super) visible_calls: u64,
+    pub(super) selected_calls: u64,
+    pub(super) excerpt: &'a Excerpt,
+    /// The ticks of this run that are kept.
+    pub(super) window: Range<u64>,
+    /// For [`Details::WhetherMatching`].
+    pub detail_patterns: &'a [Regex],
     /// Gets the profile of each run. It has no rows unless totals are needed.
     deliver: &'a mut dyn FnMut(Profile),
 }
@@ -48,19 +57,26 @@ impl<'a> CallStream<'a> {
     pub fn new(
         needs: Needs,
         selection: Selection<'a>,
+        excerpt: &'a Excerpt,
         listener: &'a mut dyn Listener,
         deliver: &'a mut dyn FnMut(Profile),
     ) -> Self {
         Self {
             names: Names::default(),
             warnings: Warnings::default(),
-            needs,
+            needs: Needs {
+                calls: needs.calls || !excerpt.is_whole(),
+                ..needs
+            },
             runs: Vec::new(),
             listener,
             accumulator: None,
             matches: NameMatches::new(selection),
             stacks: Vec::new(),
-            visible_calls: 0,
+            selected_calls: 0,
+            excerpt,
+            window: 0..u64::MAX,
+            detail_patterns: &[],
             deliver,
         }
     }
@@ -77,6 +93,12 @@ impl<'a> CallStream<'a> {
         will_do.then_some(()).ok_or(Refusal::TotalsOnly)
     }
 
+    /// Whether a file's own totals can stand for the sum of its calls.
+    pub fn takes_exact_totals(&self) -> bool {
+        let has_rows = |grouping| grouping != Grouping::Flat(By::Detail);
+        self.excerpt.is_whole() && self.needs.totals.is_some_and(has_rows)
+    }
+
     /// Takes a whole run that has no calls.
     pub fn run_of_totals(&mut self, profile: Profile) -> Result<(), Refusal> {
         self.check_totals_will_do()?;
@@ -88,6 +110,11 @@ impl<'a> CallStream<'a> {
     /// `header` must have the clock's rate, and say whether rows are nested.
     pub fn begin_run(&mut self, header: &Header) {
         self.listener.begin_run(header.ticks_per_second);
+        let run = self.runs.len();
+        self.window = self.excerpt.window(run, header.ticks_per_second);
+        if let Some(&origin) = self.excerpt.origins.get(run) {
+            self.listener.set_origin(origin);
+        }
         self.accumulator = (self.needs.totals).map(|by| Accumulator::new(by, header.clone()));
     }
 
@@ -101,7 +128,7 @@ impl<'a> CallStream<'a> {
 
     /// Ends a run whose file has totals of its own. They are exact even where calls are missing.
     pub fn end_run_with(&mut self, exact: Profile) {
-        if self.needs.takes_exact_totals() {
+        if self.takes_exact_totals() {
             self.accumulator = None;
             return self.end(exact, false);
         }
@@ -115,9 +142,14 @@ impl<'a> CallStream<'a> {
         if let (false, Some(grouping)) = (is_grouped, self.needs.totals) {
             profile = regroup(profile, grouping, selection);
         }
-        if !selection.focus.is_empty() {
-            // Shares are then of the time in focus.
+        if !selection.focus.is_empty() || !self.excerpt.is_whole() {
+            // Shares are then of the time that is kept.
             profile.header.run_ticks = None;
+        }
+        if !self.excerpt.is_whole() {
+            // These are of the whole run, and the calls from before a reset are in the excerpt too.
+            (profile.gauges, profile.threads) = (Vec::new(), Vec::new());
+            profile.header.reset_ticks = None;
         }
         self.listener.end_run();
         self.runs.push(Run {
@@ -130,7 +162,8 @@ impl<'a> CallStream<'a> {
     /// The row to give as [`Entry::row`](super::Entry::row) for calls that the file books there.
     /// Work that was handed out is under a row of another thread, which only these can show.
     pub fn declare_row(&mut self, parent: Option<RowId>, label: LabelId) -> Option<RowId> {
-        let accumulator = (self.accumulator.as_mut()).filter(|_| self.needs.takes_exact_totals());
+        let is_wanted = self.takes_exact_totals();
+        let accumulator = self.accumulator.as_mut().filter(|_| is_wanted);
         Some(accumulator?.declare_row(parent, label))
     }
 
@@ -145,6 +178,11 @@ impl<'a> CallStream<'a> {
         let is_kept = match self.needs.details {
             Details::None => false,
             Details::OfMatches => self.matches.of(name, &self.names).passes_filter,
+            Details::WhetherMatching => {
+                let detail = String::from_utf8_lossy(detail);
+                let matches = !detail.is_empty() && any_match(self.detail_patterns, &detail);
+                return self.names.intern(if matches { "match" } else { "" });
+            }
             Details::All => true,
         };
         self.names.intern_bytes(if is_kept { detail } else { b"" })

@@ -25,7 +25,7 @@ impl EmbeddedTotals {
                 let body = (self.body).get_or_insert_with(|| TotalsReader::new(&self.head));
                 body.add_record(record);
             }
-        } else if stream.needs.takes_exact_totals() {
+        } else if stream.takes_exact_totals() {
             let body = (self.body).get_or_insert_with(|| TotalsReader::new(&self.head));
             body.read_row(line, &self.head, stream)?;
         }

@@ -1,0 +1,131 @@
+//! Finds the part of a trace that the options ask for.
+//!
+//! Whether a call is kept can depend on what comes later in the file: its detail may come with its
+//! exit, and a longer call may follow. So each choice reads the whole input once more, and holds
+//! only the numbers of the calls that it keeps.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
+
+use foldhash::HashSet;
+use regex::Regex;
+use sigprof_core::table::text;
+
+use crate::calls::{Call, CallStream, Details, Excerpt, Listener, Mark, Needs, Selection, TextId};
+use crate::error::Result;
+
+/// Puts the same runs into a stream each time that it is called.
+pub type Supply<'a> = &'a mut dyn FnMut(&mut CallStream<'_>) -> Result<()>;
+
+/// Each of these applies to what those before it have left.
+#[derive(Clone, Copy, Debug)]
+pub struct Picking<'a> {
+    pub from: Option<Duration>,
+    pub to: Option<Duration>,
+    pub details: &'a [Regex],
+    pub slowest: Option<usize>,
+}
+
+impl Picking<'_> {
+    pub fn is_given(&self) -> bool {
+        self.has_window() || !self.details.is_empty() || self.slowest.is_some()
+    }
+
+    fn has_window(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+
+    /// What a reader of the report must know, since its figures are not those of the whole run.
+    pub fn note(&self) -> Option<String> {
+        let time = |time: Duration| text::duration(time.as_secs_f64());
+        let patterns = Vec::from_iter(self.details.iter().map(Regex::as_str)).join("` or `");
+        let parts = [
+            self.from.map(|from| format!("after {}", time(from))),
+            self.to.map(|to| format!("before {}", time(to))),
+            (!self.details.is_empty()).then(|| format!("with a detail that matches `{patterns}`")),
+            self.slowest
+                .map(|count| format!("the {count} longest at the top level")),
+        ];
+        let parts = Vec::from_iter(parts.into_iter().flatten()).join(", ");
+        (self.is_given()).then(|| format!("Only some calls of the trace are kept: {parts}."))
+    }
+
+    pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {
+        let mut excerpt = Excerpt::default();
+        let mut survey = |excerpt: &mut Excerpt, details, pick: &mut dyn FnMut(&Call, f64)| {
+            let mut survey = Survey::new(pick);
+            let needs = Needs {
+                calls: true,
+                details,
+                ..Needs::default()
+            };
+            let mut discard = drop;
+            let mut stream = CallStream::new(needs, selection, excerpt, &mut survey, &mut discard);
+            stream.detail_patterns = self.details;
+            supply(&mut stream)?;
+            if excerpt.is_whole() {
+                excerpt.origins = survey.origins;
+            }
+            Ok(())
+        };
+        if self.has_window() {
+            survey(&mut excerpt, Details::None, &mut |_, _| ())?;
+            (excerpt.from, excerpt.to) = (self.from, self.to);
+        }
+        if !self.details.is_empty() {
+            let mut picks = HashSet::default();
+            survey(&mut excerpt, Details::WhetherMatching, &mut |call, _| {
+                picks.extend((call.detail != TextId::default()).then_some(call.serial));
+            })?;
+            excerpt.picks = Some(picks);
+        }
+        if let Some(count) = self.slowest {
+            // The shortest is on top, and of equals the latest. Positive floats sort as their bits.
+            let mut longest = BinaryHeap::new();
+            survey(&mut excerpt, Details::None, &mut |call, seconds| {
+                longest
+                    .extend((call.depth == 0).then_some((Reverse(seconds.to_bits()), call.serial)));
+                if longest.len() > count {
+                    longest.pop();
+                }
+            })?;
+            excerpt.picks = Some(longest.into_iter().map(|(_, serial)| serial).collect());
+        }
+        Ok(excerpt)
+    }
+}
+
+/// Notes when each run begins, and shows `pick` each call with its length in seconds.
+struct Survey<'a> {
+    pick: &'a mut dyn FnMut(&Call, f64),
+    origins: Vec<u64>,
+    first_start: Option<u64>,
+    ticks_per_second: f64,
+}
+
+impl<'a> Survey<'a> {
+    fn new(pick: &'a mut dyn FnMut(&Call, f64)) -> Self {
+        Self {
+            pick,
+            origins: Vec::new(),
+            first_start: None,
+            ticks_per_second: 1.0,
+        }
+    }
+}
+
+impl Listener for Survey<'_> {
+    fn begin_run(&mut self, ticks_per_second: u64) {
+        self.ticks_per_second = ticks_per_second.max(1) as f64;
+    }
+
+    fn call(&mut self, call: &Call, _mark: Mark) {
+        self.first_start = Some(self.first_start.map_or(call.start, |it| it.min(call.start)));
+        (self.pick)(call, call.ticks() as f64 / self.ticks_per_second);
+    }
+
+    fn end_run(&mut self) {
+        self.origins.push(self.first_start.take().unwrap_or(0));
+    }
+}

@@ -1,0 +1,47 @@
+//! The part of a trace that is kept: a stretch of time, and certain calls with all inside them.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use foldhash::HashSet;
+use sigprof_core::model::convert_ticks;
+
+use super::NANOSECONDS_PER_SECOND;
+
+/// The default keeps everything. Any other comes from an earlier reading of the same input.
+#[derive(Clone, Debug, Default)]
+pub struct Excerpt {
+    /// When the first call of each run began, in its ticks.
+    pub origins: Vec<u64>,
+    /// Counted from a run's origin.
+    pub from: Option<Duration>,
+    pub to: Option<Duration>,
+    /// The serial numbers of the calls to keep, unless all are kept.
+    pub picks: Option<HashSet<u64>>,
+}
+
+impl Excerpt {
+    pub fn is_whole(&self) -> bool {
+        self.from.is_none() && self.to.is_none() && self.picks.is_none()
+    }
+
+    /// The ticks that are kept of the run at this position.
+    pub(super) fn window(&self, run: usize, ticks_per_second: u64) -> Range<u64> {
+        let origin = self.origins.get(run).copied().unwrap_or(0);
+        let ticks = |time: Duration| {
+            let nanoseconds = time.as_nanos().try_into().unwrap_or(u64::MAX);
+            origin.saturating_add(convert_ticks(
+                nanoseconds,
+                NANOSECONDS_PER_SECOND,
+                ticks_per_second,
+            ))
+        };
+        let start = self.from.map_or(0, ticks);
+        start..self.to.map_or(u64::MAX, ticks).max(start)
+    }
+
+    #[inline]
+    pub(super) fn picks(&self, serial: u64) -> bool {
+        (self.picks.as_ref()).is_none_or(|picks| picks.contains(&serial))
+    }
+}

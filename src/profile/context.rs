@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::flow::StageGuard;
 use crate::record::budget::SharedInnerCalls;
 use crate::record::gate;
 use crate::record::guard::VisitGuard;
@@ -36,6 +37,39 @@ pub struct Context {
     origin: Option<Arc<Origin>>,
     /// Of the innermost call with a budget.
     budget: Option<Arc<SharedInnerCalls>>,
+}
+
+/// While this lives, the thread works for a [`Context`] or a [`Flow`](crate::Flow).
+///
+/// It is for callers that cannot pass a closure to `run`. It stays on its thread, and several must be
+/// dropped in the reverse of the order in which they were made.
+///
+/// ```
+/// # use sigprof_core as sigprof;
+/// let ((), profile) = sigprof::Config::new().capture(|| {
+///     let (top_level, flow) = (sigprof::Context::current(), sigprof::Flow::begin("interval"));
+///     let _stage = flow.enter();
+///     sigprof::scope!("compress");
+///     let _aside = top_level.enter();
+///     sigprof::scope!("log");
+/// })?;
+/// # #[cfg(feature = "nested-event-names")]
+/// assert!(profile.row("interval:compress").is_some() && profile.row("log").is_some());
+/// # Ok::<(), sigprof::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use = "the thread leaves when this is dropped"]
+pub struct Entered {
+    // They end in this order.
+    pub(crate) _visit: Option<VisitGuard>,
+    pub(crate) _stage: Option<StageGuard>,
+    pub(crate) _pinned: Option<Pinned>,
+}
+
+impl fmt::Debug for Entered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Entered").finish_non_exhaustive()
+    }
 }
 
 impl Context {
@@ -74,6 +108,13 @@ impl Context {
         work()
     }
 
+    /// Does what [`run`](Self::run) does, until the result is dropped.
+    #[inline]
+    pub fn enter(&self) -> Entered {
+        let entered = gate::is_any_on().then(|| self.enter_for(Purpose::Task));
+        entered.unwrap_or_default()
+    }
+
     /// Runs `wait`, during which a pool may give this thread tasks that have nothing to do with the
     /// open scopes, as `rayon::join` does.
     ///
@@ -100,7 +141,7 @@ impl Context {
 
     /// Makes this context the parent of the scope that follows, on any thread.
     #[cfg(feature = "tracing")]
-    pub(crate) fn enter(&self) -> (Option<VisitGuard>, Option<Pinned>) {
+    pub(crate) fn enter_as_parent(&self) -> Entered {
         self.enter_for(Purpose::Parent)
     }
 
@@ -109,12 +150,15 @@ impl Context {
         VisitGuard::begin(self.origin.as_ref()?, Purpose::Parent, None)
     }
 
-    /// The visit is first in the pair so that it ends first.
-    fn enter_for(&self, purpose: Purpose) -> (Option<VisitGuard>, Option<Pinned>) {
+    fn enter_for(&self, purpose: Purpose) -> Entered {
         let origin = self.origin.as_deref();
         let pinned = Pinned::as_worker(origin.map(|origin| &origin.recording));
         let visit = |origin| VisitGuard::begin(origin, purpose, self.budget.as_ref());
-        (origin.and_then(visit), pinned)
+        Entered {
+            _visit: origin.and_then(visit),
+            _stage: None,
+            _pinned: pinned,
+        }
     }
 }
 

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::Category;
 use crate::record::detail;
 use crate::record::gate::{self, COMPILED_OUT};
 use crate::record::recorder::{FlowState, OpenVisit, ThreadRecorder};
 use crate::record::recording::Recording;
 use crate::record::thread::{self, Pinned};
 use crate::usage::uncounted;
+use crate::{Category, Entered};
 
 /// Travels with a frame through channels, and measures its latency.
 ///
@@ -46,19 +47,24 @@ use crate::usage::uncounted;
 /// # Ok::<(), sigprof::Error>(())
 /// ```
 #[must_use = "a flow ends when it is dropped"]
-pub struct Flow(Option<Box<RecordedFlow>>);
+pub struct Flow(
+    /// `None` under `SIGPROF_OFF`. Dropping it by hand lets the compiler see that.
+    ManuallyDrop<Option<Arc<RecordedFlow>>>,
+);
 
+type Describe = Box<dyn FnOnce() -> Option<String> + Send>;
+
+/// The flow ends when this is dropped, which an open stage puts off.
 struct RecordedFlow {
     recording: Arc<Recording>,
     /// Contended only by stages of this flow that begin or end at the same moment.
     state: Mutex<FlowState>,
-    detail: Mutex<Option<Box<dyn FnOnce() -> Option<String> + Send>>>,
+    detail: Mutex<Option<Describe>>,
 }
 
-struct Stage<'a> {
-    flow: &'a RecordedFlow,
-    visit: Option<OpenVisit>,
-    _pinned: Option<Pinned>,
+pub(crate) struct StageGuard {
+    flow: Arc<RecordedFlow>,
+    visit: OpenVisit,
 }
 
 impl Flow {
@@ -66,7 +72,9 @@ impl Flow {
     #[inline]
     pub fn begin(name: impl Into<Cow<'static, str>>) -> Self {
         let is_on = gate::is_on(Category::User);
-        Self(is_on.then(|| RecordedFlow::begin(name.into())).flatten())
+        Self(ManuallyDrop::new(
+            is_on.then(|| RecordedFlow::begin(name.into())).flatten(),
+        ))
     }
 
     /// Sets how long it may take from end to end. Set it before the first stage, since an overrun
@@ -99,21 +107,27 @@ impl Flow {
         work()
     }
 
+    /// Does what [`run`](Self::run) does, until the result is dropped. The flow lasts at least as long.
+    #[inline]
+    pub fn enter(&self) -> Entered {
+        (self.recorded().map(RecordedFlow::begin_stage)).unwrap_or_default()
+    }
+
     /// Ends the flow. Dropping it does the same.
     #[inline]
     pub fn end(self) {}
 
     #[inline(always)]
-    fn recorded(&self) -> Option<&RecordedFlow> {
-        (self.0.as_deref()).filter(|flow| !COMPILED_OUT && !flow.recording.has_ended())
+    fn recorded(&self) -> Option<&Arc<RecordedFlow>> {
+        (self.0.as_ref()).filter(|flow| !COMPILED_OUT && !flow.recording.has_ended())
     }
 }
 
 impl Drop for Flow {
     #[inline]
     fn drop(&mut self) {
-        if let Some(flow) = self.recorded() {
-            flow.end();
+        if !COMPILED_OUT {
+            *self.0 = None;
         }
     }
 }
@@ -125,10 +139,10 @@ impl fmt::Debug for Flow {
 }
 
 impl RecordedFlow {
-    fn begin(name: Cow<'static, str>) -> Option<Box<Self>> {
+    fn begin(name: Cow<'static, str>) -> Option<Arc<Self>> {
         thread::with(|state| {
             let recorder = state.recorder_for(Category::User)?;
-            Some(Box::new(Self {
+            Some(Arc::new(Self {
                 state: Mutex::new(recorder.begin_flow(name)?),
                 recording: recorder.recording.clone(),
                 detail: Mutex::new(None),
@@ -148,11 +162,16 @@ impl RecordedFlow {
         thread::with(|state| work(state.recorder_in(&self.recording)?, &mut self.state()))
     }
 
-    fn begin_stage(&self) -> Stage<'_> {
-        Stage {
-            _pinned: Pinned::as_worker(Some(&self.recording)),
-            visit: self.on_this_thread(ThreadRecorder::begin_stage),
-            flow: self,
+    fn begin_stage(self: &Arc<Self>) -> Entered {
+        let pinned = Pinned::as_worker(Some(&self.recording));
+        let visit = self.on_this_thread(ThreadRecorder::begin_stage);
+        Entered {
+            _visit: None,
+            _stage: visit.map(|visit| StageGuard {
+                flow: self.clone(),
+                visit,
+            }),
+            _pinned: pinned,
         }
     }
 
@@ -174,11 +193,19 @@ impl RecordedFlow {
     }
 }
 
-impl Drop for Stage<'_> {
+impl Drop for RecordedFlow {
+    fn drop(&mut self) {
+        if !self.recording.has_ended() {
+            self.end();
+        }
+    }
+}
+
+impl Drop for StageGuard {
     fn drop(&mut self) {
         thread::with(|state| {
-            let visit = self.visit.as_ref()?;
-            (state.recorder_of(visit.stamp)?).end_stage(&mut self.flow.state(), visit);
+            let recorder = state.recorder_of(self.visit.stamp)?;
+            recorder.end_stage(&mut self.flow.state(), &self.visit);
             Some(())
         });
     }

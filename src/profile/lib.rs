@@ -42,7 +42,7 @@ mod usage;
 
 pub use category::Category;
 pub use config::{Config, Mode};
-pub use context::Context;
+pub use context::{Context, Entered};
 pub use error::Error;
 pub use flow::Flow;
 #[cfg(feature = "tracing")]

@@ -1,15 +1,17 @@
 //! What an empty scope costs, against two bare reads of the clock that it uses.
 //!
 //! `cargo bench --bench scope` prints the table. With `-- --count N` it only opens N scopes in
-//! accumulate mode, for an instruction counter such as callgrind.
+//! accumulate mode, for an instruction counter such as callgrind. `--trace` makes that a trace.
 
+use std::env;
 use std::error::Error;
 use std::hint::black_box;
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
 
 use sigprof_core::clock;
-use sigprof_core::{Config, Context, Mode, scope};
+use sigprof_core::model::Metric;
+use sigprof_core::{CallSite, Config, Context, Counter, Flow, Mode, Row, gauge, scope};
 
 const ROUNDS: usize = 60;
 const CALLS_PER_ROUND: u64 = 20_000;
@@ -18,25 +20,31 @@ const CALLS_PER_ROUND: u64 = 20_000;
 const WRITER_PAUSE: Duration = Duration::from_millis(25);
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut args = std::env::args().skip_while(|arg| arg != "--count");
-    if let Some(count) = args.nth(1) {
-        let count = count.parse()?;
-        Config::new().capture(|| at_depth(4, &mut || shaped_scopes(count)))?;
-        return Ok(());
-    }
     let folder = tempfile::tempdir()?;
     let trace = || {
         Config::new()
             .mode(Mode::Trace)
             .output(folder.path().join("trace.txt"))
     };
+    if let Some(count) = env::args().skip_while(|arg| arg != "--count").nth(1) {
+        let (count, is_traced) = (count.parse()?, env::args().any(|arg| arg == "--trace"));
+        let config = if is_traced { trace() } else { Config::new() };
+        config.capture(|| at_depth(4, &mut || shaped_scopes(count)))?;
+        return Ok(());
+    }
     let steady = |work| move || compare(work, Duration::ZERO);
 
     println!(
-        "{:<44}{:>9}{:>11}{:>8}{:>16}",
+        "{:<44}{:>10}{:>11}{:>8}{:>16}",
         "", "scope", "two reads", "ratio", "in best round"
     );
     report("switched off", compare(shaped_scopes, Duration::ZERO));
+    let beside = || std::thread::spawn(steady(shaped_scopes)).join();
+    let (cost, _) = Config::new().capture(beside)?;
+    report(
+        "off, beside another thread's capture",
+        cost.or(Err("it panicked"))?,
+    );
     for depth in [1, 4, 64, 1000] {
         let (cost, _) = Config::new().capture(|| at_depth(depth, &mut steady(shaped_scopes)))?;
         report(&format!("accumulate, depth {depth}"), cost);
@@ -47,7 +55,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             varied_scopes as fn(u64),
         ),
         ("accumulate, depth 4, name made at run time", named_scopes),
+        ("accumulate, depth 4, CallSite", site_scopes),
+        ("accumulate, inside a call with a budget", scopes_in_budget),
+        ("accumulate, with a budget", budgeted_scopes),
         ("Context::run", context_runs),
+        ("Flow with one empty stage", flows),
+        ("gauge!", gauges),
     ] {
         report(
             name,
@@ -59,6 +72,21 @@ fn main() -> Result<(), Box<dyn Error>> {
             &format!("accumulate, depth 4, slowest of {threads} threads"),
             on_threads(threads)?,
         );
+    }
+    for (name, counters) in [
+        ("cpu", &[Counter::Cpu][..]),
+        ("faults,switches", &[Counter::Faults, Counter::Switches]),
+        (
+            "cycles,instructions",
+            &[Counter::Cycles, Counter::Instructions],
+        ),
+    ] {
+        let config = Config::new().counters(counters.iter().copied());
+        let (cost, profile) = config.capture(|| at_depth(4, &mut steady(shaped_scopes)))?;
+        let is_counted = |row: Row<'_>| row.totals().values().any(|(it, _)| it >= Metric::CpuTime);
+        if profile.rows().any(is_counted) {
+            report(&format!("counters {name}"), cost);
+        }
     }
     let (cost, _) =
         trace().capture(|| at_depth(4, &mut || compare(shaped_scopes, WRITER_PAUSE)))?;
@@ -95,6 +123,39 @@ fn named_scopes(count: u64) {
     for _ in 0..count {
         scope!(black_box("range compression"));
     }
+}
+
+fn site_scopes(count: u64) {
+    let (site, len) = (
+        black_box(CallSite::new("vmul").shape("C,C 480")),
+        black_box(480),
+    );
+    for _ in 0..count {
+        let _scope = site.scope().ops(6 * len).bytes(24 * len).enter();
+    }
+}
+
+fn scopes_in_budget(count: u64) {
+    scope!("frame", budget = Duration::from_secs(1));
+    shaped_scopes(count);
+}
+
+fn budgeted_scopes(count: u64) {
+    for dwell in 0..count {
+        scope!(
+            "frame",
+            budget = Duration::from_secs(1),
+            detail = move || format!("dwell {dwell}")
+        );
+    }
+}
+
+fn flows(count: u64) {
+    (0..count).for_each(|_| Flow::begin("interval").run(|| ()));
+}
+
+fn gauges(count: u64) {
+    (0..count).for_each(|depth| gauge!("queue", depth));
 }
 
 fn context_runs(count: u64) {
@@ -142,14 +203,17 @@ struct Cost {
 
 /// Alternates the two loops, so that both meet the same conditions, and takes the medians.
 fn compare(work: fn(u64), pause: Duration) -> Cost {
-    let time = |work: fn(u64)| {
+    let time = |work: fn(u64), calls: u64| {
         let start = Instant::now();
-        work(CALLS_PER_ROUND);
-        start.elapsed().as_secs_f64() * 1e9 / CALLS_PER_ROUND as f64
+        work(calls);
+        start.elapsed().as_secs_f64() * 1e9 / calls as f64
     };
+    // Rounds of slow calls are kept short too, so that few of them are interrupted.
+    let is_slow = (0..3).all(|_| time(work, 1000) > 200.0);
+    let calls = CALLS_PER_ROUND / if is_slow { 20 } else { 1 };
     let round = |_| {
         std::thread::sleep(pause);
-        (time(clock::read_twice), time(work))
+        (time(clock::read_twice, calls), time(work, calls))
     };
     let (mut two_reads, mut scope): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
     two_reads.sort_by(f64::total_cmp);
@@ -170,5 +234,5 @@ fn report(
     }: Cost,
 ) {
     let ratio = scope / two_reads;
-    println!("{name:<44}{scope:>6.1} ns{two_reads:>8.1} ns{ratio:>8.2}{best_ratio:>16.2}");
+    println!("{name:<44}{scope:>7.1} ns{two_reads:>8.1} ns{ratio:>8.2}{best_ratio:>16.2}");
 }

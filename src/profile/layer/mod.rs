@@ -13,8 +13,6 @@ use tracing_subscriber::registry::{LookupSpan, SpanRef};
 use self::fields::SpanFields;
 use crate::record::detail::{self, WhenToDescribe};
 use crate::record::gate;
-use crate::record::guard::VisitGuard;
-use crate::record::thread::Pinned;
 use crate::{Category, Context, Scope};
 
 /// A `tracing` layer that records each entry of a span as a scope. It needs the `tracing` feature.
@@ -62,7 +60,7 @@ struct SpanPlace {
 /// The fields are in the order in which they must end.
 struct EnteredSpan {
     scope: Scope,
-    _home: Option<(Option<VisitGuard>, Option<Pinned>)>,
+    _home: Option<crate::Entered>,
     span: Id,
 }
 
@@ -75,7 +73,7 @@ fn row_of<'a, S: LookupSpan<'a>>(span: &SpanRef<'a, S>) -> Option<Context> {
     let extensions = span.extensions();
     let place = extensions.get::<SpanPlace>()?;
     place.row.clone().or_else(|| {
-        let _home = place.home.enter();
+        let _home = place.home.enter_as_parent();
         Context::of_child(span.name())
     })
 }
@@ -129,7 +127,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
         let mut extensions = span.extensions_mut();
         let home = extensions.get_mut::<SpanPlace>().and_then(|place| {
             let is_away = place.own_thread != Some(thread::current().id());
-            let home = is_away.then(|| place.home.enter());
+            let home = is_away.then(|| place.home.enter_as_parent());
             place.row = Context::of_child(span.name());
             home
         });

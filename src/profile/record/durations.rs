@@ -5,11 +5,11 @@
 //! has repeated a few times.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU64, Ordering};
 use std::{iter, ptr};
 
 const BITS_PER_OCTAVE: u32 = 6;
-const BUCKETS_PER_WINDOW: usize = 3 << BITS_PER_OCTAVE;
+const BUCKETS_PER_WINDOW: usize = 2 << BITS_PER_OCTAVE;
 
 /// Added to every duration. The shortest then have a bucket each, all within one window.
 const OFFSET: u64 = 1 << BITS_PER_OCTAVE;
@@ -36,11 +36,11 @@ pub struct Durations {
     windows: OnceLock<Box<Window>>,
 }
 
-/// Windows may overlap. That is also how a bucket goes on counting when it is full.
+/// Two octaves around the first duration that it took. Windows may overlap.
 #[derive(Debug)]
 struct Window {
     first_bucket: u64,
-    calls: [AtomicU32; BUCKETS_PER_WINDOW],
+    calls: [AtomicU64; BUCKETS_PER_WINDOW],
     next: OnceLock<Box<Window>>,
 }
 
@@ -96,7 +96,7 @@ impl Durations {
         let windows = iter::successors(self.windows.get(), |window| window.next.get());
         let later_calls = windows.flat_map(|window| {
             let calls = window.calls.iter();
-            (window.first_bucket..).zip(calls.map(|calls| calls.load(Ordering::Relaxed).into()))
+            (window.first_bucket..).zip(calls.map(|calls| calls.load(Ordering::Relaxed)))
         });
         (first_calls.chain(later_calls))
             .filter(|&(_, calls)| calls > 0)
@@ -109,7 +109,7 @@ impl Window {
     const fn new() -> Self {
         Self {
             first_bucket: 1 << 32,
-            calls: [const { AtomicU32::new(0) }; BUCKETS_PER_WINDOW],
+            calls: [const { AtomicU64::new(0) }; BUCKETS_PER_WINDOW],
             next: OnceLock::new(),
         }
     }
@@ -120,9 +120,8 @@ impl Window {
         let Some(calls) = at.and_then(|at| self.calls.get(at)) else {
             return false;
         };
-        let more = calls.load(Ordering::Relaxed).checked_add(1);
-        more.inspect(|&more| calls.store(more, Ordering::Relaxed))
-            .is_some()
+        calls.store(calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        true
     }
 }
 
@@ -154,17 +153,5 @@ mod tests {
             let error = middle_of(bucket_of(ticks)).abs_diff(ticks);
             assert!(error <= (ticks + OFFSET) / 128, "{ticks}");
         }
-    }
-
-    #[test]
-    fn a_full_bucket_goes_on_in_another_window() {
-        let (durations, mut spare) = (Durations::default(), SpareWindows::default());
-        (0..9).for_each(|_| durations.add(5, &mut spare));
-        durations.windows.get().unwrap().calls[5].store(u32::MAX, Ordering::Relaxed);
-        assert!(!durations.try_add(5));
-        durations.add(5, &mut spare);
-        assert!(durations.try_add(5));
-        let calls = durations.read().map(|(_, calls)| calls).sum::<u64>();
-        assert_eq!(calls, 8 + u64::from(u32::MAX) + 2);
     }
 }

@@ -10,7 +10,7 @@ use super::detail::describe_now;
 use super::gate::COMPILED_OUT;
 use super::recorder::{OpenCall, OpenVisit, Origin, Purpose, Stamp, UnusualDuration};
 use super::row::RowRef;
-use super::thread::{self, Pinned};
+use super::thread::{self, Pinned, RecorderSlot};
 use crate::model::Counts;
 
 /// Keeps a guard on the thread whose recorder it refers to.
@@ -24,11 +24,21 @@ impl ScopeGuard {
     /// Begins a call, if this thread records it.
     #[inline(always)]
     pub fn enter<const N: usize>(call: NewCall<'_, N>) -> Option<Self> {
-        let usual = thread::with_recorder(
+        let (row, usual) = thread::with_recorder(
             #[inline(always)]
-            |recorder| recorder.enter_inlined(&call),
-        );
-        let call = match usual {
+            |recorder| {
+                let row = recorder.usual_row::<N, false>(&call)?;
+                Some((row, recorder.enter_on_counter::<false>(row, call.counts)))
+            },
+        )
+        .unzip();
+        let traced = || {
+            let [ops, bytes, items] = call.counts.to_array();
+            let row = row?;
+            let (stamp, start) = thread::with_slot(|it| enter_traced(it, row, ops, bytes, items))?;
+            Some(OpenCall { row, stamp, start })
+        };
+        let call = match usual.flatten().or_else(traced) {
             Some(call) => call,
             None => enter_any(call.rebuilt(), "")?,
         };
@@ -65,9 +75,31 @@ impl Drop for ScopeGuard {
     fn drop(&mut self) {
         if !COMPILED_OUT {
             let OpenCall { row, stamp, start } = self.0;
-            exit(row, stamp, start);
+            if std::thread::panicking() {
+                exit_any(row, stamp, start);
+            } else {
+                thread::with_slot(|slot| exit::<false>(row, stamp, start, slot));
+            }
         }
     }
+}
+
+// The functions below are not inlined, so that a scope adds little code, and none to the path that
+// runs when profiling is off. They take their arguments in pieces, which travel in registers.
+
+/// `row` is one of the recorder in use.
+#[cold]
+#[inline(never)]
+fn enter_traced(
+    slot: &RecorderSlot,
+    row: RowRef,
+    ops: u64,
+    bytes: u64,
+    items: u64,
+) -> Option<(Stamp, u64)> {
+    let counts = Counts::new(ops, bytes, items);
+    let call = slot.with(|recorder| recorder.enter_on_counter::<true>(row, counts))?;
+    Some((call.stamp, call.start))
 }
 
 #[cold]
@@ -76,17 +108,14 @@ fn enter_any<const N: usize>(call: NewCall<'_, N>, detail: &str) -> Option<OpenC
     thread::with(|state| state.recorder_for(call.category)?.enter(&call, detail))
 }
 
-/// Not inlined, so that the guard's drop is small enough to be, and costs nothing when off. The call
-/// comes in pieces, which travel in registers.
 #[inline(never)]
-fn exit(row: RowRef, stamp: Stamp, start: u64) {
-    if std::thread::panicking() {
-        return exit_any(row, stamp, start);
-    }
-    match thread::with_recorder(|recorder| recorder.exit_inlined(OpenCall { row, stamp, start })) {
+fn exit<const TRACED: bool>(row: RowRef, stamp: Stamp, start: u64, slot: &RecorderSlot) {
+    let call = OpenCall { row, stamp, start };
+    match slot.with(|recorder| recorder.exit_on_counter::<TRACED>(call)) {
         Some(None) => {}
         Some(Some(duration)) => add_duration(row, duration),
-        None => exit_any(row, stamp, start),
+        None if TRACED => exit_any(row, stamp, start),
+        None => exit::<true>(row, stamp, start, slot),
     }
 }
 

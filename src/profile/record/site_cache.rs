@@ -140,7 +140,9 @@ impl SiteCache {
     pub fn get<const N: usize, const PROBE: bool>(&mut self, key: &SiteKey<N>) -> Option<RowRef> {
         let home = key.hash() & self.mask;
         if !PROBE {
-            return key.row_in(self.slots.get(home)?);
+            // SAFETY: there are more slots than the mask lets through.
+            #[allow(unsafe_code)]
+            return key.row_in(unsafe { self.slots.get_unchecked(home) });
         }
         let (at, row) =
             (home..home + REACH).find_map(|at| Some((at, key.row_in(&self.slots[at])?)))?;

@@ -10,12 +10,15 @@ use super::summary::ThreadTitle;
 use crate::Category;
 use crate::usage::uncounted;
 
-type InUse = ManuallyDrop<Option<Box<ThreadRecorder>>>;
+type MaybeRecorder = ManuallyDrop<Option<Box<ThreadRecorder>>>;
+
+/// Where a thread keeps the recorder in use. It is empty while that is running.
+pub struct RecorderSlot(Cell<MaybeRecorder>);
 
 // The first two have no destructor, so using them needs no check and works in other destructors.
 thread_local! {
     /// If its recording is still going on, it is the right one.
-    static IN_USE: Cell<InUse> = const { Cell::new(ManuallyDrop::new(None)) };
+    static IN_USE: RecorderSlot = const { RecorderSlot(Cell::new(ManuallyDrop::new(None))) };
     static STATE: RefCell<ManuallyDrop<ThreadState>> =
         const { RefCell::new(ManuallyDrop::new(ThreadState::new())) };
     static CLEAN_UP: CleanUp = const { CleanUp };
@@ -34,9 +37,9 @@ pub struct ThreadState {
 }
 
 #[inline(always)]
-fn swap_in_use(recorder: Option<Box<ThreadRecorder>>) -> InUse {
+fn swap_in_use(recorder: Option<Box<ThreadRecorder>>) -> MaybeRecorder {
     let recorder = ManuallyDrop::new(recorder);
-    let swap = |cell: &Cell<_>| cell.replace(recorder);
+    let swap = |slot: &RecorderSlot| slot.0.replace(recorder);
     // It cannot fail. Unlike `with`, it is marked for inlining.
     IN_USE.try_with(swap).unwrap_or(ManuallyDrop::new(None))
 }
@@ -55,6 +58,24 @@ pub fn with_recorder<T>(f: impl FnOnce(&mut ThreadRecorder) -> Option<T>) -> Opt
     let result = recorder.as_deref_mut().and_then(f);
     let _empty = swap_in_use(ManuallyDrop::into_inner(recorder));
     result
+}
+
+/// Finds the slot for a function that is not inlined. Looking it up there would, in a library, look
+/// like a call, for which the compiler saves registers.
+#[inline(always)]
+pub fn with_slot<T: Default>(f: impl FnOnce(&RecorderSlot) -> T) -> T {
+    IN_USE.try_with(f).unwrap_or_default()
+}
+
+impl RecorderSlot {
+    /// As [`with_recorder`].
+    #[inline(always)]
+    pub fn with<T>(&self, f: impl FnOnce(&mut ThreadRecorder) -> Option<T>) -> Option<T> {
+        let mut recorder = self.0.take();
+        let result = recorder.as_deref_mut().and_then(f);
+        self.0.set(recorder);
+        result
+    }
 }
 
 /// Runs `f`, unless the recorder is already running on this thread, as it is when an instrumented

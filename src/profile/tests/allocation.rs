@@ -3,8 +3,10 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::time::Duration;
 
-use sigprof_core::{Category, Config, Context, scope};
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Category, Config, Context, gauge, scope};
 
 struct Instrumented;
 
@@ -50,6 +52,33 @@ fn nothing_is_allocated_after_the_first_call() {
         .capture(|| [round(), round()])
         .unwrap();
     assert!(rounds[0] > 0 && rounds[1] == 0, "{rounds:?}");
+}
+
+#[test]
+fn nor_for_a_budget_that_is_kept_or_a_duration_that_is_new() {
+    let clock = FakeClock::default();
+    let frame = |ticks: u64| {
+        scope!(
+            "frame",
+            budget = Duration::MAX,
+            detail = move || ticks.to_string()
+        );
+        gauge!("ticks", ticks);
+        Context::current().run(|| {
+            scope!("pulse");
+            clock.advance(ticks);
+        });
+    };
+    let work = || {
+        frame(1);
+        let before = ALLOCATIONS.get();
+        (0..10_000).for_each(|call| frame(1 << (call % 12)));
+        ALLOCATIONS.get() - before
+    };
+    let config = Config::new()
+        .categories([Category::User])
+        .fake_clock(&clock);
+    assert_eq!(config.capture(work).unwrap().0, 0);
 }
 
 #[test]

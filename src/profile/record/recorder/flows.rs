@@ -33,7 +33,7 @@ impl ThreadRecorder {
         let row = self.top_level_row(&name, RowKind::Flow)?;
         row.counters.count_call(Counts::default());
         row.extras().metrics.merge(Metric::Queued, 0);
-        let start = self.clock.now();
+        let start = self.now();
         let flow = FlowState {
             name,
             id: self.recording.next_flow_id(),
@@ -67,7 +67,7 @@ impl ThreadRecorder {
     /// Books the flow as ended. Returns it if it is among its row's worst.
     pub fn end_flow(&mut self, flow: &mut FlowState) -> Option<LateCall> {
         let row = self.top_level_row(&flow.name, RowKind::Flow)?;
-        self.book_flow(flow, row, self.clock.now());
+        self.book_flow(flow, row, self.now());
         let ticks = flow.booked_until - flow.start;
         row.extras().flows_ended.add(1);
         if std::thread::panicking() {

@@ -1,5 +1,6 @@
 //! One thread's part of a recording: its rows, its open calls and its journal.
 
+mod details;
 mod flows;
 mod metering;
 mod scopes;
@@ -36,20 +37,32 @@ pub struct ThreadRecorder {
     epoch: Epoch,
     /// What a usual call carries.
     stamp: Stamp,
-    /// The two above where they allow it, or else values that nothing matches. So the tests that the
-    /// inlined path must make anyway also turn away other clocks, and calls that read counters.
-    inlined_epoch: Epoch,
-    inlined_stamp: Stamp,
+    /// For the code that reads the processor's counter: without a journal, and with one.
+    on_counter: [Expected; 2],
     watches: Watches,
     metering: Metering,
     origins: Origins,
+}
+
+/// The recorder's epoch and stamp where some compiled form of the path suits it, or else values that
+/// nothing matches. So the tests that a call needs anyway also turn it away from the wrong form.
+#[derive(Clone, Copy)]
+struct Expected {
+    epoch: Epoch,
+    stamp: Stamp,
+}
+
+impl Expected {
+    const NOTHING: Self = Self {
+        epoch: Epoch::NEVER,
+        stamp: Stamp::NONE,
+    };
 }
 
 impl ThreadRecorder {
     pub fn new(recording: Arc<Recording>, id: RecorderId, summary: Arc<ThreadSummary>) -> Self {
         let rows = RowTable::new(recording.clone(), id, summary.root.clone());
         let stamp = Stamp::unique().with(Stamp::TRACED, recording.tracing.is_some());
-        let clock = recording.clock.clone();
         let mut recorder = Self {
             id,
             nesting: Nesting::new(rows.root()),
@@ -57,16 +70,11 @@ impl ThreadRecorder {
             journal: None,
             epoch: Epoch::FIRST,
             stamp,
-            inlined_epoch: Epoch::NEVER,
-            inlined_stamp: if clock.is_counter() {
-                stamp
-            } else {
-                Stamp::NONE
-            },
+            on_counter: [Expected::NOTHING; 2],
             watches: Watches::default(),
             metering: Metering::default(),
             origins: Origins::default(),
-            clock,
+            clock: recording.clock.clone(),
             summary,
             recording,
         };
@@ -84,11 +92,11 @@ impl ThreadRecorder {
         let is_maker = maker == std::thread::current().id();
         let lives = &self.summary.lives;
         lives.count_call(Default::default());
-        lives.open(if is_maker { made_at } else { self.clock.now() });
+        lives.open(if is_maker { made_at } else { self.now() });
     }
 
     pub fn detach(&mut self) {
-        let now = self.clock.now();
+        let now = self.now();
         self.nesting.abandon_all(&self.rows, now);
         self.watches.end_all();
         (self.journal, self.metering) = (None, Metering::default());
@@ -103,7 +111,7 @@ impl ThreadRecorder {
 
     pub fn set_gauge(&mut self, name: &str, value: f64) -> Option<()> {
         let row = self.top_level_row(name, RowKind::Gauge)?;
-        let (ticks, resets) = (self.clock.now(), self.recording.resets());
+        let (ticks, resets) = (self.now(), self.recording.resets());
         row.extras().gauge.note(value, ticks, resets);
         let row = row.id;
         self.journal_with_room()?
@@ -114,8 +122,14 @@ impl ThreadRecorder {
     fn begin_epoch(&mut self, epoch: Epoch) {
         self.epoch = epoch;
         if self.clock.is_counter() && self.recording.counters.is_empty() {
-            self.inlined_epoch = epoch;
+            let stamp = self.stamp.with(Stamp::WHILE_WAITING, false);
+            self.on_counter[usize::from(stamp.has(Stamp::TRACED))] = Expected { epoch, stamp };
         }
+    }
+
+    #[inline]
+    fn now(&self) -> u64 {
+        self.clock.now()
     }
 
     /// The journal, if there is one and it can take a new call. If it cannot, that is counted.

@@ -10,7 +10,6 @@ use crate::model::Counts;
 use crate::record::budget::LateCall;
 use crate::record::call::NewCall;
 use crate::record::counters::Epoch;
-use crate::record::detail::WhenToDescribe;
 use crate::record::journal::{Journal, Record};
 use crate::record::row::RowRef;
 use crate::usage::uncounted;
@@ -28,54 +27,71 @@ pub struct OpenCall {
 pub struct UnusualDuration(pub u64);
 
 impl ThreadRecorder {
-    /// Begins a usual call. For any other it does nothing.
+    /// The row of a call that may be a usual one: it is wanted, has no budget, and has come before.
     #[inline(always)]
-    pub fn enter_inlined<const N: usize>(&mut self, call: &NewCall<'_, N>) -> Option<OpenCall> {
-        self.enter_usual::<N, false>(call, self.inlined_epoch, |_| clock::counter())
+    pub fn usual_row<const N: usize, const PROBE: bool>(
+        &mut self,
+        call: &NewCall<'_, N>,
+    ) -> Option<RowRef> {
+        if call.budget.is_some() || !self.recording.wants(call.category) {
+            return None;
+        }
+        (self.rows).of_known_call::<N, PROBE>(self.nesting.current_row(), call)
     }
 
-    /// Ends a usual call. For any other it does nothing.
+    /// Begins a usual call on the processor's counter. For any other it does nothing.
     #[inline(always)]
-    pub fn exit_inlined(&mut self, call: OpenCall) -> Option<Option<UnusualDuration>> {
-        self.exit_usual(call, self.inlined_stamp, |_| clock::counter())
+    pub fn enter_on_counter<const TRACED: bool>(
+        &mut self,
+        row: RowRef,
+        counts: Counts,
+    ) -> Option<OpenCall> {
+        let epoch = self.on_counter[usize::from(TRACED)].epoch;
+        self.enter_usual::<TRACED>(row, counts, epoch, |_| clock::counter())
+    }
+
+    /// Ends a usual call on the processor's counter. For any other it does nothing.
+    #[inline(always)]
+    pub fn exit_on_counter<const TRACED: bool>(
+        &mut self,
+        call: OpenCall,
+    ) -> Option<Option<UnusualDuration>> {
+        let stamp = self.on_counter[usize::from(TRACED)].stamp;
+        self.exit_usual::<TRACED>(call, stamp, |_| clock::counter())
     }
 
     /// Allocates nothing, and calls nothing that the compiler cannot inline.
     #[inline(always)]
-    fn enter_usual<const N: usize, const PROBE: bool>(
+    fn enter_usual<const MAY_TRACE: bool>(
         &mut self,
-        call: &NewCall<'_, N>,
+        row: RowRef,
+        counts: Counts,
         epoch: Epoch,
         clock: impl FnOnce(&Self) -> u64,
     ) -> Option<OpenCall> {
-        if call.budget.is_some() || !self.recording.wants(call.category) {
-            return None;
-        }
-        let parent = self.nesting.current_row();
-        let row = self.rows.of_known_call::<N, PROBE>(parent, call)?;
-        let is_usual = row.counters.was_closed_in(epoch)
-            && (self.journal.as_ref()).is_none_or(Journal::is_ready_for_entry);
-        if !is_usual {
+        let journal = self.journal.as_ref().filter(|_| MAY_TRACE);
+        if !row.counters.was_closed_in(epoch) || !journal.is_none_or(Journal::is_ready_for_entry) {
             return None;
         }
         let (stamp, start) = (self.stamp, clock(self));
         row.counters.open(start);
-        Some(self.open(OpenCall { row, stamp, start }, call.counts, true))
+        Some(self.open(OpenCall { row, stamp, start }, counts, MAY_TRACE))
     }
 
     /// On the terms of [`Self::enter_usual`].
     #[inline(always)]
-    fn exit_usual(
+    fn exit_usual<const MAY_TRACE: bool>(
         &mut self,
         call: OpenCall,
         stamp: Stamp,
         clock: impl FnOnce(&Self) -> u64,
     ) -> Option<Option<UnusualDuration>> {
         let OpenCall { row, start, .. } = call;
+        let journal = self.journal.as_ref().filter(|_| MAY_TRACE);
         let is_usual = call.stamp == stamp
             && self.nesting.is_innermost(row)
             && row.counters.is_alone(start)
-            && self.journal.as_ref().is_none_or(Journal::is_ready);
+            && journal.is_none_or(Journal::is_ready);
         if !is_usual {
             return None;
         }
@@ -83,7 +99,7 @@ impl ThreadRecorder {
         let elapsed = now.checked_sub(start)?;
         row.counters.close(elapsed, self.epoch);
         self.nesting.pop(row, now);
-        Some(self.finish(row, now, Some(elapsed), true))
+        Some(self.finish(row, now, Some(elapsed), MAY_TRACE))
     }
 
     /// The row has been marked as open. The journal must be ready, if the call may go into it.
@@ -129,7 +145,8 @@ impl ThreadRecorder {
         let is_metered = call.budget.is_some() || self.metering.is_on();
         if detail.is_empty()
             && !is_metered
-            && let Some(call) = self.enter_usual::<N, true>(call, self.epoch, |it| it.clock.now())
+            && let Some(row) = self.usual_row::<N, true>(call)
+            && let Some(call) = self.enter_usual::<true>(row, call.counts, self.epoch, Self::now)
         {
             return Some(call);
         }
@@ -140,7 +157,7 @@ impl ThreadRecorder {
         if is_metered {
             self.start_meters(row, call.budget, detail);
         }
-        let start = self.clock.now();
+        let start = self.now();
         if is_metered {
             self.metering.note_start(start);
         }
@@ -173,12 +190,12 @@ impl ThreadRecorder {
         let usual = self.stamp.with(Stamp::WHILE_WAITING, false);
         if detail.is_empty()
             && !is_cut_short
-            && let Some(duration) = self.exit_usual(call, usual, |it| it.clock.now())
+            && let Some(duration) = self.exit_usual::<true>(call, usual, Self::now)
         {
             self.add_duration(row, duration);
             return None;
         }
-        let now = self.clock.now();
+        let now = self.now();
         let elapsed = now.saturating_sub(call.start);
         let late = (call.stamp.has(Stamp::METERED)).then(|| self.stop_meters(call, now));
         if self.nesting.make_innermost(row, call.start, now) {
@@ -203,7 +220,7 @@ impl ThreadRecorder {
     pub fn instant<const N: usize>(&mut self, call: &NewCall<'_, N>, detail: &str) -> Option<()> {
         let row = self.row_of(call)?;
         row.counters.count_call(call.counts);
-        let (ticks, row, counts) = (self.clock.now(), row.id, call.counts);
+        let (ticks, row, counts) = (self.now(), row.id, call.counts);
         let journal = self.journal_with_room()?;
         journal.push_text(detail);
         journal.append(Record::Instant { ticks, row, counts });
@@ -219,35 +236,5 @@ impl ThreadRecorder {
             let (start, row) = (call.start, call.row.id);
             journal.push(Record::MoreCounts { start, row, counts });
         }
-    }
-
-    #[inline(always)]
-    pub fn has_journal(&self) -> bool {
-        self.journal.is_some()
-    }
-
-    /// When the text of `call` would be wanted, if it began now.
-    pub fn when_to_describe<const N: usize>(&mut self, call: &NewCall<'_, N>) -> WhenToDescribe {
-        let journal = self.journal.as_mut();
-        let granularity = journal.and_then(|journal| {
-            let is_kept = journal.tracing().keeps_details && journal.has_room();
-            is_kept.then_some(journal.tracing().granularity)
-        });
-        let is_wanted = (granularity.is_some() || call.budget.is_some())
-            && self.rows.of_call(self.nesting.current_row(), call).is_ok();
-        match granularity {
-            _ if !is_wanted => WhenToDescribe::Never,
-            Some(0) => WhenToDescribe::Now,
-            _ => WhenToDescribe::AtExit,
-        }
-    }
-
-    /// Whether the trace would keep the text of a call that this recorder began, if it ended now.
-    pub fn would_trace_detail(&self, call: OpenCall) -> bool {
-        let is_kept = |journal: &Journal| {
-            let elapsed = self.clock.now().saturating_sub(call.start);
-            journal.tracing().keeps_details && elapsed >= journal.tracing().granularity
-        };
-        call.stamp.has(Stamp::TRACED) && self.journal.as_ref().is_some_and(is_kept)
     }
 }

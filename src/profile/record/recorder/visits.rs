@@ -142,7 +142,7 @@ impl ThreadRecorder {
         purpose: Purpose,
         budget: Option<&Arc<SharedInnerCalls>>,
     ) -> OpenVisit {
-        let start = self.clock.now();
+        let start = self.now();
         let watch = budget.filter(|it| !self.watches.covers(it)).map(|budget| {
             self.begin_epoch(self.epoch.next());
             self.watches.begin(self.epoch, Some(budget));
@@ -170,7 +170,7 @@ impl ThreadRecorder {
 
     /// The visit must be one that this recorder [began](Self::gave). Returns the time.
     pub fn end_visit(&mut self, visit: &OpenVisit) -> u64 {
-        let now = self.clock.now();
+        let now = self.now();
         if let Some(detour) = &visit.detour {
             self.nesting.end_visit(detour, now);
             self.stamp = (self.stamp).with(Stamp::WHILE_WAITING, self.nesting.is_waiting());

@@ -1,0 +1,160 @@
+//! Work that is timed from end to end across threads.
+
+use std::sync::Barrier;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread;
+use std::time::Duration;
+
+use sigprof_core::{Flow, scope};
+
+use crate::*;
+
+fn stage(flow: &Flow, clock: &FakeClock, name: &str, ticks: u64) {
+    flow.run(|| {
+        clock.advance(1);
+        scope!(name);
+        clock.advance(ticks);
+    });
+}
+
+/// Takes 2 + 11 + `wait` + 21 + 3 ticks, and ends on another thread.
+fn pass_on(flow: Flow, clock: &FakeClock, wait: u64) {
+    clock.advance(2);
+    stage(&flow, clock, "front", 10);
+    clock.advance(wait);
+    let back_end = move || {
+        stage(&flow, clock, "back", 20);
+        clock.advance(3);
+    };
+    thread::scope(|threads| threads.spawn(back_end).join().unwrap());
+}
+
+#[test]
+fn a_flow_is_its_stages_and_the_time_between_them() {
+    let profile = record(Config::new(), |clock| {
+        scope!("source");
+        for wait in [100, 300] {
+            pass_on(Flow::begin("interval"), clock, wait);
+        }
+    });
+    let interval = row(&profile, "interval");
+    let own = if NESTED { 4 } else { 64 };
+    assert_eq!(figures(&profile, "interval"), (2, 474, own));
+    assert_eq!(interval.queued(), Some(Duration::from_nanos(410)));
+    assert_eq!(interval.longest(), Some(Duration::from_nanos(337)));
+    assert_eq!(
+        (interval.open_calls(), interval.totals().durations.calls()),
+        (0, 2)
+    );
+    assert_eq!(figures(&profile, "interval:front"), (2, 20, 20));
+    assert_eq!(figures(&profile, "interval:back"), (2, 40, 40));
+    assert_eq!(interval.busy_time().as_nanos(), 64);
+    assert_eq!(row(&profile, "source").queued(), None);
+}
+
+#[test]
+fn a_late_flow_keeps_its_detail_its_queueing_and_the_stages_of_all_threads() {
+    static DESCRIBED: AtomicU32 = AtomicU32::new(0);
+    let profile = record(Config::new(), |clock| {
+        for (dwell, wait) in [0, 300, 0].into_iter().enumerate() {
+            let describe = move || {
+                DESCRIBED.fetch_add(1, Ordering::Relaxed);
+                format!("dwell {dwell}")
+            };
+            let flow = Flow::begin("interval").budget(Duration::from_nanos(100));
+            pass_on(flow.detail(describe), clock, wait);
+        }
+    });
+    let interval = row(&profile, "interval");
+    assert_eq!(
+        (interval.overruns(), DESCRIBED.load(Ordering::Relaxed)),
+        (1, 1)
+    );
+    let late = &interval.worst_overruns()[0];
+    let times = (late.start.as_nanos(), late.duration.as_nanos());
+    assert_eq!((&*late.detail, times), ("dwell 1", (37, 337)));
+    assert_eq!(
+        parts(late),
+        [
+            (0, "(queued)", 1, 305),
+            (0, "front", 1, 10),
+            (0, "back", 1, 20)
+        ]
+    );
+    assert_eq!(late.parts[2].system.is_some(), cfg!(target_os = "linux"));
+}
+
+#[test]
+fn stages_side_by_side_count_once_towards_the_flow() {
+    let profile = record(Config::new(), |clock| {
+        let (flow, together) = (Flow::begin("interval"), Barrier::new(3));
+        clock.advance(5);
+        let beam = || {
+            scope!("beam");
+            if together.wait().is_leader() {
+                clock.advance(10);
+            }
+            together.wait();
+        };
+        thread::scope(|threads| (0..3).for_each(|_| _ = threads.spawn(|| flow.run(beam))));
+    });
+    let interval = row(&profile, "interval");
+    assert_eq!(
+        (
+            interval.total().as_nanos(),
+            interval.queued().unwrap().as_nanos()
+        ),
+        (15, 5)
+    );
+    assert_eq!(figures(&profile, "interval:beam"), (3, 30, 30));
+}
+
+#[test]
+fn a_flow_that_outlives_its_recording_is_open_there_and_harmless_later() {
+    let mut flow = None;
+    let first = record(Config::new(), |clock| {
+        stage(flow.insert(Flow::begin("interval")), clock, "front", 10);
+    });
+    let interval = row(&first, "interval");
+    assert_eq!(
+        (interval.calls(), interval.open_calls(), interval.longest()),
+        (1, 1, None)
+    );
+    assert_eq!(interval.total().as_nanos(), 11);
+    let second = record(Config::new(), |clock| {
+        stage(&flow.unwrap(), clock, "back", 20)
+    });
+    assert_eq!(Vec::from_iter(second.rows().map(Row::tag)), ["back"]);
+}
+
+#[test]
+fn a_flow_that_is_dropped_in_a_stage_ends_with_the_stage() {
+    let profile = record(Config::new(), |clock| {
+        let _stage = Flow::begin("interval").enter();
+        clock.advance(9);
+    });
+    assert_eq!(figures(&profile, "interval"), (1, 9, 9));
+}
+
+#[test]
+fn a_stage_that_panics_leaves_its_flow_cut_short() {
+    let profile = record(Config::new(), |clock| {
+        let flow = Flow::begin("interval");
+        let fail = move || {
+            stage(&flow, clock, "front", 10);
+            flow.run(|| std::panic::resume_unwind(Box::new(())));
+        };
+        assert!(thread::scope(|threads| threads.spawn(fail).join()).is_err());
+    });
+    let interval = row(&profile, "interval");
+    assert_eq!((interval.calls(), interval.open_calls()), (1, 1));
+}
+
+#[test]
+fn a_flow_that_is_switched_off_only_runs_its_stages() {
+    let profile = record(Config::new().categories([]), |_| {
+        let flow = Flow::begin("interval").detail(|| -> &str { unreachable!() });
+        assert_eq!(flow.run(|| 7), 7);
+    });
+    assert_eq!(profile.rows().count(), 0);
+}

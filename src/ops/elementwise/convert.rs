@@ -1,6 +1,8 @@
 //! From the integers that a converter delivers to floating point.
 
-use bytemuck::cast_slice_mut;
+use std::slice::from_mut;
+
+use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{ArrayRef, ArrayViewMut1, Axis, Dimension, aview1};
 use num_complex::Complex;
 
@@ -31,12 +33,12 @@ use crate::{Error, Real, Scalar};
 pub trait Sample<T: Scalar>: Integers<T> {}
 
 mod sealed {
-    pub trait Integers<T: crate::Scalar>: bytemuck::Pod + Send + Sync {
+    pub trait Integers<T>: bytemuck::Pod + Send + Sync {
+        /// The type of a real sample, or of each part of a complex one.
+        type Part: bytemuck::Pod + Into<i16>;
         const LETTER: &str;
-        /// What two of them side by side are called.
-        const PAIR: &str = Self::LETTER;
-
-        fn times(self, scale: T::Real) -> T;
+        /// What a complex sample with such parts is called.
+        const PAIR: &str;
     }
 }
 
@@ -46,22 +48,15 @@ macro_rules! samples {
         impl<T: Real> Sample<Complex<T>> for Complex<$integer> {}
 
         impl<T: Real> Integers<T> for $integer {
+            type Part = $integer;
             const LETTER: &str = stringify!($integer);
             const PAIR: &str = concat!("c", stringify!($integer));
-
-            #[inline]
-            fn times(self, scale: T) -> T {
-                T::from_i16(self.into()).expect("every `i16` is a float") * scale
-            }
         }
 
         impl<T: Real> Integers<Complex<T>> for Complex<$integer> {
-            const LETTER: &str = <$integer as Integers<T>>::PAIR;
-
-            #[inline]
-            fn times(self, scale: T) -> Complex<T> {
-                Complex::new(Integers::<T>::times(self.re, scale), Integers::<T>::times(self.im, scale))
-            }
+            type Part = $integer;
+            const LETTER: &str = concat!("c", stringify!($integer));
+            const PAIR: &str = <Self as Integers<Complex<T>>>::LETTER;
         }
     )*};
 }
@@ -98,7 +93,7 @@ pub fn convert<I: Sample<T>, T: Scalar, D: Dimension>(
         ops,
         bytes
     );
-    walk::map(input, out, T::ADD_OPS, move |sample| sample.times(scale));
+    convert_array(scale, input, out);
     Ok(())
 }
 
@@ -140,7 +135,7 @@ pub fn convert_interleaved<I: Sample<T>, T: Real, D: Dimension>(
 
     let convert_parts = |input: &[I], out: &mut [Complex<T>]| {
         let mut out = ArrayViewMut1::<T>::from(cast_slice_mut(out));
-        walk::map(&aview1(input), &mut out, 1, move |part| part.times(scale));
+        convert_array(scale, &aview1(input), &mut out);
     };
     if let (Some(input), Some(out)) = (input.as_slice(), out.as_slice_mut()) {
         convert_parts(input, out);
@@ -152,11 +147,27 @@ pub fn convert_interleaved<I: Sample<T>, T: Real, D: Dimension>(
             continue;
         }
         for (index, out) in out.indexed_iter_mut() {
-            *out = Complex::new(
-                input[2 * index].times(scale),
-                input[2 * index + 1].times(scale),
-            );
+            let pair = [input[2 * index], input[2 * index + 1]];
+            scale_parts::<I::Part, T>(scale, cast_slice(&pair), cast_slice_mut(from_mut(out)));
         }
     }
     Ok(())
+}
+
+fn convert_array<I: Sample<T>, T: Scalar, D: Dimension>(
+    scale: T::Real,
+    input: &ArrayRef<I, D>,
+    out: &mut ArrayRef<T, D>,
+) {
+    walk::zip::<I, I, T, D>(None, Some(input), out, T::ADD_OPS, |_, input, out| {
+        let parts = cast_slice::<I, I::Part>(input.unwrap_or_default());
+        scale_parts(scale, parts, cast_slice_mut(out));
+    });
+}
+
+/// A loop over plain numbers, which the compiler vectorises.
+fn scale_parts<P: Copy + Into<i16>, T: Real>(scale: T, input: &[P], out: &mut [T]) {
+    for (out, &part) in out.iter_mut().zip(input) {
+        *out = T::from_i16(part.into()).expect("every `i16` is a float") * scale;
+    }
 }

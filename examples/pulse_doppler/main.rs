@@ -10,9 +10,10 @@ mod stall;
 #[cfg(test)]
 mod tests;
 
-use std::io::{Write, stdout};
 use std::time::Duration;
 
+// Unlike the standard one, it does not panic on a closed pipe.
+use anstream::println;
 use anyhow::Result;
 use clap::Parser;
 use sigprof::{Config, Mode};
@@ -64,10 +65,9 @@ fn main() -> Result<()> {
         strongest.len(),
         options.intervals as usize - strongest.len(),
     );
-    writeln!(
-        stdout(),
+    println!(
         "found the target (Doppler bin {bin}, cell {cell}) in {hits} of {processed} intervals; \
          {dropped} more were dropped\n\n{profile}"
-    )?;
+    );
     Ok(())
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use rayon::ThreadPoolBuilder;
 use sigprof::ndarray::Array2;
 use sigprof::num_complex::Complex32;
-use sigprof::{instant, ops, scope};
+use sigprof::{Flow, gauge, instant, ops, scope};
 
 use crate::beamform::Beamformer;
 use crate::filter::{self, Detection, Detector};
@@ -23,20 +23,23 @@ const BUFFERS: usize = 8;
 #[derive(Clone, Copy)]
 pub struct Schedule {
     pub intervals: u32,
+    /// The time between intervals, which is also the budget of each one.
     pub period: Duration,
     pub stall: Option<Stall>,
-}
-
-/// One coherent processing interval, on its way through the stages.
-struct Interval {
-    number: u32,
-    beam: Beam,
 }
 
 /// A row for each pulse, and a column for each range cell.
 type Beam = Array2<Complex32>;
 
-/// What is left to use again when an interval ends.
+/// One coherent processing interval, on its way through the stages.
+struct Interval {
+    number: u32,
+    /// Times the interval from its arrival until it is dropped, queues included.
+    flow: Flow,
+    beam: Beam,
+}
+
+/// Ends an interval, and keeps its buffer.
 impl From<Interval> for Beam {
     fn from(interval: Interval) -> Self {
         interval.beam
@@ -65,85 +68,116 @@ impl Radar {
         received: &Received,
         schedule: Schedule,
     ) -> Result<Vec<Option<Detection>>> {
-        let [first, second, third] = [(); 3].map(|()| channel());
-        let (recycle, free) = channel();
-        for _ in 0..BUFFERS {
-            // Zeros would leave the pages untouched until their first interval.
-            recycle.send(Array2::ones((PULSES, CELLS)))?;
-        }
         let (mut found, mut strongest) = (Vec::new(), Vec::new());
-
-        let beamform = |interval: &mut Interval| {
+        let beamform = |_, beam: &mut Beam| {
             self.beamformer.adapt(received)?;
-            self.beamformer.form(received, &mut interval.beam)
+            self.beamformer.form(received, beam)
         };
-        let compress = |interval: &mut Interval| {
-            stall::calibrate(interval.number, schedule.stall, schedule.period);
-            self.matched_filter.apply_in_place(&mut interval.beam)
+        let compress = |number, beam: &mut Beam| {
+            stall::calibrate(number, schedule.stall, schedule.period);
+            self.matched_filter.apply_in_place(beam)
         };
-        let detect = |interval: &mut Interval| {
-            self.detector.detect(&interval.beam, &mut found)?;
+        let detect = |_, beam: &mut Beam| {
+            self.detector.detect(beam, &mut found)?;
             let best = found.iter().max_by(|a, b| a.power.total_cmp(&b.power));
             strongest.push(best.copied());
             Ok(())
         };
+
+        let (to_beamform, arrived) = channel();
+        let (to_compress, formed) = channel();
+        let (to_detect, compressed) = channel();
+        let (to_feed, finished) = channel();
         thread::scope(|threads| {
+            let stage = |name, queue| Stage {
+                name,
+                queue,
+                budget: schedule.period,
+            };
             let stages = [
-                spawn_stage(threads, "beamform", first.1, beamform, second.0)?,
-                spawn_stage(threads, "compress", second.1, compress, third.0)?,
-                spawn_stage(threads, "detect", third.1, detect, recycle)?,
+                stage("beamform", arrived).spawn(threads, beamform, to_compress)?,
+                stage("compress", formed).spawn(threads, compress, to_detect)?,
+                stage("detect", compressed).spawn(threads, detect, to_feed)?,
             ];
-            feed(schedule, &free, first.0);
-            stages
-                .into_iter()
-                .try_for_each(|stage| stage.join().expect("no stage panics"))
+            feed(schedule, &finished, to_beamform);
+            let mut stages = stages.into_iter();
+            stages.try_for_each(|stage| stage.join().expect("no stage panics"))
         })?;
         Ok(strongest)
     }
 }
 
 /// Starts an interval at each tick of the clock, whether or not the stages have kept up.
-fn feed(schedule: Schedule, free: &Receiver<Beam>, first: Sender<Interval>) {
+fn feed(schedule: Schedule, finished: &Receiver<Beam>, first_stage: Sender<Interval>) {
+    // Zeros would leave the pages untouched until their first interval.
+    let mut free = vec![Beam::ones((PULSES, CELLS)); BUFFERS];
     let mut due = Instant::now();
     for number in 0..schedule.intervals {
-        thread::sleep(due.saturating_duration_since(Instant::now()));
+        {
+            scope!("idle", shape = "feed", category = Wait);
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
         due += schedule.period;
-        let Ok(beam) = free.try_recv() else {
-            instant!("dropped", detail = || format!("interval {number}"));
+        free.extend(finished.try_iter());
+        gauge!("backlog", BUFFERS - free.len());
+
+        let describe = move || format!("interval {number}");
+        let Some(beam) = free.pop() else {
+            instant!("dropped", detail = describe);
             continue;
         };
-        if first.send(Interval { number, beam }).is_err() {
+        let flow = Flow::begin("interval")
+            .budget(schedule.period)
+            .detail(describe);
+        if first_stage.send(Interval { number, flow, beam }).is_err() {
             return;
         }
     }
 }
 
-/// Starts a thread that does `work` on each interval in `queue` and passes it to `next`. It ends
-/// when either neighbour has.
-fn spawn_stage<'scope, Next: From<Interval> + Send + 'scope>(
-    threads: &'scope Scope<'scope, '_>,
+struct Stage {
     name: &'static str,
     queue: Receiver<Interval>,
-    mut work: impl FnMut(&mut Interval) -> Result<(), ops::Error> + Send + 'scope,
-    next: Sender<Next>,
-) -> io::Result<ScopedJoinHandle<'scope, Result<()>>> {
-    thread::Builder::new()
-        .name(name.into())
-        .spawn_scoped(threads, move || {
-            // A pool of just this thread keeps large operations from waiting for other stages' work.
+    budget: Duration,
+}
+
+impl Stage {
+    /// Starts a thread that does `work` on each interval and passes it to `next`. It ends when
+    /// either neighbour has.
+    fn spawn<'scope, Next: From<Interval> + Send + 'scope>(
+        self,
+        threads: &'scope Scope<'scope, '_>,
+        mut work: impl FnMut(u32, &mut Beam) -> Result<(), ops::Error> + Send + 'scope,
+        next: Sender<Next>,
+    ) -> io::Result<ScopedJoinHandle<'scope, Result<()>>> {
+        let thread = thread::Builder::new().name(self.name.into());
+        thread.spawn_scoped(threads, move || {
+            // With a pool of just this thread, large operations never wait for another stage's.
             let _pool = ThreadPoolBuilder::new()
                 .num_threads(1)
                 .use_current_thread()
                 .build()?;
-            for mut interval in queue {
-                {
-                    scope!(name);
-                    work(&mut interval)?;
-                }
+            while let Some(mut interval) = self.wait() {
+                let number = interval.number;
+                interval.flow.run(|| {
+                    scope!(
+                        self.name,
+                        budget = self.budget,
+                        items = PULSES * CELLS,
+                        detail = move || format!("interval {number}"),
+                    );
+                    work(number, &mut interval.beam)
+                })?;
                 if next.send(interval.into()).is_err() {
                     break;
                 }
             }
             Ok(())
         })
+    }
+
+    fn wait(&self) -> Option<Interval> {
+        scope!("idle", shape = ("{}", self.name), category = Wait);
+        self.queue.recv().ok()
+    }
 }

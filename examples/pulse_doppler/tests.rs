@@ -1,28 +1,55 @@
 use std::time::Duration;
 
+use sigprof::Config;
 use sigprof::ndarray::Array2;
 
 use crate::beamform::Beamformer;
 use crate::filter::{Detector, matched_filter};
 use crate::pipeline::{Radar, Schedule};
 use crate::scene::{self, CELLS, PULSES, TARGET};
+use crate::stall::{EVERY, Stall};
 
-#[test]
-fn the_pipeline_finds_the_target_under_the_jammer() {
+/// Processes so many intervals, which must be too few for any to be dropped.
+fn run(intervals: u32, stall: Option<Stall>) -> Vec<Option<(usize, usize)>> {
     let schedule = Schedule {
-        intervals: 2,
+        intervals,
         period: Duration::from_millis(1),
-        stall: None,
+        stall,
     };
     let strongest = Radar::new()
         .unwrap()
         .run(&scene::simulate(), schedule)
         .unwrap();
-    let places: Vec<_> = strongest
+    strongest
         .iter()
         .map(|best| Some(best.as_ref()?.index))
-        .collect();
-    assert_eq!(places, [Some(TARGET); 2]);
+        .collect()
+}
+
+#[test]
+fn the_pipeline_finds_the_target_under_the_jammer() {
+    assert_eq!(run(2, None), [Some(TARGET); 2]);
+}
+
+#[test]
+fn a_planted_stall_makes_its_interval_late() {
+    let late = EVERY / 2;
+    let (places, profile) = Config::new()
+        .capture(|| run(late + 1, Some(Stall::Sleep)))
+        .unwrap();
+    assert!(places.iter().all(|&place| place == Some(TARGET)));
+    let interval = profile.row("interval").unwrap();
+    assert_eq!(interval.calls(), u64::from(late + 1));
+
+    let overruns = interval.worst_overruns().iter();
+    let mut overruns = overruns.filter(|overrun| overrun.detail == format!("interval {late}"));
+    let mut parts = overruns.next().unwrap().parts.iter();
+    assert!(parts.any(|part| &*part.label.name == "calibrate"));
+    let calibrate = profile
+        .rows()
+        .find(|row| row.name() == "calibrate")
+        .unwrap();
+    assert!(calibrate.longest() >= Some(Duration::from_micros(900)));
 }
 
 #[test]

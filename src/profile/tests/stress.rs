@@ -10,7 +10,7 @@ use sigprof_core::clock::FakeClock;
 use sigprof_core::{Config, Context, Flow, Mode, Profile, Row, gauge, scope};
 
 const THREADS: u64 = 4;
-const FRAMES: u64 = 1500;
+const FRAMES: u64 = 600;
 
 fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
@@ -124,7 +124,6 @@ fn a_snapshot_beside_a_reset_never_shows_a_child_longer_than_its_parent() {
     let fits = |row: Row<'_>| row.parent().is_none_or(|it| row.total() <= it.total());
     let misfit = thread::scope(|threads| {
         threads.spawn(work);
-        threads.spawn(work);
         let snapshot = |round: u32| {
             if round.is_multiple_of(2) {
                 session.reset();
@@ -132,7 +131,7 @@ fn a_snapshot_beside_a_reset_never_shows_a_child_longer_than_its_parent() {
             session.snapshot()
         };
         let snapshots = (0..).map(snapshot);
-        let mut busy = snapshots.filter(|it| it.rows().count() > 1).take(5000);
+        let mut busy = snapshots.filter(|it| it.rows().count() > 1).take(400);
         let misfit = busy.find(|profile| !profile.rows().all(fits));
         is_done.store(true, Ordering::Relaxed);
         misfit

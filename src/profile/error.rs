@@ -11,9 +11,9 @@ use crate::Profile;
 /// let error = sigprof::Config::new().output("no/such/folder/raw.txt").start().unwrap_err();
 /// assert!(error.to_string().contains("no/such/folder/raw.txt"));
 /// ```
-pub struct Error(Kind);
+pub struct Error(ErrorCause);
 
-enum Kind {
+enum ErrorCause {
     Setting {
         name: String,
         value: String,
@@ -47,24 +47,24 @@ impl Error {
     #[must_use]
     pub fn profile(&self) -> Option<&Profile> {
         match &self.0 {
-            Kind::Output { unstored, .. } => unstored.as_deref(),
+            ErrorCause::Output { unstored, .. } => unstored.as_deref(),
             _ => None,
         }
     }
 
     pub(crate) fn with_profile(mut self, profile: Profile) -> Self {
-        if let Kind::Output { unstored, .. } = &mut self.0 {
+        if let ErrorCause::Output { unstored, .. } = &mut self.0 {
             *unstored = Some(Box::new(profile));
         }
         self
     }
 
     pub(crate) fn forked(parent: u32) -> Self {
-        Self(Kind::Forked { parent })
+        Self(ErrorCause::Forked { parent })
     }
 
     pub(crate) fn setting(name: &str, value: &str, expected: &'static str) -> Self {
-        Self(Kind::Setting {
+        Self(ErrorCause::Setting {
             name: name.to_owned(),
             value: value.to_owned(),
             expected,
@@ -72,7 +72,7 @@ impl Error {
     }
 
     pub(crate) fn output(name: impl fmt::Display, cause: io::Error) -> Self {
-        Self(Kind::Output {
+        Self(ErrorCause::Output {
             name: name.to_string(),
             cause,
             unstored: None,
@@ -80,27 +80,27 @@ impl Error {
     }
 
     pub(crate) fn already_running() -> Self {
-        Self(Kind::AlreadyRunning)
+        Self(ErrorCause::AlreadyRunning)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Kind::Setting {
+            ErrorCause::Setting {
                 name,
                 value,
                 expected,
             } => {
                 write!(f, "{name} is {value:?}, but must be {expected}")
             }
-            Kind::Output { name, cause, .. } => {
+            ErrorCause::Output { name, cause, .. } => {
                 write!(f, "cannot write the profile to {name}: {cause}")
             }
-            Kind::AlreadyRunning => f.write_str(
+            ErrorCause::AlreadyRunning => f.write_str(
                 "a profiling session is already running (Config::capture can run beside it)",
             ),
-            Kind::Forked { parent } => write!(
+            ErrorCause::Forked { parent } => write!(
                 f,
                 "this process has no profiling session, since it was forked from process {parent} \
                  after that one's began (start a session after the fork)"

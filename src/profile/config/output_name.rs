@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::file::Target;
+use crate::file::OutputTarget;
 
 /// The variables for the rank and the job's size. Batch systems are last, because every rank of an
 /// `mpirun` inside a batch script inherits the script's own rank.
@@ -55,8 +55,8 @@ impl Process {
         // A device such as /dev/null, or a stream, is meant to be shared.
         let is_shared = || {
             matches!(
-                Target::of(&path),
-                Ok(Target::Open { .. } | Target::Special(_))
+                OutputTarget::of(&path),
+                Ok(OutputTarget::Open { .. } | OutputTarget::Special(_))
             )
         };
         if self.has_peers && !is_unique && !is_shared() {

@@ -10,7 +10,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use self::draft::Draft;
-pub(crate) use self::target::Target;
+pub(crate) use self::target::OutputTarget;
 
 /// Replaces `path` with what `fill` writes, or leaves it as it was if anything fails.
 ///
@@ -43,14 +43,14 @@ pub fn replace<E: From<io::Error>>(
         fill(&mut out)?;
         Ok(out.flush()?)
     };
-    match Target::of(path.as_ref())? {
-        Target::File(path) => {
+    match OutputTarget::of(path.as_ref())? {
+        OutputTarget::File(path) => {
             let draft = Draft::of(&path)?;
             fill(&draft.file)?;
             Ok(draft.publish()?)
         }
-        Target::Open { file, .. } => fill(&file),
-        Target::Special(path) => fill(&File::options().append(true).open(path)?),
+        OutputTarget::Open { file, .. } => fill(&file),
+        OutputTarget::Special(path) => fill(&File::options().append(true).open(path)?),
     }
 }
 
@@ -60,8 +60,8 @@ pub fn replace<E: From<io::Error>>(
 ///
 /// If `path` is a folder, or no file can be made in its place.
 pub fn check_writable(path: impl AsRef<Path>) -> io::Result<()> {
-    match Target::of(path.as_ref())? {
-        Target::File(path) => Draft::of(&path).map(drop),
-        Target::Open { .. } | Target::Special(_) => Ok(()),
+    match OutputTarget::of(path.as_ref())? {
+        OutputTarget::File(path) => Draft::of(&path).map(drop),
+        OutputTarget::Open { .. } | OutputTarget::Special(_) => Ok(()),
     }
 }

@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 /// As in Linux.
 const MOST_LINKS: usize = 40;
 
-pub enum Target {
+pub enum OutputTarget {
     /// A regular file, or the place for one. The path is absolute, and has no link in it.
     File(PathBuf),
     /// A copy of a descriptor of this process. It shares the original's place in the file.
@@ -17,7 +17,7 @@ pub enum Target {
     Special(PathBuf),
 }
 
-impl Target {
+impl OutputTarget {
     /// Follows one link at a time, since the link of a descriptor must not be followed.
     pub fn of(path: &Path) -> io::Result<Self> {
         let mut path = path::absolute(path)?;
@@ -52,10 +52,10 @@ mod descriptor {
     use std::os::unix::fs::MetadataExt;
     use std::path::Path;
 
-    use super::Target;
+    use super::OutputTarget;
 
     /// The target, if `path` is a descriptor's own name, or the file behind a standard stream.
-    pub fn at(path: &Path) -> Option<io::Result<Target>> {
+    pub fn at(path: &Path) -> Option<io::Result<OutputTarget>> {
         let folder = path.parent()?;
         let is_listing = folder == Path::new("/dev/fd")
             || (folder.starts_with("/proc") && folder.ends_with("fd"));
@@ -67,7 +67,7 @@ mod descriptor {
         let number = path.file_name()?.to_str()?.parse().ok()?;
         Some(match is_ours {
             true => duplicate(number),
-            false => Ok(Target::Special(path.to_owned())),
+            false => Ok(OutputTarget::Special(path.to_owned())),
         })
     }
 
@@ -83,7 +83,7 @@ mod descriptor {
     }
 
     #[allow(unsafe_code)]
-    fn duplicate(number: RawFd) -> io::Result<Target> {
+    fn duplicate(number: RawFd) -> io::Result<OutputTarget> {
         // SAFETY: the call takes no pointer, and fails if the number is not an open descriptor.
         let copy = unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 3) };
         if copy < 0 {
@@ -93,6 +93,6 @@ mod descriptor {
         let mut file = unsafe { File::from_raw_fd(copy) };
         // This fails if it is open only for reading.
         let _nothing = file.write(&[])?;
-        Ok(Target::Open { number, file })
+        Ok(OutputTarget::Open { number, file })
     }
 }

@@ -8,7 +8,7 @@ use super::claim::Claim;
 use super::pipe::Pipe;
 use super::standard::StandardStream;
 use crate::config::Process;
-use crate::file::{self, Target};
+use crate::file::{self, OutputTarget};
 use crate::format::raw;
 use crate::{Error, Profile};
 
@@ -33,12 +33,12 @@ impl Destination {
     }
 
     fn at(path: PathBuf) -> io::Result<Self> {
-        Ok(match Target::of(&path)? {
-            Target::File(file) => Self::File(Arc::new(Claim::of(path, file)?)),
-            Target::Open { number: 1, .. } => Self::standard(StandardStream::Output),
-            Target::Open { number: 2, .. } => Self::standard(StandardStream::Error),
-            Target::Open { file, .. } => Self::Pipe(Arc::new(Pipe::open(&path, file))),
-            Target::Special(_) => Self::Pipe(Arc::new(Pipe::special(&path)?)),
+        Ok(match OutputTarget::of(&path)? {
+            OutputTarget::File(file) => Self::File(Arc::new(Claim::of(path, file)?)),
+            OutputTarget::Open { number: 1, .. } => Self::standard(StandardStream::Output),
+            OutputTarget::Open { number: 2, .. } => Self::standard(StandardStream::Error),
+            OutputTarget::Open { file, .. } => Self::Pipe(Arc::new(Pipe::open(&path, file))),
+            OutputTarget::Special(_) => Self::Pipe(Arc::new(Pipe::special(&path)?)),
         })
     }
 
@@ -52,13 +52,6 @@ impl Destination {
             Self::Pipe(pipe) => pipe.write(|out| raw::write(totals, out)),
         };
         written.map_err(|cause| self.error(cause))
-    }
-
-    /// From now on the program is waiting for what is written.
-    pub fn hurry(&self) {
-        if let Self::Pipe(pipe) = self {
-            pipe.hurry();
-        }
     }
 
     pub fn error(&self, cause: io::Error) -> Error {

@@ -106,7 +106,10 @@ impl Output {
     pub fn finish(mut self, totals: &mut Profile, end: u64) -> Result<(), Error> {
         self.stop_flushing();
         let (Self::Totals { destination, .. } | Self::Trace { destination, .. }) = &self;
-        destination.hurry();
+        let _waiting = match destination {
+            Destination::Pipe(pipe) => Some(pipe.hurry()),
+            Destination::File(_) => None,
+        };
         match self {
             Self::Totals { destination, .. } => destination.write_totals(totals),
             Self::Trace {

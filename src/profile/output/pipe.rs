@@ -5,8 +5,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use super::background;
 use super::standard::{StandardStream, warn};
 
 /// How long a program that is ending waits for a named pipe to be read.
@@ -58,9 +60,22 @@ impl Pipe {
         &self.name
     }
 
-    /// From now on, a write that gets nowhere for a few seconds fails.
-    pub fn hurry(&self) {
+    /// From now on, a write that gets nowhere for a few seconds fails. One that cannot be made to
+    /// is explained on standard error, unless the sender has been dropped by then.
+    pub fn hurry(&self) -> Sender<()> {
         self.is_hurried.store(true, Ordering::Relaxed);
+        let ((waiting, done), name) = (mpsc::channel(), self.name.clone());
+        let explain = move || {
+            if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                warn(format_args!(
+                    "waiting for the profile to be read from {name}"
+                ));
+            }
+        };
+        if let WritingEnd::Standard(StandardStream::Output) | WritingEnd::Open(_) = self.end {
+            let _ = background::spawn(explain);
+        }
+        waiting
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

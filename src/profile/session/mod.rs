@@ -7,7 +7,7 @@ mod unfinished;
 use std::fmt;
 use std::sync::Arc;
 
-use self::run::{Reach, Run};
+use self::run::{LiveRun, Reach};
 use crate::record::thread::Pinned;
 use crate::{Category, Config, Error, Profile};
 
@@ -33,7 +33,7 @@ use crate::{Category, Config, Error, Profile};
 #[must_use = "recording stops when the session is dropped"]
 pub struct Session {
     /// `None` if profiling is off.
-    run: Option<Arc<Run>>,
+    run: Option<Arc<LiveRun>>,
 }
 
 impl Session {
@@ -53,20 +53,21 @@ impl Session {
 
     #[inline]
     fn start(config: &Config, reach: Reach) -> Result<Self, Error> {
-        let start = || unfinished::start(|| Run::start(config, reach));
+        let start = || unfinished::start(|| LiveRun::start(config, reach));
         let run = config.is_on().then(start).transpose()?.flatten();
         Ok(Self { run })
     }
 
     /// The run, unless it is a parent process's. Threads that are not here may hold its locks.
-    fn own_run(&self) -> Option<&Run> {
+    fn own_run(&self) -> Option<&LiveRun> {
         self.run.as_deref().filter(|run| run.is_ours())
     }
 
     /// The totals so far, with open scopes timed up to now. No thread waits for this.
     #[must_use]
     pub fn snapshot(&self) -> Profile {
-        self.own_run().map_or_else(Profile::default, Run::snapshot)
+        self.own_run()
+            .map_or_else(Profile::default, LiveRun::snapshot)
     }
 
     /// Starts the totals afresh, as after a warm-up. Open scopes go on, timed from now. The events

@@ -23,11 +23,11 @@ pub enum Reach {
     PinnedThreads,
 }
 
-pub struct Run {
+pub struct LiveRun {
     recording: Arc<Recording>,
     collector: Arc<Mutex<Collector>>,
     /// Locked for as long as the run is finishing.
-    stage: Mutex<Stage>,
+    state: Mutex<RunState>,
     /// Whether this is a whole program's profile, and has no output.
     is_only_record: bool,
     pid: u32,
@@ -35,12 +35,12 @@ pub struct Run {
     is_abandoned: AtomicBool,
 }
 
-enum Stage {
+enum RunState {
     Recording(Option<Output>),
     Ended { at: u64 },
 }
 
-impl Run {
+impl LiveRun {
     pub fn start(config: &Config, reach: Reach) -> Result<Arc<Self>, Error> {
         let process = Process::current();
         let trace = TraceKind::choose(config.mode, config.output_path())?;
@@ -93,7 +93,7 @@ impl Run {
             recording,
             collector,
             is_only_record: output.is_none() && reach == Reach::AllThreads,
-            stage: Mutex::new(Stage::Recording(output)),
+            state: Mutex::new(RunState::Recording(output)),
             pid: process.pid,
             is_abandoned: AtomicBool::new(false),
         }))
@@ -122,7 +122,7 @@ impl Run {
             self.abandon();
             return Err(Error::forked(self.pid));
         }
-        let finished = with_locks(|| self.end(&mut lock(&self.stage)));
+        let finished = with_locks(|| self.end(&mut lock(&self.state)));
         unfinished::remove(self);
         finished
     }
@@ -138,8 +138,8 @@ impl Run {
         let print =
             |profile: &Profile| warn(format_args!("this profile was not stored\n{profile}"));
         with_locks(|| {
-            let mut stage = lock(&self.stage);
-            match matches!(*stage, Stage::Recording(_)).then(|| self.end(&mut stage)) {
+            let mut state = lock(&self.state);
+            match matches!(*state, RunState::Recording(_)).then(|| self.end(&mut state)) {
                 Some(Ok(profile)) if self.is_only_record => print(&profile),
                 Some(Err(error)) => {
                     warn(&error);
@@ -151,13 +151,13 @@ impl Run {
         unfinished::remove(self);
     }
 
-    fn end(&self, stage: &mut Stage) -> Result<Profile, Error> {
+    fn end(&self, state: &mut RunState) -> Result<Profile, Error> {
         self.recording.end();
-        let (mut output, at) = match stage {
-            Stage::Recording(output) => (output.take(), self.recording.clock.now()),
-            Stage::Ended { at } => (None, *at),
+        let (mut output, at) = match state {
+            RunState::Recording(output) => (output.take(), self.recording.clock.now()),
+            RunState::Ended { at } => (None, *at),
         };
-        *stage = Stage::Ended { at };
+        *state = RunState::Ended { at };
         output.iter_mut().for_each(Output::stop_flushing);
         let mut profile = lock(&self.collector).snapshot(at);
         match output.map_or(Ok(()), |output| output.finish(&mut profile, at)) {

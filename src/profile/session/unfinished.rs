@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Once};
 
-use super::run::{Run, lock};
+use super::run::{LiveRun, lock};
 use crate::Error;
 
 /// A run stays here until its output is whole, so that an exit waits for one that is finishing.
-static UNFINISHED: Mutex<Vec<Arc<Run>>> = Mutex::new(Vec::new());
+static UNFINISHED: Mutex<Vec<Arc<LiveRun>>> = Mutex::new(Vec::new());
 
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -16,7 +16,9 @@ thread_local!(static HOLDS_A_LOCK: Cell<bool> = const { Cell::new(false) });
 
 /// Starts a run, while no exit or `fork` can come between. Once the process is exiting there is
 /// none, since its output would be left half written.
-pub fn start(start: impl FnOnce() -> Result<Arc<Run>, Error>) -> Result<Option<Arc<Run>>, Error> {
+pub fn start(
+    start: impl FnOnce() -> Result<Arc<LiveRun>, Error>,
+) -> Result<Option<Arc<LiveRun>>, Error> {
     static HOOKS: Once = Once::new();
     HOOKS.call_once(|| {
         // First, so that a fork takes the locks of this module before those of the recorder.
@@ -39,7 +41,7 @@ pub fn start(start: impl FnOnce() -> Result<Arc<Run>, Error>) -> Result<Option<A
     })
 }
 
-pub fn remove(run: &Arc<Run>) {
+pub fn remove(run: &Arc<LiveRun>) {
     with_locks(|| lock(&UNFINISHED).retain(|other| !Arc::ptr_eq(other, run)));
 }
 
@@ -56,7 +58,7 @@ extern "C" fn finish_all() {
     IS_EXITING.store(true, Ordering::Relaxed);
     if !HOLDS_A_LOCK.get() {
         let runs = with_locks(|| lock(&UNFINISHED).clone());
-        runs.iter().for_each(Run::finish_unattended);
+        runs.iter().for_each(LiveRun::finish_unattended);
     }
 }
 
@@ -78,9 +80,9 @@ mod hooks {
     use std::mem::ManuallyDrop;
     use std::sync::{Arc, MutexGuard};
 
-    use super::{Run, UNFINISHED, lock};
+    use super::{LiveRun, UNFINISHED, lock};
 
-    type Held = ManuallyDrop<Option<MutexGuard<'static, Vec<Arc<Run>>>>>;
+    type Held = ManuallyDrop<Option<MutexGuard<'static, Vec<Arc<LiveRun>>>>>;
 
     thread_local!(static HELD: Cell<Held> = const { Cell::new(ManuallyDrop::new(None)) });
 

@@ -10,9 +10,9 @@ pub const MOST: usize = 4;
 
 /// A `type` and a `config` of `perf_event_open(2)`.
 #[derive(Clone, Copy, Debug)]
-pub struct Event(pub u32, pub u64);
+pub struct PerfEvent(pub u32, pub u64);
 
-impl Event {
+impl PerfEvent {
     pub const CYCLES: Self = Self(0, 0);
     pub const INSTRUCTIONS: Self = Self(0, 1);
     pub const CACHE_MISSES: Self = Self(0, 3);
@@ -28,7 +28,7 @@ pub struct EventGroup {
 
 impl EventGroup {
     /// Opens what it can, and gives `refused` the place of each other event, with the cause.
-    pub fn open(wanted: [Option<Event>; MOST], mut refused: impl FnMut(usize, String)) -> Self {
+    pub fn open(wanted: [Option<PerfEvent>; MOST], mut refused: impl FnMut(usize, String)) -> Self {
         let mut group = Self::default();
         for (at, event) in wanted.into_iter().enumerate() {
             match event.map(|event| perf::open(event, group.leader())) {

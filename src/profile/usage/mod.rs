@@ -11,7 +11,7 @@ pub use self::allocator::CountingAllocator;
 pub(crate) use self::allocator::uncounted;
 pub use self::counter::Counter;
 pub(crate) use self::counter::CounterSet;
-use self::events::{Event, EventGroup};
+use self::events::{EventGroup, PerfEvent};
 
 /// One thread's running totals. What was not asked for, or cannot be had, is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,11 +73,11 @@ impl Usage {
 }
 
 /// The counters that are perf events, in the order of a [`Meter`]'s group.
-const HARDWARE: [(Counter, Event); events::MOST] = [
-    (Counter::Cycles, Event::CYCLES),
-    (Counter::Instructions, Event::INSTRUCTIONS),
-    (Counter::CacheMisses, Event::CACHE_MISSES),
-    (Counter::BranchMisses, Event::BRANCH_MISSES),
+const HARDWARE: [(Counter, PerfEvent); events::MOST] = [
+    (Counter::Cycles, PerfEvent::CYCLES),
+    (Counter::Instructions, PerfEvent::INSTRUCTIONS),
+    (Counter::CacheMisses, PerfEvent::CACHE_MISSES),
+    (Counter::BranchMisses, PerfEvent::BRANCH_MISSES),
 ];
 
 /// Reads some counters of the thread that opened it.

@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::io;
 
-use super::events::Event;
+use super::events::PerfEvent;
 
 cfg_if::cfg_if! {
     if #[cfg(target_os = "linux")] {
@@ -32,7 +32,7 @@ cfg_if::cfg_if! {
         const ANY_CORE: libc::c_int = -1;
 
         /// Adds an event to the group of `leader`, or begins a group that waits for [`start`].
-        pub fn open(Event(kind, config): Event, leader: Option<&File>) -> io::Result<File> {
+        pub fn open(PerfEvent(kind, config): PerfEvent, leader: Option<&File>) -> io::Result<File> {
             let flags = USER_SPACE_ONLY | if leader.is_none() { DISABLED } else { 0 };
             let attributes = Attributes {
                 kind,
@@ -68,7 +68,7 @@ cfg_if::cfg_if! {
             unsafe { libc::ioctl(leader.as_raw_fd(), libc::_IO(b'$'.into(), 0), 0) };
         }
     } else {
-        pub fn open(Event(_kind, _config): Event, _leader: Option<&File>) -> io::Result<File> {
+        pub fn open(PerfEvent(_kind, _config): PerfEvent, _leader: Option<&File>) -> io::Result<File> {
             Err(io::ErrorKind::Unsupported.into())
         }
 

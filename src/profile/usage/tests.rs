@@ -4,9 +4,9 @@ use std::time::Duration;
 use super::events::{GroupReading, ScaledTotals};
 use super::*;
 
-const TASK_CLOCK: Event = Event(1, 1);
-const PAGE_FAULTS: Event = Event(1, 2);
-const UNKNOWN: Event = Event(1, u64::MAX);
+const TASK_CLOCK: PerfEvent = PerfEvent(1, 1);
+const PAGE_FAULTS: PerfEvent = PerfEvent(1, 2);
+const UNKNOWN: PerfEvent = PerfEvent(1, u64::MAX);
 
 /// Each touch is 4 MiB from the last, so it faults even where pages are huge.
 const TOUCHES: u64 = 16;

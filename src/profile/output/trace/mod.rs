@@ -1,15 +1,15 @@
 //! Reads the threads' journals behind them, and writes the calls out in one of three formats.
 //!
 //! A [`reader`] for each journal feeds that thread's [`stack`] and the [`flows`] that all share.
-//! They tell a [`format`](mod@format), whose text goes to the [`spool`].
+//! They tell a [`format`](mod@format), whose text goes to the [`file`](mod@file).
 
 mod chrome;
+mod file;
 mod flows;
 mod format;
 mod log;
 mod raw;
 mod reader;
-mod spool;
 mod stack;
 
 use std::sync::Arc;
@@ -17,10 +17,10 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 use std::{io, mem};
 
+use self::file::TraceFile;
 use self::flows::FlowsInFlight;
 use self::format::TraceFormat;
 use self::reader::JournalReader;
-use self::spool::Spool;
 use super::{Destination, TraceKind, warn};
 use crate::Profile;
 use crate::clock::Clock;
@@ -51,7 +51,7 @@ pub struct TraceWriter {
     flows: FlowsInFlight,
     short_flows: u64,
     format: Box<dyn TraceFormat>,
-    spool: Spool,
+    file: TraceFile,
     /// When the last record was read, and when the file last said that the program was alive.
     silent_since: u64,
     last_marked: u64,
@@ -78,7 +78,7 @@ impl TraceWriter {
                 TraceKind::Chrome => Box::new(chrome::ChromeFormat::new(header)),
                 TraceKind::Log => Box::<log::LogFormat>::default(),
             },
-            spool: Spool::open(destination)?,
+            file: TraceFile::open(destination)?,
             silent_since: 0,
             last_marked: 0,
             destination: destination.clone(),
@@ -202,7 +202,7 @@ impl TraceWriter {
                 calls.map(|call| (call, reader.known_until))
             });
             let ending = self.format.provisional_end(&mut open);
-            self.written = self.spool.append(self.format.pending(), &ending);
+            self.written = self.file.append(self.format.pending(), &ending);
             if let Err(cause) = &self.written {
                 let error =
                     (self.destination).error(io::Error::new(cause.kind(), cause.to_string()));
@@ -239,6 +239,6 @@ impl TraceWriter {
         self.write_flows(end, true);
         totals.header.dropped.below_granularity += self.short_flows;
         self.written?;
-        self.spool.close(|out| self.format.end(totals, out))
+        self.file.close(|out| self.format.end(totals, out))
     }
 }

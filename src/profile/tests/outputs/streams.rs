@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::symlink;
 use std::process::{self, Command, Stdio};
 
-use sigprof_core::{instant, scope};
+use sigprof_core::{Session, instant, scope};
 
 use crate::support::*;
 
@@ -18,6 +18,7 @@ cases! {
     a_named_pipe_that_nobody_opens_is_given_up_on => work,
     so_is_one_that_is_opened_and_not_read => work,
     a_named_pipe_can_get_its_reader_late => work,
+    standard_output_is_waited_for_and_the_wait_is_explained => || drop(session_with_calls()),
 }
 
 fn print_around_a_session() {
@@ -95,11 +96,16 @@ fn a_log_does_not_tear_the_programs_lines(subject: &Subject) {
 }
 
 /// Its trace is more than a pipe holds.
-fn work() {
-    let _session = session();
+fn session_with_calls() -> Session {
+    let session = session();
     for _ in 0..CALLS {
         scope!("work");
     }
+    session
+}
+
+fn work() {
+    let _session = session_with_calls();
     println!("done");
 }
 
@@ -152,4 +158,15 @@ fn a_named_pipe_can_get_its_reader_late(subject: &Subject) {
         text.lines().filter(|line| !line.starts_with('#')).count(),
         2 * CALLS
     );
+}
+
+fn standard_output_is_waited_for_and_the_wait_is_explained(subject: &Subject) {
+    let (mut command, said) = (subject.command("trace", "-"), subject.path("said"));
+    command
+        .stdout(Stdio::piped())
+        .stderr(File::create(said).unwrap());
+    let child = command.spawn().unwrap();
+    let is_explained = eventually(|| subject.read("said").contains("read from standard output"));
+    let text = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    assert!(is_explained && is_whole("-", &text));
 }

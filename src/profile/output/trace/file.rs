@@ -7,14 +7,14 @@ use std::sync::Arc;
 use crate::output::Destination;
 use crate::output::pipe::Pipe;
 
-pub enum Spool {
+pub enum TraceFile {
     /// `len` is where the provisional ending begins, and `file_len` where it ends.
     File { file: File, len: u64, file_len: u64 },
     /// A terminal, pipe or device, where nothing can be taken back.
     Pipe(Arc<Pipe>),
 }
 
-impl Spool {
+impl TraceFile {
     pub fn open(destination: &Destination) -> io::Result<Self> {
         Ok(match destination {
             Destination::File(claim) => Self::File {

@@ -61,7 +61,12 @@ impl Report {
             findings.warnings.extend(machine.doubts_for(cpus));
         }
         (findings.warnings).extend(vsipl::unknown_tags(&findings.profile, &options));
-        findings.timeline.apply(&options.limits());
+        let mut limits = options.limits();
+        // The page leaves out the calls of small rows, and not each short call.
+        if matches!(format.writer, Writer::Page(_)) {
+            limits.min_share = 0.0;
+        }
+        findings.timeline.apply(&limits);
         (format.prepare)(&mut findings);
         Ok(Self {
             findings,

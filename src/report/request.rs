@@ -146,7 +146,11 @@ impl Request {
         let Self {
             format, options, ..
         } = self;
-        let given = Vec::from_iter(options.given().chain(is_compared.then_some("baseline")));
+        let mut given = Vec::from_iter(options.given().chain(is_compared.then_some("baseline")));
+        // The page has totals by detail beside its tree.
+        if matches!(format.writer, Writer::Page(_)) && options.by == Some(crate::By::Detail) {
+            given.retain(|&field| field != "by");
+        }
         let takes_all = |view: &View| given.iter().all(|field| view.takes.contains(field));
         let shows_any_view = matches!(format.writer, Writer::Table(_));
         let implied = View::ALL.iter().copied().find(takes_all);

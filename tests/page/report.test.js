@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { FRAME, frame } from "./inputs.js";
 import { fixture, names, open, painted, press, status, texts, trace } from "./support.js";
 
-const FRAME = [
-  ["frame", 0, 1000],
-  ["range", 0, 600, { args: { detail: "beam 3" } }],
-  ["fft", 0, 600],
-  ["detect", 600, 100],
-  ["detect", 700, 200],
-  ["log", 100, 250, { tid: 2 }],
-];
-const frame = trace("frame.json", FRAME);
 const ALL = ["frame", "range", "fft", "detect", "(unexplained)", "log"];
 
 test("the tree has the figures of the terminal's report", async (t) => {
@@ -18,9 +10,9 @@ test("the tree has the figures of the terminal's report", async (t) => {
   assert.deepEqual(await names(page), ALL);
   const row = async (number) =>
     (await texts(page, `#tree tbody tr:nth-child(${number}) td`)).join();
-  assert.equal((await texts(page, "#tree th")).join(), "scope,total,self,calls,share,longest");
-  assert.equal(await row(4), "detect,300 µs,300 µs,2,24.0%,200 µs");
-  assert.equal(await row(5), "(unexplained),100 µs,,,8.0%,");
+  assert.equal((await texts(page, "#tree th")).join(), "scope,total,self,calls,mean,longest,share");
+  assert.equal(await row(4), "detect,300 µs,300 µs,2,150 µs,200 µs,24.0%");
+  assert.equal(await row(5), "(unexplained),100 µs,,,,,8.0%");
 });
 
 test("the tree folds and unfolds by keyboard and by click", async (t) => {

@@ -1,4 +1,5 @@
-// Makes reports with the release build of fmt-profile, and opens them in Chromium.
+// Makes reports with the release build of fmt-profile, and opens them in Chromium, or in Firefox
+// if PAGE_BROWSER=firefox. PAGE_BINARIES names the folder of another build.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -7,17 +8,27 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const root = path.join(import.meta.dirname, "../..");
-export const release = path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "release");
+export const release =
+  process.env.PAGE_BINARIES ??
+  path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "release");
 export const fixture = (name) => path.join(root, "tests/fmt_profile/fixtures", name);
 export const folder = mkdtempSync(path.join(tmpdir(), "sigprof-page-"));
 
-const onPath = process.env.PATH.split(path.delimiter).map((bin) => path.join(bin, "chromium"));
-export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath.find((file) => existsSync(file)),
-});
+const onPath = (...programs) =>
+  process.env.PATH.split(path.delimiter)
+    .flatMap((bin) => programs.map((program) => path.join(bin, program)))
+    .find((candidate) => existsSync(candidate));
+
+// The channel drives an ordinary Firefox, through WebDriver BiDi.
+export const browser = await (process.env.PAGE_BROWSER === "firefox"
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
+    })
+  : chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium") }));
 
 after(async () => {
   await browser.close();
@@ -31,11 +42,16 @@ export function run(program, args, env = {}) {
   return outcome.stdout;
 }
 
+/** Writes a file, and returns its name. */
+export function file(name, text) {
+  writeFileSync(path.join(folder, name), text);
+  return name;
+}
+
 /** Writes a trace of `[name, start, duration, more]` in µs, and returns its name. */
 export function trace(name, spans) {
   const events = spans.map(([name, ts, dur, more]) => ({ ph: "X", name, ts, dur, ...more }));
-  writeFileSync(path.join(folder, name), JSON.stringify(events));
-  return name;
+  return file(name, JSON.stringify(events));
 }
 
 /** Opens the report of `args`. The test fails if it errs, opens a dialog or loads a URL. */
@@ -43,10 +59,12 @@ export async function open(test, args, { output = "report.html", ...options } = 
   run("fmt-profile", [...args, "-o", output]);
   const url = pathToFileURL(path.join(folder, output)).href;
   const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, ...options });
+  const isOwn = (it) =>
+    [url, "data:,"].includes(it.split("#")[0]) || it.endsWith("/elsewhere.html");
   const surprises = [];
   page.on("pageerror", (error) => surprises.push(error.message));
   page.on("console", (line) => line.type() === "error" && surprises.push(line.text()));
-  page.on("request", (request) => request.url() === url || surprises.push(request.url()));
+  page.on("request", (request) => isOwn(request.url()) || surprises.push(request.url()));
   page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
   test.after(async () => {
     await page.close();
@@ -69,3 +87,35 @@ export const status = (page, section) => page.textContent(`${section} .status`);
 
 export const painted = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+/** The cells of the row with this name, by heading. */
+export const figures = (page, name, section = "#tree") =>
+  page.evaluate(
+    ([name, section]) => {
+      const rows = [...document.querySelectorAll(`${section} tbody tr`)];
+      const cells = [...rows.find((row) => row.cells[0].textContent.trim() === name).cells];
+      return Object.fromEntries(cells.slice(1).map((it) => [it.dataset.heading, it.textContent]));
+    },
+    [name, section],
+  );
+
+/** The pixels across the middle of a track of the timeline, each as `r,g,b,a`. */
+export async function pixels(page, track, down = 10) {
+  await painted(page);
+  return page.evaluate(
+    (y) => {
+      const canvas = document.querySelector("canvas");
+      const { data } = canvas.getContext("2d").getImageData(0, y, canvas.width, 1);
+      return Array.from({ length: canvas.width }, (_, x) => data.slice(4 * x, 4 * x + 4).join());
+    },
+    20 * (track + 1) + down,
+  );
+}
+
+/** How many separate stretches of `row` have this colour. */
+export const stretches = (row, colour) =>
+  row.filter((pixel, x) => pixel === colour && row[x - 1] !== colour).length;
+
+/** A value that the address holds. */
+export const inAddress = async (page, key) =>
+  new URLSearchParams(await page.evaluate(() => location.hash.slice(1))).get(key);

@@ -14,7 +14,6 @@ static DOUBLE_PRECISION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Roofline<'a> {
-    pub machine: &'a Machine,
     pub profile: &'a Profile,
     /// One for each row; `None` where it has no counts or took no time.
     pub standings: Vec<Option<Standing<'a>>>,
@@ -46,7 +45,6 @@ impl<'a> Roofline<'a> {
             Standing::of(row, &profile.header, machine, working_sets[row.index()])
         });
         Self {
-            machine,
             profile,
             standings: standings.collect(),
         }

@@ -6,26 +6,40 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::PageData;
-
 const MARKUP: &str = include_str!("assets/page.html");
-const STYLE: &str = include_str!("assets/page.css");
+const STYLE: &str = concat!(
+    include_str!("assets/page.css"),
+    include_str!("assets/tables.css"),
+    include_str!("assets/pictures.css")
+);
 
 /// Each module comes after those that it imports. Joined, they need no bundler and no imports.
-const MODULES: [&str; 10] = [
+const MODULES: &[&str] = &[
     include_str!("assets/dom.js"),
     include_str!("assets/text.js"),
+    include_str!("assets/address.js"),
     include_str!("assets/outline.js"),
-    include_str!("assets/table.js"),
-    include_str!("assets/flame.js"),
     include_str!("assets/tracks.js"),
+    include_str!("assets/search.js"),
+    include_str!("assets/searchbox.js"),
+    include_str!("assets/folding.js"),
+    include_str!("assets/sorting.js"),
+    include_str!("assets/table.js"),
+    include_str!("assets/frames.js"),
+    include_str!("assets/flame.js"),
+    include_str!("assets/scene.js"),
     include_str!("assets/paint.js"),
+    include_str!("assets/gestures.js"),
     include_str!("assets/timeline.js"),
+    include_str!("assets/details.js"),
+    include_str!("assets/charts.js"),
+    include_str!("assets/picked.js"),
+    include_str!("assets/room.js"),
     include_str!("assets/roofline.js"),
     include_str!("assets/main.js"),
 ];
 
-pub(super) fn write(report: &PageData<'_>, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(report: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     let markup = MARKUP.replace("<!-- style -->", &format!("<style>\n{STYLE}</style>"));
     let (before, after) = (markup.split_once("<!-- data and script -->")).expect("it is marked");
     let import = Regex::new(r"(?m)^import [^;]*;").expect("the pattern is valid");
@@ -35,9 +49,8 @@ pub(super) fn write(report: &PageData<'_>, out: &mut dyn Write) -> io::Result<()
         r#"{before}<script id="report" type="application/json">"#
     )?;
     report.serialize(&mut Serializer::with_formatter(&mut *out, InsideScript))?;
-    let script = MODULES
-        .map(|module| import.replace_all(module, ""))
-        .join("\n");
+    let script = MODULES.join("\n");
+    let script = import.replace_all(&script, "");
     write!(
         out,
         "</script>\n<script type=\"module\">\n{script}</script>{after}"

@@ -1,59 +1,89 @@
-//! Lays out the flame graph. Widths are busy time, so children fit in their parent on any threads.
+//! Measures the flame graph. Widths are busy time, so children fit in their parent on any threads,
+//! and a wait takes no room.
+
+use std::cmp::Reverse;
 
 use serde::Serialize;
-use sigprof_core::Profile;
-use sigprof_core::table::{Line, Table};
+use sigprof_core::table::{Line, Table, text};
+use sigprof_core::{Profile, Row};
 
-use super::hue;
+use super::{hue, printable};
+use crate::view::columns;
+
+const MOST_WAITS_NAMED: usize = 3;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Flame {
     /// What the whole width stands for.
     pub seconds: f64,
+    /// Whether threads or waits make its times and shares differ from the tree's.
+    pub differs_from_tree: bool,
     /// One for each line.
     pub frames: Vec<FlameFrame>,
+    pub notes: Vec<String>,
 }
 
-/// Its place is in fractions of the whole width.
 #[derive(Serialize)]
 pub(super) struct FlameFrame {
-    pub start: f64,
-    pub width: f64,
+    #[serde(skip)]
+    pub depth: usize,
+    pub seconds: f64,
     pub hue: u32,
 }
 
 impl Flame {
     /// `tree` must be the tree view of `profile`.
     pub fn new(tree: &Table<'_>, profile: &Profile) -> Self {
-        // The depth, the busy seconds and the hue.
-        let measure = |line| match line {
+        let frames = Vec::from_iter(tree.lines().map(|line| match line {
             Line::Item(at) => {
                 let row = profile.row_at(at);
-                (
-                    row.depth(),
-                    profile.header.seconds(row.busy_ticks()),
-                    hue(row.name()),
-                )
+                FlameFrame {
+                    depth: row.depth(),
+                    seconds: profile.header.seconds(row.busy_ticks()),
+                    hue: hue(row.name()),
+                }
             }
-            Line::MadeUp(line) => (line.caption.depth, line.busy_seconds, 0),
-        };
-        let top_level = tree.lines().map(measure).filter(|&(depth, ..)| depth == 0);
-        let whole = top_level.fold(0.0, |sum, (_, seconds, _)| sum + seconds);
-        // What is still free at each level.
-        let mut rooms = vec![(0.0_f64, 1.0)];
-        let frames = tree.lines().map(measure).map(|(depth, seconds, hue)| {
-            let (start, limit) = rooms[depth];
-            let end = (start + seconds / whole.max(f64::MIN_POSITIVE)).min(limit);
-            rooms.splice(depth.., [(end, limit), (start, end)]);
-            FlameFrame {
-                start,
-                width: end - start,
-                hue,
-            }
-        });
+            Line::MadeUp(line) => FlameFrame {
+                depth: line.caption.depth,
+                seconds: line.busy_seconds,
+                hue: 0,
+            },
+        }));
+        let top_level = frames.iter().filter(|frame| frame.depth == 0);
+        let seconds = top_level.fold(0.0, |sum, frame| sum + frame.seconds);
+        let whole = profile.header.seconds(profile.whole_ticks());
+        let has_busy_column = tree.figures().iter().any(|column| column.name == "busy");
         Self {
-            frames: frames.collect(),
-            seconds: whole,
+            seconds,
+            differs_from_tree: has_busy_column || (seconds - whole).abs() > whole / 2000.0,
+            frames,
+            notes: waits(tree.items.iter().map(|&at| profile.row_at(at)))
+                .into_iter()
+                .collect(),
         }
     }
+}
+
+/// A sentence on the time that has no frame.
+fn waits<'a>(rows: impl Iterator<Item = Row<'a>>) -> Option<String> {
+    let mut waits = Vec::from_iter(rows.filter_map(|row| match row.queued() {
+        Some(time) => Some((time, row, ":(queued)")),
+        None => row.is_wait().then(|| (row.self_time(), row, "")),
+    }));
+    waits.retain(|(time, ..)| !time.is_zero());
+    waits.sort_by_key(|&(time, ..)| Reverse(time));
+    let mut named = Vec::from_iter(
+        waits
+            .iter()
+            .take(MOST_WAITS_NAMED)
+            .map(|&(time, row, end)| {
+                let time = text::duration(time.as_secs_f64());
+                format!("{time} in {}{end}", printable(&columns::path(row)))
+            }),
+    );
+    if let more @ 1.. = waits.len() - named.len() {
+        named.push(format!("and {} more", text::count(more as u64)));
+    }
+    (!named.is_empty()).then(|| format!("Waits have no width: {}.", named.join(", ")))
 }

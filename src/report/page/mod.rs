@@ -4,7 +4,9 @@
 
 mod document;
 mod flame;
+mod lazy;
 mod plot;
+mod spread;
 mod svg;
 mod table;
 mod timeline;
@@ -16,12 +18,13 @@ use sigprof_core::model::Metric;
 use sigprof_core::table::{Cell, text};
 
 use self::flame::Flame;
+use self::lazy::Lazy;
 use self::plot::Plot;
-use self::table::PageTable;
+use self::table::{PageTable, Positions};
 use self::timeline::PageTimeline;
 use crate::Options;
 use crate::analyze::Findings;
-use crate::machine::Roofline;
+use crate::calls::By;
 use crate::view::{changes, tree};
 
 pub use self::svg::write as write_svg;
@@ -29,13 +32,17 @@ pub use self::timeline::prepare;
 
 /// `assets/report.d.ts` declares the same for the script.
 #[derive(Serialize)]
-struct PageData<'a> {
+#[serde(rename_all = "camelCase")]
+struct PageData<'a, S> {
     title: String,
     facts: Vec<(&'static str, String)>,
-    tree: PageTable,
+    warnings: Vec<String>,
+    tree: PageTable<'a>,
     flame: Flame,
-    comparison: Option<PageTable>,
+    spreads: S,
+    comparison: Option<PageTable<'a>>,
     timeline: Option<PageTimeline<'a>>,
+    by_detail: bool,
     roofline: Option<Plot<'a>>,
 }
 
@@ -49,19 +56,37 @@ pub fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io:
         )
     };
     let mut tree = tree::table(findings, options, |table| {
-        _ = table.figure("longest", longest)
+        table.figure("longest", longest);
     });
-    tree.warnings.clone_from(&findings.warnings);
+    // The facts say the same.
+    tree.title = None;
+    let positions = Positions::new(&tree, profile);
     let changes = (findings.comparison.as_ref()).map(|it| changes::table(it, options));
-    let roofline = (options.machine.as_ref()).map(|machine| Roofline::new(machine, profile));
+    let timeline = PageTimeline::new(findings, &positions, options);
+
+    let mut warnings = findings.warnings.clone();
+    let by_detail = options.by == Some(By::Detail);
+    if by_detail && timeline.is_none() {
+        let by = options.name("by");
+        warnings.push(format!(
+            "{by} has no effect, since only the calls of a trace have details"
+        ));
+    }
     let data = PageData {
         title: title(findings),
         facts: facts(findings, options),
-        tree: PageTable::new(&tree),
+        warnings: Vec::from_iter(
+            warnings
+                .iter()
+                .map(|it| printable(&format!("Warning: {it}"))),
+        ),
+        tree: PageTable(&tree),
         flame: Flame::new(&tree, profile),
-        comparison: changes.as_ref().map(PageTable::new),
-        timeline: PageTimeline::new(findings, options),
-        roofline: roofline.map(|roofline| Plot::new(&roofline, &tree.items)),
+        spreads: Lazy(|| spread::all(profile, &positions)),
+        comparison: changes.as_ref().map(PageTable),
+        timeline,
+        by_detail,
+        roofline: (options.machine.as_ref()).map(|machine| Plot::new(machine, profile, options)),
     };
     document::write(&data, out)
 }

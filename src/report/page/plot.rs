@@ -1,9 +1,14 @@
 //! The lines and points of the roofline plot, all for one thread.
 
 use serde::Serialize;
+use sigprof_core::table::text;
+use sigprof_core::{Profile, Row};
 
 use super::{hue, printable};
-use crate::machine::Roofline;
+use crate::Options;
+use crate::analyze::Limits;
+use crate::machine::{Machine, Roofline};
+use crate::view::columns;
 
 /// More would hide one another.
 const MAX_POINTS: usize = 200;
@@ -13,13 +18,14 @@ pub(super) struct Plot<'a> {
     peaks: [(&'static str, f64); 2],
     bandwidths: Vec<(&'a str, f64)>,
     points: Vec<Point<'a>>,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Point<'a> {
-    name: String,
-    shape: String,
+    text: String,
+    above: String,
     hue: u32,
     seconds: f64,
     intensity: f64,
@@ -29,25 +35,41 @@ struct Point<'a> {
 }
 
 impl<'a> Plot<'a> {
-    pub fn new(roofline: &Roofline<'a>, shown: &[usize]) -> Self {
-        let (machine, nodes) = (roofline.machine, roofline.profile.nodes());
-        let point = |node: usize| {
-            let standing = roofline.standings[node]?;
-            let (label, totals) = (&nodes[node].label, &nodes[node].totals);
-            (totals.ops > 0 && totals.bytes > 0).then(|| Point {
-                name: printable(&label.name),
-                shape: printable(&label.shape),
-                hue: hue(&label.name),
-                seconds: standing.seconds,
-                intensity: totals.ops as f64 / totals.bytes as f64,
-                flops: totals.ops as f64 / standing.seconds / standing.threads,
-                bound: standing.bound,
-                share_of_bound: standing.share_of_bound(),
-            })
+    /// The depth is no limit here, since the rows that count their work are mostly the deepest.
+    pub fn new(machine: &'a Machine, profile: &'a Profile, options: &Options) -> Self {
+        let standings = Roofline::new(machine, profile).standings;
+        let counted = profile
+            .rows()
+            .filter(|row| row.ops() > 0 && row.bytes() > 0);
+        let mut rows = Vec::from_iter(counted.filter_map(|it| Some((it, standings[it.index()]?))));
+        let all = rows.len();
+        let limits = Limits {
+            depth: usize::MAX,
+            ..options.limits()
         };
-        let mut points = Vec::from_iter(shown.iter().copied().filter_map(point));
-        points.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
-        points.truncate(MAX_POINTS);
+        let is_shown = limits.shown(profile);
+        rows.retain(|&(row, _)| is_shown(row));
+        rows.sort_by(|(_, a), (_, b)| b.seconds.total_cmp(&a.seconds));
+        rows.truncate(MAX_POINTS);
+
+        let note = match all - rows.len() {
+            _ if all == 0 => Some("No row counts both operations and bytes.".into()),
+            0 => None,
+            more => Some(format!(
+                "Rows with both counts that are too short or are filtered out, and have no dot: {}.",
+                text::count(more as u64)
+            )),
+        };
+        let points = rows.into_iter().map(|(row, standing)| Point {
+            text: printable(&row.label().to_string()),
+            above: printable(&above(row)),
+            hue: hue(row.name()),
+            seconds: standing.seconds,
+            intensity: row.ops() as f64 / row.bytes() as f64,
+            flops: row.ops() as f64 / standing.seconds / standing.threads,
+            bound: standing.bound,
+            share_of_bound: standing.share_of_bound(),
+        });
         Self {
             peaks: machine
                 .peaks()
@@ -55,7 +77,15 @@ impl<'a> Plot<'a> {
             bandwidths: (machine.levels())
                 .map(|at| (&*at.level, at.bytes_per_second.one_thread))
                 .collect(),
-            points,
+            points: points.collect(),
+            notes: note.into_iter().collect(),
         }
     }
+}
+
+/// The names around `row`, such as `frame:vmmul:`.
+fn above(row: Row<'_>) -> String {
+    let mut path = columns::path(row);
+    path.truncate(path.len() - row.label().to_string().len());
+    path
 }

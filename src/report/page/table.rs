@@ -1,21 +1,20 @@
 //! A view's table as rows that the page can fold and sort.
 
-use serde::Serialize;
-use sigprof_core::table::{Caption, Cell, Table, Tone};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use sigprof_core::Profile;
+use sigprof_core::table::{Caption, Cell, Line, Table, Tone};
 
+use super::lazy::Lazy;
 use super::printable;
 
-#[derive(Serialize)]
-pub(super) struct PageTable {
-    columns: Vec<Heading>,
-    rows: Vec<PageRow>,
-    notes: Vec<String>,
-}
+pub(super) struct PageTable<'a>(pub &'a Table<'a>);
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Heading {
     heading: &'static str,
-    unit: &'static str,
+    is_text: bool,
 }
 
 #[derive(Serialize)]
@@ -24,32 +23,63 @@ struct PageRow {
     name: String,
     remark: String,
     tone: String,
-    cells: Vec<serde_json::Value>,
+    cells: Vec<String>,
+    values: Vec<Option<f64>>,
 }
 
-impl PageTable {
-    pub fn new(table: &Table<'_>) -> Self {
+/// For each row of a profile, its position among the lines of the tree if it is shown. The script
+/// knows a row by that.
+pub(super) struct Positions(Vec<Option<u32>>);
+
+impl Serialize for PageTable<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(table) = self;
         let figures = table.figures();
-        let columns = figures.iter().map(|column| Heading {
+        let headings = Vec::from_iter(figures.iter().map(|column| Heading {
             heading: column.name,
-            unit: (table.lines().find_map(|line| unit(&column.cell(line)))).unwrap_or("text"),
-        });
-        let rows = table.lines().map(|line| {
+            is_text: !(table.lines()).any(|line| number(&column.cell(line)).is_some()),
+        }));
+        let row = |line| {
             let caption = table.caption(line);
+            let cells = figures.iter().map(|column| column.cell(line));
+            let (cells, values) = cells
+                .map(|cell| (printable(&cell.to_string()), number(&cell)))
+                .unzip();
             PageRow {
                 depth: caption.depth,
                 name: printable(&caption.name),
                 remark: printable(&caption.remark),
                 tone: classes(&caption),
-                cells: figures.iter().map(|it| value(&it.cell(line))).collect(),
+                cells,
+                values,
             }
-        });
-        let warnings = table.warnings.iter().map(|it| format!("Warning: {it}"));
-        Self {
-            columns: columns.collect(),
-            rows: rows.collect(),
-            notes: (warnings.chain(table.notes.clone()).map(|it| printable(&it))).collect(),
+        };
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("title", &table.title.as_deref().map(printable))?;
+        map.serialize_entry("nameHeading", table.caption_heading)?;
+        map.serialize_entry("columns", &headings)?;
+        map.serialize_entry("rows", &Lazy(|| table.lines().map(row)))?;
+        map.serialize_entry("ifEmpty", &printable(&table.if_empty))?;
+        let notes = || table.notes.iter().map(|note| printable(note));
+        map.serialize_entry("notes", &Lazy(notes))?;
+        map.end()
+    }
+}
+
+impl Positions {
+    /// `tree` must be the tree view of `profile`.
+    pub fn new(tree: &Table<'_>, profile: &Profile) -> Self {
+        let mut positions = vec![None; profile.nodes().len()];
+        for (line, position) in tree.lines().zip(0..) {
+            if let Line::Item(row) = line {
+                positions[row] = Some(position);
+            }
         }
+        Self(positions)
+    }
+
+    pub fn of(&self, row: usize) -> Option<u32> {
+        self.0[row]
     }
 }
 
@@ -62,28 +92,15 @@ pub(super) fn classes(caption: &Caption) -> String {
         Tone::Faster => "faster",
         Tone::New => "new",
         Tone::Gone => "gone",
+        _ if caption.is_stressed => return "hot".into(),
         _ => return String::new(),
     };
     [tone, if caption.is_stressed { " cause" } else { "" }].concat()
 }
 
-fn value(cell: &Cell) -> serde_json::Value {
-    match cell {
-        Cell::Count(count) => (*count).into(),
-        Cell::Text(_) | Cell::Path(_) | Cell::Flag(_) => printable(&cell.to_string()).into(),
-        other => other.as_f64().into(),
+fn number(cell: &Cell) -> Option<f64> {
+    match *cell {
+        Cell::Count(count) => Some(count as f64),
+        _ => cell.as_f64(),
     }
-}
-
-fn unit(cell: &Cell) -> Option<&'static str> {
-    Some(match cell {
-        Cell::Absent => return None,
-        Cell::Count(_) => "count",
-        Cell::Seconds(_) | Cell::Moment(_) => "seconds",
-        Cell::Difference(_) => "difference",
-        Cell::Share(_) => "share",
-        Cell::Change(_) => "change",
-        Cell::Number(_) => "rate",
-        _ => "text",
-    })
 }

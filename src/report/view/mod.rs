@@ -4,7 +4,7 @@ mod account;
 mod bounds;
 mod callers;
 pub mod changes;
-mod columns;
+pub mod columns;
 mod events;
 mod flat;
 mod gaps;

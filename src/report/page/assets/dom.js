@@ -72,3 +72,51 @@ export function focusIn(group, member) {
   member.tabIndex = 0;
   member.focus();
 }
+
+/**
+ * Lets the arrow keys move among `members`, which together take one tab stop.
+ * @param {HTMLElement | SVGElement} group
+ * @param {() => Element[]} members
+ * @returns {void}
+ */
+export function moveByArrows(group, members) {
+  const step = (/** @type {number} */ by) => () => {
+    const at = members().findIndex((member) => member === document.activeElement);
+    focusIn(group, members()[at + by]);
+  };
+  onKeys(group, {
+    ArrowRight: step(1),
+    ArrowDown: step(1),
+    ArrowLeft: step(-1),
+    ArrowUp: step(-1),
+  });
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} action
+ * @returns {HTMLButtonElement}
+ */
+export function actionButton(text, action) {
+  const button = html("button", { type: "button" }, text);
+  button.addEventListener("click", action);
+  return button;
+}
+
+/** @type {(sentences: string[]) => HTMLElement[]} */
+export const paragraphs = (sentences) => sentences.map((sentence) => html("p", {}, sentence));
+
+/**
+ * Calls `draw` whenever the window has changed the width of `element`.
+ * @param {Element} element
+ * @param {() => void} draw
+ * @returns {void}
+ */
+export function onResize(element, draw) {
+  let width = element.clientWidth;
+  new ResizeObserver(() => {
+    if (element.clientWidth === width) return;
+    width = element.clientWidth;
+    requestAnimationFrame(draw);
+  }).observe(element);
+}

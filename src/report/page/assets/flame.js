@@ -1,126 +1,146 @@
 // The flame graph, from the top level down, with zoom.
 
+/** @import { Frame, Subject } from "./frames.js" */
 /** @import { Branch } from "./outline.js" */
-/** @import { Flame, Row } from "./report.js" */
-import { focusIn, html, onKeys, statusLine } from "./dom.js";
-import { outline, rowText } from "./outline.js";
-import { duration, matches, percent } from "./text.js";
+/** @import { Flame, Table } from "./report.js" */
+import { recallNumbers, remember } from "./address.js";
+import { focusIn, html, onKeys, onResize, paragraphs, statusLine } from "./dom.js";
+import { layOut, membersOf } from "./frames.js";
+import { outline, rowText, withAncestors } from "./outline.js";
+import { count, duration, percent } from "./text.js";
 
-/** Narrower or deeper frames appear on zooming in. */
-const MIN_WIDTH = 1 / 1500;
-const MAX_LEVELS = 64;
-
-/** @type {Row} */
-const WHOLE_RUN = { depth: -1, name: "all", remark: "", tone: "remainder", cells: [] };
+/** In pixels. */
+const MIN_FRAME_WIDTH = 3;
 
 export class FlameGraph {
   #box = html("div", { class: "box", role: "group", "aria-label": "Flame graph" });
   #status = statusLine();
-  /** @type {Map<Branch, HTMLElement>} */
-  #buttons = new Map();
-  #query = "";
+  #figures = html("p", { class: "figures hint" });
+  /** @type {Frame[]} In the order of the box's buttons. */
+  #frames = [];
+  /** @type {{ rows: Set<number>, around: Set<Branch> } | undefined} */
+  #found;
 
   /**
    * @param {HTMLElement} section
-   * @param {Row[]} rows
+   * @param {Table} tree
    * @param {Flame} flame
    */
-  constructor(section, rows, flame) {
-    this.rows = rows;
+  constructor(section, tree, flame) {
+    this.tree = tree;
     this.flame = flame;
-    this.root = outline(rows).root;
-    this.zoomed = this.root;
-    this.focused = this.root;
-    section.append(this.#box, this.#status);
-    onKeys(this.#box, {
-      ArrowUp: () => this.#focus(this.focused.parent),
-      ArrowDown: () => this.#focus(this.focused.children.find((it) => this.#buttons.has(it))),
-      ArrowLeft: () => this.#focus(this.#beside(-1)),
-      ArrowRight: () => this.#focus(this.#beside(1)),
-      Escape: () => this.#zoom(this.root),
-    });
-    this.#draw();
-  }
-
-  /** @param {string} query */
-  search(query) {
-    this.#query = query;
-    this.#draw();
-  }
-
-  /** @param {Branch} branch */
-  #zoom(branch) {
-    this.zoomed = branch;
-    this.#draw();
-    this.#focus(branch);
-  }
-
-  /** @param {Branch | undefined} branch */
-  #focus(branch) {
-    focusIn(this.#box, branch && this.#buttons.get(branch));
-  }
-
-  /**
-   * @param {number} step
-   * @returns {Branch | undefined}
-   */
-  #beside(step) {
-    const { depth } = this.#frame(this.focused);
-    const level = [...this.#buttons.keys()].filter((it) => this.#frame(it).depth === depth);
-    return level[level.indexOf(this.focused) + step];
-  }
-
-  /**
-   * @param {Branch} branch
-   * @returns {Row & Flame["frames"][number]}
-   */
-  #frame({ index }) {
-    if (index < 0) return { ...WHOLE_RUN, start: 0, width: 1, hue: 0 };
-    return { ...this.rows[index], ...this.flame.frames[index] };
-  }
-
-  #draw() {
-    /** @type {Branch[][]} */
-    const levels = [[this.zoomed]];
-    for (let up = this.zoomed.parent; up; up = up.parent) levels.unshift([up]);
-    levels.splice(1, levels.length - MAX_LEVELS / 2);
-
-    const least = this.#frame(this.zoomed).width * MIN_WIDTH;
-    const isWide = (/** @type {Branch} */ { index }) => this.flame.frames[index].width > least;
-    for (let level = [this.zoomed]; levels.length < MAX_LEVELS; levels.push(level)) {
-      level = level.flatMap(({ children }) => children.filter(isWide));
-      if (level.length === 0) break;
+    this.outline = outline(tree.rows);
+    for (const { children } of [this.outline.root, ...this.outline.branches]) {
+      children.sort((a, b) => this.#seconds(b) - this.#seconds(a));
     }
-
-    this.#buttons.clear();
-    levels.forEach((branches, level) => {
-      for (const branch of branches) this.#buttons.set(branch, this.#button(branch, level));
+    section.append(this.#box, this.#status, this.#figures, ...paragraphs(flame.notes));
+    onKeys(this.#box, {
+      ArrowUp: () => this.#move(-1, 0),
+      ArrowDown: () => this.#move(1, 0),
+      ArrowLeft: () => this.#move(0, -1),
+      ArrowRight: () => this.#move(0, 1),
+      Escape: () => this.#zoom({ branch: this.outline.root }),
     });
-    this.#buttons.get(this.zoomed)?.setAttribute("tabindex", "0");
-    this.#box.replaceChildren(...this.#buttons.values());
-    this.#box.style.height = `calc(${levels.length} * var(--frame-height) + 2px)`;
+    onResize(this.#box, () => this.restore());
   }
 
   /**
-   * @param {Branch} branch
-   * @param {number} level
+   * @param {string} query
+   * @param {Set<number>} rows Those that match.
+   */
+  search(query, rows) {
+    const around = withAncestors([...rows].map((index) => this.outline.branches[index]));
+    this.#found = query ? { rows, around } : undefined;
+    this.restore();
+  }
+
+  zoomOut() {
+    remember("flame", "", true);
+    this.restore();
+  }
+
+  restore() {
+    const [index, ...group] = recallNumbers("flame");
+    const branch = this.outline.branches[index] ?? this.outline.root;
+    const zoomed = group.length === 2 ? { branch, group } : { branch };
+    const least = MIN_FRAME_WIDTH / Math.max(this.#box.clientWidth, 100);
+    this.#frames = layOut(zoomed, (it) => this.#seconds(it), least);
+    const buttons = this.#frames.map((frame) => this.#button(frame));
+    const isZoomed = (/** @type {Frame} */ it) => it.branch === branch && it.group === zoomed.group;
+    buttons[this.#frames.findIndex(isZoomed)].tabIndex = 0;
+    this.#box.replaceChildren(...buttons);
+    const levels = this.#frames[buttons.length - 1].level + 1;
+    this.#box.style.height = `calc(${levels} * var(--frame-height) + 2px)`;
+  }
+
+  /** @type {(branch: Branch) => number} */
+  #seconds = ({ index }) => this.flame.frames[index]?.seconds ?? this.flame.seconds;
+
+  /** @param {Subject} subject */
+  #zoom({ branch, group = [] }) {
+    remember("flame", branch.parent || group.length ? [branch.index, ...group] : [], true);
+    this.restore();
+    focusIn(this.#box, this.#box.querySelector('[tabindex="0"]'));
+  }
+
+  /**
+   * @param {number} down
+   * @param {number} right
+   */
+  #move(down, right) {
+    const buttons = [...this.#box.children];
+    const at = buttons.findIndex((button) => button === document.activeElement);
+    const from = this.#frames[at];
+    const to = this.#frames.findIndex(({ level, left, width }, position) => {
+      if (level !== from?.level + down) return false;
+      if (right) return position === at + right;
+      return left <= from.left + 1e-9 && from.left + 1e-9 < left + width;
+    });
+    focusIn(this.#box, buttons[to]);
+  }
+
+  /**
+   * @param {Frame} frame
    * @returns {HTMLElement}
    */
-  #button(branch, level) {
-    const [frame, view] = [this.#frame(branch), this.#frame(this.zoomed)];
-    const left = Math.max(0, (frame.start - view.start) / view.width);
-    const width = Math.min(1 - left, frame.width / view.width);
-    const style = `--level: ${level}; --hue: ${frame.hue}; left: ${100 * left}%; width: ${100 * width}%`;
-    const text = rowText(frame);
-    const title = `${text}: ${duration(frame.width * this.flame.seconds)}, ${percent(frame.width)}`;
-    const button = html("button", { tabindex: -1, class: frame.tone, style, title }, text);
-    button.classList.toggle("unmatched", !matches(text, this.#query));
-    button.addEventListener("click", () => this.#zoom(branch));
-    button.addEventListener("pointerenter", () => (this.#status.textContent = title));
-    button.addEventListener("focus", () => {
-      this.focused = branch;
-      this.#status.textContent = title;
-    });
+  #button(frame) {
+    const { branch, group, level, left, width } = frame;
+    const row = group ? undefined : this.tree.rows[branch.index];
+    const text = row ? rowText(row) : group ? `(${count(group[1] - group[0])} small)` : "all";
+    const [time, share] = [
+      duration(frame.seconds),
+      percent(frame.seconds / this.flame.seconds || 0),
+    ];
+    const size = this.flame.differsFromTree
+      ? `${text}: ${time} busy, ${share} of busy time`
+      : `${text}: ${time}, ${share}`;
+    const figures = (row?.cells ?? [])
+      .flatMap((cell, at) => (cell ? `${this.tree.columns[at].heading} ${cell}` : []))
+      .join(" · ");
+
+    const hue = this.flame.frames[branch.index]?.hue ?? 0;
+    const style = `--level: ${level}; --hue: ${hue}; left: ${100 * left}%; width: ${100 * width}%`;
+    const attributes = { class: row?.tone ?? "remainder", style, title: `${size}\n${figures}` };
+    const button = html("button", { tabindex: -1, ...attributes }, text);
+    button.classList.toggle("unmatched", !this.#isFound(frame));
+    button.addEventListener("click", () => this.#zoom(frame));
+    for (const event of ["pointerenter", "focus"]) {
+      button.addEventListener(event, () => {
+        this.#status.textContent = size;
+        this.#figures.textContent = figures;
+      });
+    }
     return button;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @returns {boolean}
+   */
+  #isFound(frame) {
+    const found = this.#found;
+    if (!found) return true;
+    if (frame.group) return membersOf(frame).some((branch) => found.around.has(branch));
+    return found.rows.has(frame.branch.index);
   }
 }

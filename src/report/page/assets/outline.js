@@ -29,3 +29,13 @@ export function outline(rows) {
 
 /** @type {(row: Row) => string} */
 export const rowText = ({ name, remark }) => `${name} ${remark}`.trimEnd();
+
+/**
+ * @param {Branch[]} branches
+ * @returns {Set<Branch>} Those, and all around them.
+ */
+export function withAncestors(branches) {
+  const all = new Set(branches);
+  for (const { parent } of all) if (parent) all.add(parent);
+  return all;
+}

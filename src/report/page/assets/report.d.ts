@@ -1,25 +1,34 @@
 // The data that the Rust files one folder up embed in the page. Times are in seconds, except on
-// the timeline.
+// the timeline. A `row` is a position among the rows of the tree.
 
 export interface Report {
   title: string;
   facts: [string, string][];
+  warnings: string[];
   tree: Table;
   flame: Flame;
+  spreads: Spread[];
   comparison: Table | null;
+  overruns: Table | null;
+  /** One for each row of the overruns. */
+  lateCalls: { row: number | null; seconds: number }[];
+  threads: Table | null;
+  gauges: Table | null;
   timeline: Timeline | null;
+  /** Whether the totals by detail start open. */
+  byDetail: boolean;
   roofline: Roofline | null;
 }
 
 export interface Table {
-  columns: { heading: string; unit: Unit }[];
+  title: string | null;
+  nameHeading: string;
+  columns: { heading: string; isText: boolean }[];
   /** Depth first. */
   rows: Row[];
+  ifEmpty: string;
   notes: string[];
 }
-
-export type Unit = "text" | "count" | "seconds" | "difference" | "share" | "change" | "rate";
-export type Cell = string | number | null;
 
 export interface Row {
   depth: number;
@@ -27,23 +36,57 @@ export interface Row {
   remark: string;
   /** Class names. */
   tone: string;
-  cells: Cell[];
+  /** As the terminal writes them. */
+  cells: string[];
+  /** The numbers behind the cells. */
+  values: (number | null)[];
 }
 
 export interface Flame {
   seconds: number;
+  /** Whether busy time is not the tree's wall time, because of threads or waits. */
+  differsFromTree: boolean;
   /** One for each row of the tree. */
-  frames: { start: number; width: number; hue: number }[];
-}
-
-export interface Timeline {
-  labels: { text: string; hue: number }[];
-  details: string[];
-  threads: { name: string; lanes: Lane[] }[];
+  frames: { seconds: number; hue: number }[];
   notes: string[];
 }
 
-/** The calls at one depth of one thread, in order. Times are in nanoseconds. */
+/** How the calls of one row vary. */
+export interface Spread {
+  row: number;
+  histogram: Histogram | null;
+  budget: number | null;
+  /** Its worst overruns, in the order that they began. */
+  late: { start: number; seconds: number }[];
+}
+
+/** Each bin ends at the same multiple of its beginning. */
+export interface Histogram {
+  least: number;
+  most: number;
+  counts: number[];
+}
+
+/** Times are in nanoseconds. */
+export interface Timeline {
+  labels: Label[];
+  details: string[];
+  threads: { name: string; lanes: Lane[] }[];
+  gauges: { name: string; steps: number[]; values: number[] }[];
+  notes: string[];
+}
+
+export interface Label {
+  name: string;
+  text: string;
+  hue: number;
+  /** A visit is work that a thread did for a call on another, or for a flow. */
+  kind: "call" | "wait" | "visit";
+  row: number | null;
+  budget: number | null;
+}
+
+/** The calls at one depth of one thread, in order. */
 export interface Lane {
   /** From the start of the call before. */
   steps: number[];
@@ -52,6 +95,8 @@ export interface Lane {
   details: number[];
   /** The positions of calls that never ended. */
   open: number[];
+  /** The flow that each belongs to, or 0. It is empty if none does. */
+  flows: number[];
 }
 
 export interface Roofline {
@@ -61,11 +106,13 @@ export interface Roofline {
   bandwidths: [string, number][];
   /** Longest first. */
   points: Point[];
+  notes: string[];
 }
 
 export interface Point {
-  name: string;
-  shape: string;
+  text: string;
+  /** The names around it, each followed by a colon. */
+  above: string;
   hue: number;
   seconds: number;
   intensity: number;

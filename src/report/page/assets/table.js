@@ -1,68 +1,102 @@
-// A tree of rows to fold, sort and search.
+// A tree of rows to fold, sort, search and pick from.
 
 /** @import { Branch } from "./outline.js" */
-/** @import { Cell, Table } from "./report.js" */
-import { focusIn, html, onKeys } from "./dom.js";
+/** @import { Table } from "./report.js" */
+import { focusIn, html, onKeys, paragraphs } from "./dom.js";
+import { Folding } from "./folding.js";
 import { outline, rowText } from "./outline.js";
-import { cellText, count, matches } from "./text.js";
+import { matchingRows } from "./search.js";
+import { Headings } from "./sorting.js";
+import { count } from "./text.js";
 
 /** Rows are put on the page this many at a time, since a profile can have a million. */
 const BATCH = 500;
 const MAX_INDENT = 24;
 
-/** Stands for the names where a column's number is expected. */
-const NAMES = -1;
+/**
+ * What a row leads to. Each function gets the row's position.
+ * @typedef {object} Leads
+ * @property {(index: number) => void} [pick]
+ * @property {(index: number) => void} [showCall] Goes to the row's call on the timeline.
+ * @property {string} [callHeading] The column whose cells are links to that call.
+ */
 
 export class TreeTable {
   #body = html("tbody");
   #more = html("button", { type: "button" });
-  #nothing = html("p", { role: "status" }, "No row to show.");
-  /** @type {Set<Branch>} */
-  #folded = new Set();
-  /** @type {Set<Branch> | undefined} The rows that match the search, and those around them. */
-  #found;
+  #nothing = html("p", { role: "status" });
   /** @type {Branch[]} */
   #shown = [];
   #limit = BATCH;
+  #picked = -1;
 
   /**
    * @param {HTMLElement} section
    * @param {Table} table
+   * @param {Leads} leads
    */
-  constructor(section, table) {
+  constructor(section, table, leads = {}) {
     this.table = table;
+    this.leads = leads;
     this.outline = outline(table.rows);
-    const headings = ["scope", ...table.columns.map(({ heading }) => heading)];
-    const head = html("tr", {}, ...headings.map((text, at) => this.#heading(text, at + NAMES)));
-    const label = section.querySelector("h2")?.textContent ?? "";
+    this.folding = this.unsearched = new Folding(this.outline.root);
+    this.headings = new Headings(table, `${section.id}-sort`, () => this.restore());
+    const label = section.firstElementChild?.textContent ?? "";
     const grid = html("table", { role: "treegrid", "aria-label": label });
-    grid.append(html("thead", {}, head), this.#body);
+    grid.append(html("thead", {}, this.headings.element), this.#body);
+    section.append(...paragraphs(table.title ? [table.title] : []));
     section.append(html("div", { class: "box" }, grid, this.#more), this.#nothing);
-    section.append(...table.notes.map((note) => html("p", {}, note)));
+    section.append(...paragraphs(table.notes));
+    this.#nothing.textContent = table.rows.length ? "No row to show." : table.ifEmpty;
     this.#listen();
+  }
+
+  restore() {
+    this.headings.sort([this.outline.root, ...this.outline.branches]);
     this.#draw();
   }
 
-  /** @param {string} query */
-  search(query) {
-    this.#found = query ? new Set() : undefined;
-    for (const branch of query ? this.outline.branches : []) {
-      if (!matches(rowText(this.table.rows[branch.index]), query)) continue;
-      for (let up = branch; up.parent && !this.#found?.has(up); up = up.parent) {
-        this.#found?.add(up);
-        this.#folded.delete(up);
-      }
-    }
+  /**
+   * @param {string} query
+   * @param {Set<number>} [rows] Those that match, if the table alone cannot tell.
+   */
+  search(query, rows) {
+    const { root, branches } = this.outline;
+    const found = query && [...(rows ?? matchingRows(this.table.rows, query))];
+    const matches = found && found.map((index) => branches[index]);
+    this.folding = matches ? new Folding(root, matches) : this.unsearched;
     this.#limit = BATCH;
     this.#draw();
+  }
+
+  /** @returns {number[]} The positions of the rows that are not folded away, from the top down. */
+  order() {
+    return this.#shown.map(({ index }) => index);
+  }
+
+  /** @param {number} index */
+  mark(index) {
+    this.#picked = index;
+    [...this.#body.rows].forEach((row, at) => {
+      row.ariaSelected = this.#shown[at].index === index ? "true" : null;
+    });
+  }
+
+  /** @param {number} index A row that is not folded away. */
+  scrollTo(index) {
+    const position = this.order().indexOf(index);
+    this.#limit = Math.max(this.#limit, position + 1);
+    this.#draw();
+    this.#body.rows[position]?.scrollIntoView({ block: "nearest" });
   }
 
   #listen() {
     const body = this.#body;
     const at = () => [...body.rows].findIndex((row) => row === document.activeElement);
     const go = (/** @type {number} */ position) => focusIn(body, body.rows[position]);
-    const isOpen = () => body.rows[at()].ariaExpanded === "true";
+    const isOpen = () => this.folding.isOpen(this.#shown[at()]);
     const toggle = () => this.#toggle(at());
+    const showCall = () => this.leads.showCall?.(this.#shown[at()].index);
     const toParent = () => go(this.#shown.findIndex((up) => up === this.#shown[at()].parent));
     onKeys(body, {
       ArrowDown: () => go(at() + 1),
@@ -71,9 +105,16 @@ export class TreeTable {
       ArrowRight: () => (isOpen() ? go(at() + 1) : toggle()),
       Home: () => go(0),
       End: () => go(body.rows.length - 1),
-      Enter: toggle,
+      Enter: () => (this.#shown[at()].children.length ? toggle() : showCall()),
+      l: showCall,
     });
-    body.addEventListener("click", () => getSelection()?.isCollapsed && toggle());
+    body.addEventListener("focusin", () => this.leads.pick?.(this.#shown[at()].index));
+    body.addEventListener("click", ({ target }) => {
+      if (!(target instanceof Element) || at() < 0) return;
+      if (target.matches(".link")) showCall();
+      // The text of a name never folds, so that a double click can select it.
+      else if (target.matches("td:first-child") && getSelection()?.isCollapsed) toggle();
+    });
     this.#more.addEventListener("click", () => {
       const firstNew = this.#limit;
       this.#limit += BATCH;
@@ -86,61 +127,17 @@ export class TreeTable {
   #toggle(position) {
     const branch = this.#shown[position];
     if (!branch?.children.length) return;
-    if (!this.#folded.delete(branch)) this.#folded.add(branch);
+    this.folding.toggle(branch);
     this.#draw();
     focusIn(this.#body, this.#body.rows[position]);
   }
 
-  /**
-   * @param {string} text
-   * @param {number} column
-   * @returns {HTMLElement}
-   */
-  #heading(text, column) {
-    const heading = html("th", { scope: "col" }, html("button", { type: "button" }, text));
-    const isText = column === NAMES || this.table.columns[column].unit === "text";
-    heading.addEventListener("click", () => {
-      const ascending = heading.ariaSort ? heading.ariaSort === "descending" : isText;
-      heading.parentElement?.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-      heading.ariaSort = ascending ? "ascending" : "descending";
-      this.#sort(column, ascending ? 1 : -1);
-    });
-    return heading;
-  }
-
-  /**
-   * Sorts each row's children. Empty cells come last in either direction.
-   * @param {number} column
-   * @param {number} direction
-   */
-  #sort(column, direction) {
-    const { rows } = this.table;
-    /** @type {(branch: Branch) => Cell} */
-    const key = ({ index }) => (column === NAMES ? rows[index].name : rows[index].cells[column]);
-    const { compare } = new Intl.Collator("en", { numeric: true });
-    /** @type {(a: Cell, b: Cell) => number} */
-    const order = (a, b) => {
-      if (a === null || b === null) return Number(a === null) - Number(b === null);
-      return direction * (typeof a === "number" ? a - Number(b) : compare(a, `${b}`));
-    };
-    for (const { children } of [this.outline.root, ...this.outline.branches]) {
-      children.sort((a, b) => order(key(a), key(b)));
-    }
-    this.#draw();
-  }
-
   #draw() {
-    this.#shown = [];
-    const pending = this.outline.root.children.toReversed();
-    for (let branch; (branch = pending.pop());) {
-      if (this.#found?.has(branch) === false) continue;
-      this.#shown.push(branch);
-      if (this.#folded.has(branch)) continue;
-      for (const child of branch.children.toReversed()) pending.push(child);
-    }
+    this.#shown = this.folding.shown();
     const rows = this.#shown.slice(0, this.#limit).map((branch) => this.#row(branch));
     rows[0]?.setAttribute("tabindex", "0");
     this.#body.replaceChildren(...rows);
+    this.mark(this.#picked);
     const left = this.#shown.length - rows.length;
     this.#more.textContent = `Show more (${count(left)} left)`;
     this.#more.hidden = left === 0;
@@ -154,15 +151,22 @@ export class TreeTable {
   #row(branch) {
     const row = this.table.rows[branch.index];
     const style = `--indent: ${Math.min(row.depth, MAX_INDENT)}`;
-    const remark = html("span", { class: "remark" }, `  ${row.remark}`);
-    const element = html("tr", { tabindex: -1, class: row.tone, "aria-level": row.depth + 1 });
-    element.append(html("td", { style, title: rowText(row) }, row.name, remark));
-    this.table.columns.forEach(({ heading, unit }, column) => {
-      const cell = row.cells[column];
-      const bar = { class: "bar", style: `--share: ${100 * Number(cell)}%` };
-      element.append(html("td", heading === "share" ? bar : {}, cellText(cell, unit)));
+    const element = html("tr", {
+      tabindex: -1,
+      class: row.tone,
+      "aria-level": row.depth + 1,
+      style,
     });
-    if (branch.children.length) element.ariaExpanded = `${!this.#folded.has(branch)}`;
+    const name = html("span", {}, row.name, html("span", { class: "remark" }, `  ${row.remark}`));
+    element.append(html("td", { title: rowText(row) }, name));
+    this.table.columns.forEach(({ heading, isText }, column) => {
+      const cell = html("td", { "data-heading": heading }, row.cells[column]);
+      cell.classList.toggle("text", isText);
+      cell.classList.toggle("link", heading === this.leads.callHeading && row.cells[column] !== "");
+      if (heading === "share") cell.style.setProperty("--share", `${row.values[column] ?? 0}`);
+      element.append(cell);
+    });
+    if (branch.children.length) element.ariaExpanded = `${this.folding.isOpen(branch)}`;
     return element;
   }
 }

@@ -1,6 +1,4 @@
-// Writes figures as the terminal report does.
-
-/** @import { Cell, Unit } from "./report.js" */
+// Writes the figures that the page works out itself, as the terminal report would.
 
 /** @type {[number, string][]} */
 const TIME_UNITS = [
@@ -34,34 +32,8 @@ export function duration(seconds) {
   return seconds === 0 ? "0" : `${figure(seconds * scale)} ${unit}`;
 }
 
-/**
- * @param {Cell} cell
- * @param {Unit} unit
- * @returns {string}
- */
-export function cellText(cell, unit) {
-  if (typeof cell !== "number") return cell ?? "";
-  switch (unit) {
-    case "seconds":
-      return duration(cell);
-    case "difference":
-      return ["-", "", "+"][Math.sign(cell) + 1] + duration(Math.abs(cell));
-    case "share":
-      return percent(cell);
-    case "change":
-      return (cell < 0 ? "" : "+") + percent(cell);
-    case "rate":
-      return figure(cell);
-    default:
-      return count(cell);
-  }
-}
+/** @type {(nanoseconds: number) => string} */
+export const elapsed = (nanoseconds) => duration(nanoseconds / 1e9);
 
-/**
- * @param {string} text
- * @param {string} query In lower case.
- * @returns {boolean}
- */
-export function matches(text, query) {
-  return text.toLowerCase().includes(query);
-}
+/** @type {(number: number, noun: string) => string} */
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

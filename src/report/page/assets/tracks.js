@@ -3,27 +3,66 @@
 /** @import { Lane, Timeline } from "./report.js" */
 
 /**
- * One row of the timeline. A thread's heading is a row with no calls.
- * @typedef {Lane & { thread: string, starts: Float64Array }} Track
+ * One row of the timeline. A heading is a row with no calls, and a gauge's calls are its readings.
+ * @typedef {Lane & TrackParts} Track
+ * @typedef {object} TrackParts
+ * @property {string} name Of its thread or gauge.
+ * @property {number} thread The same for tracks whose calls can enclose one another.
+ * @property {boolean} isOfVisits Whether it shows work done for calls elsewhere.
+ * @property {Float64Array} starts
+ * @property {{ values: number[], least: number, most: number }} [gauge]
+ * @property {Subset} late The calls that passed their budget.
+ * @property {Subset} [matches] Set during a search.
  */
+
+/** @typedef {{ calls: number[], starts: Float64Array }} Subset Some of a track's calls. */
 
 /** @typedef {{ track: number, call: number }} Spot */
 
 /** @type {Lane} */
-const NO_CALLS = { steps: [], durations: [], labels: [], details: [], open: [] };
+const NO_CALLS = { steps: [], durations: [], labels: [], details: [], open: [], flows: [] };
 
 /**
  * @param {Timeline} timeline
- * @returns {Track[]}
+ * @returns {{ tracks: Track[], end: number }}
  */
-export function tracksOf({ threads }) {
-  return threads.flatMap(({ name, lanes }) =>
-    [NO_CALLS, ...lanes].map((lane) => {
-      let start = 0;
-      const starts = Float64Array.from(lane.steps, (step) => (start += step));
-      return { ...lane, thread: name, starts };
-    }),
+export function tracksOf({ labels, threads, gauges }) {
+  /** @type {(name: string, lane: Lane, thread?: number) => Track} */
+  const trackOf = (name, lane, thread = -1) => {
+    let start = 0;
+    const starts = new Float64Array(lane.steps).map((step) => (start += step));
+    const isOfVisits = labels[lane.labels[0]]?.kind === "visit";
+    const track = { ...lane, name, thread, isOfVisits, starts };
+    const budget = (/** @type {number} */ call) => labels[lane.labels[call]].budget ?? Infinity;
+    return { ...track, late: subset(track, (call) => lane.durations[call] > budget(call)) };
+  };
+  const tracks = threads.flatMap(({ name, lanes }, thread) =>
+    [NO_CALLS, ...lanes].map((lane) => trackOf(name, lane, thread)),
   );
+  let end = 0;
+  for (const track of tracks) {
+    track.starts.forEach((_, call) => (end = Math.max(end, endOf(track, call))));
+  }
+  for (const { name, steps, values } of gauges) {
+    const track = trackOf(name, { ...NO_CALLS, steps });
+    track.durations = [...steps.slice(1), Math.max(0, end - track.starts[steps.length - 1])];
+    const least = values.reduce((a, b) => Math.min(a, b));
+    track.gauge = { values, least, most: values.reduce((a, b) => Math.max(a, b)) };
+    tracks.push(trackOf(`${name}, from ${least} to ${track.gauge.most}`, NO_CALLS), track);
+  }
+  return { tracks, end };
+}
+
+/**
+ * @param {Pick<Track, "labels" | "starts">} track
+ * @param {(call: number) => boolean} test
+ * @returns {Subset}
+ */
+export function subset({ labels, starts }, test) {
+  /** @type {number[]} */
+  const calls = [];
+  labels.forEach((_, call) => test(call) && calls.push(call));
+  return { calls, starts: new Float64Array(calls).map((call) => starts[call]) };
 }
 
 /** @type {(track: Track, call: number) => number} */
@@ -31,7 +70,7 @@ export const endOf = (track, call) => track.starts[call] + track.durations[call]
 
 /**
  * The last call that starts by `time`, or else the first.
- * @param {Track} track
+ * @param {{ starts: Float64Array }} calls
  * @param {number} time
  * @returns {number}
  */
@@ -44,3 +83,17 @@ export function callAt({ starts }, time) {
   }
   return low;
 }
+
+/**
+ * @param {Track[]} tracks
+ * @param {(track: Track) => number[]} callsOf
+ * @returns {Spot[]} In the order that they start.
+ */
+export function spotsIn(tracks, callsOf) {
+  const spots = tracks.flatMap((it, track) => callsOf(it).map((call) => ({ track, call })));
+  return spots.sort((a, b) => tracks[a.track].starts[a.call] - tracks[b.track].starts[b.call]);
+}
+
+/** @type {(tracks: Track[], test: (track: Track, call: number) => boolean) => Spot[]} */
+export const callsWhere = (tracks, test) =>
+  spotsIn(tracks, (track) => subset(track, (call) => test(track, call)).calls);

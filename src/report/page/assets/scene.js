@@ -1,0 +1,139 @@
+// What the timeline shows: a stretch of time, and the call that is picked. Times are in nanoseconds.
+
+/** @import { Timeline } from "./report.js" */
+/** @import { Spot, Track } from "./tracks.js" */
+import { counted, elapsed } from "./text.js";
+import { callAt, callsWhere, endOf, spotsIn, subset, tracksOf } from "./tracks.js";
+
+const MIN_SPAN = 20;
+
+export class Scene {
+  start = 0;
+  /** @type {Spot | undefined} */
+  picked;
+  /** @type {Spot[]} Of the flow that the picked call belongs to. */
+  stages = [];
+
+  /** @param {Timeline} timeline */
+  constructor(timeline) {
+    const { tracks, end } = tracksOf(timeline);
+    this.labels = timeline.labels;
+    this.details = timeline.details;
+    this.tracks = tracks;
+    this.span = this.end = Math.max(end, MIN_SPAN);
+    const calls = tracks.reduce((sum, it) => sum + (it.isOfVisits ? 0 : it.labels.length), 0);
+    this.summary = `${counted(calls, "call")} in ${elapsed(this.end)}`;
+  }
+
+  /** @type {(spot: Spot) => number} */
+  startOf = ({ track, call }) => this.tracks[track].starts[call];
+
+  /** @type {(spot: Spot) => number} */
+  lengthOf = ({ track, call }) => this.tracks[track].durations[call];
+
+  /**
+   * @param {number} start
+   * @param {number} span
+   */
+  show(start, span) {
+    this.span = Math.min(this.end, Math.max(MIN_SPAN, span));
+    this.start = Math.min(this.end - this.span, Math.max(0, start));
+  }
+
+  /**
+   * @param {number} factor
+   * @param {number} around The time that stays in place.
+   */
+  zoom(factor, around = this.centre()) {
+    const allowed = Math.max(factor, MIN_SPAN / this.span);
+    this.show(around - (around - this.start) * allowed, this.span * allowed);
+  }
+
+  /**
+   * Picks a call, and pans to it if it is out of view.
+   * @param {Spot | undefined} spot
+   */
+  pick(spot) {
+    this.picked = spot;
+    const flow = spot && this.tracks[spot.track].flows[spot.call];
+    const stagesIn = (/** @type {Track} */ it) =>
+      flow && it.isOfVisits ? subset(it, (call) => it.flows[call] === flow).calls : [];
+    this.stages = spotsIn(this.tracks, stagesIn);
+    if (!spot) return;
+    const from = this.startOf(spot);
+    const isOutside = from + this.lengthOf(spot) < this.start || from > this.start + this.span;
+    if (isOutside) this.show(from - this.span / 2, this.span);
+  }
+
+  /** @returns {number} The middle of what is in view of the picked call, or else of the view. */
+  centre() {
+    const { picked, start, span } = this;
+    if (!picked) return start + span / 2;
+    const inView = (/** @type {number} */ time) => Math.min(start + span, Math.max(start, time));
+    const from = this.startOf(picked);
+    return (inView(from) + inView(from + this.lengthOf(picked))) / 2;
+  }
+
+  /**
+   * @param {number} at A track's position.
+   * @param {number} time
+   * @param {number} reach By how much the time may miss a call.
+   * @returns {Spot | undefined} A match of the search, if one is within reach.
+   */
+  spotAt(at, time, reach) {
+    const track = this.tracks[at];
+    if (!track) return undefined;
+    const { matches } = track;
+    const times = [time, time + reach];
+    const call = [
+      ...(matches ? times.map((it) => matches.calls[callAt(matches, it)]) : []),
+      ...times.map((it) => callAt(track, it)),
+    ].find((it) => track.starts[it] <= time + reach && endOf(track, it) >= time - reach);
+    return call === undefined ? undefined : { track: at, call };
+  }
+
+  /**
+   * @param {number} along Calls to the right.
+   * @param {number} across Tracks down.
+   * @returns {Spot | undefined} The neighbour of the picked call.
+   */
+  beside(along, across) {
+    const { tracks, picked } = this;
+    if (picked && along) {
+      const call = picked.call + along;
+      return call in tracks[picked.track].starts ? { ...picked, call } : undefined;
+    }
+    const step = across || 1;
+    let track = (picked?.track ?? 0) + step;
+    while (tracks[track]?.starts.length === 0) track += step;
+    return tracks[track] && { track, call: callAt(tracks[track], this.centre()) };
+  }
+
+  /**
+   * @param {number} row A position in the tree.
+   * @returns {Spot[]}
+   */
+  callsOf(row) {
+    const isOfRow = this.labels.map((label) => label.row === row);
+    return callsWhere(this.tracks, ({ labels }, call) => isOfRow[labels[call]]);
+  }
+
+  /**
+   * @param {Spot} spot
+   * @returns {string}
+   */
+  describe(spot) {
+    const [{ name, gauge, labels, details, open }, { call }] = [this.tracks[spot.track], spot];
+    const at = elapsed(this.startOf(spot));
+    if (gauge) return `${name}: ${gauge.values[call]}, set at ${at}`;
+    const [{ text, budget }, detail] = [this.labels[labels[call]], this.details[details[call]]];
+    return [
+      text,
+      detail && ` (${detail})`,
+      open.includes(call) ? " [open]" : "",
+      `: ${elapsed(this.lengthOf(spot))}`,
+      budget === null ? "" : ` of a budget of ${elapsed(budget)}`,
+      `, at ${at} on ${name}`,
+    ].join("");
+  }
+}

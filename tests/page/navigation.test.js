@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { frame } from "./inputs.js";
+import { file, folder, inAddress, names, open, press, status, texts, trace } from "./support.js";
+
+const view = async (page) => ({
+  search: await page.inputValue("#search"),
+  rows: await names(page),
+  frames: await texts(page, "#flame button"),
+  call: await status(page, "#timeline"),
+});
+
+test("reload, a copied link, and leaving and coming Back keep the view", async (t) => {
+  const page = await open(t, [frame]);
+  await page.click("#flame button:text('range')");
+  await page.click("#tree th:has-text('self')");
+  await page.focus("#timeline .box");
+  await press(page, "ArrowDown", "ArrowDown", "Enter");
+  await page.fill("#search", "t");
+  const expected = {
+    search: "t",
+    rows: ["frame", "detect", "range", "fft"],
+    frames: ["all", "frame", "range", "fft"],
+    call: (await view(page)).call,
+  };
+  assert.match(expected.call, /^range/);
+  assert.deepEqual(await view(page), expected);
+
+  const link = await page.evaluate(() => location.href);
+  const elsewhere = `${pathToFileURL(folder)}/${file("elsewhere.html", "<!doctype html>")}`;
+  const ways = [
+    () => page.reload(),
+    () => page.goto(elsewhere).then(() => page.evaluate(() => history.back())),
+    () => page.goto(elsewhere).then(() => page.goto(link)),
+  ];
+  for (const way of ways) {
+    await way();
+    await page.waitForSelector("#tree tbody tr");
+    assert.deepEqual(await view(page), expected);
+    await page.hover("canvas", { position: { x: 700, y: 70 } });
+    assert.match(await status(page, "#timeline"), /^range/, "the timeline is still zoomed");
+  }
+});
+
+test("Back undoes a zoom, and an address that makes no sense shows everything", async (t) => {
+  const page = await open(t, [frame]);
+  const whole = await view(page);
+  const afterMove = (move) =>
+    page.evaluate(`new Promise((done) => { onhashchange = () => done(); ${move}; })`);
+  await page.click("#flame button:text('range')");
+  await afterMove("history.back()");
+  assert.deepEqual(await view(page), whole);
+  await afterMove("location.hash = 'flame=99&time=x&call=7_-1&row=1e9&tree-sort=%'");
+  assert.deepEqual(await view(page), whole);
+});
+
+test("Escape zooms out after a click elsewhere", async (t) => {
+  const page = await open(t, [frame]);
+  await page.click("#flame button:text('range')");
+  await page.click("text=Zoom in");
+  await page.click("h1");
+  assert.ok(await inAddress(page, "time"));
+  await press(page, "Escape");
+  assert.ok((await texts(page, "#flame button")).includes("log"));
+  assert.equal(await inAddress(page, "time"), null);
+});
+
+test("dragging pans, and neither it nor leaving changes the picked call", async (t) => {
+  const page = await open(t, [frame]);
+  await page.click("text=Zoom in");
+  await page.click("canvas", { position: { x: 100, y: 70 } });
+  const picked = await status(page, "#timeline");
+  assert.match(picked, /^range/);
+  const { x, y } = await page.locator("canvas").boundingBox();
+  await page.mouse.move(x + 500, y + 50);
+  assert.match(await status(page, "#timeline"), /^frame/);
+  await page.mouse.move(x + 500, y - 30);
+  assert.equal(await status(page, "#timeline"), picked);
+
+  await page.mouse.move(x + 500, y + 50);
+  await page.mouse.down();
+  await page.mouse.move(x + 300, y + 50, { steps: 3 });
+  await page.mouse.up();
+  await page.mouse.move(x + 300, y - 30);
+  assert.equal(await status(page, "#timeline"), picked);
+  assert.ok(parseFloat(await inAddress(page, "time")) > 300_000);
+});
+
+test("a double click selects a name, and folds nothing", async (t) => {
+  const page = await open(t, [frame]);
+  const before = await names(page);
+  await page.dblclick("#tree td > span:has-text('range')", { position: { x: 8, y: 8 } });
+  assert.equal((await page.evaluate(() => `${getSelection()}`)).trim(), "range");
+  assert.deepEqual(await names(page), before);
+});
+
+test("a row leads to its own longest call, and not to that of another with its name", async (t) => {
+  const spans = [
+    ["range", 0, 100],
+    ["fft", 0, 10],
+    ["fft", 20, 30],
+    ["doppler", 100, 90],
+    ["fft", 110, 70],
+  ];
+  const page = await open(t, [trace("twins.json", spans)]);
+  const row = page.locator("#tree tbody tr:has-text('fft')");
+  await row.first().locator(".link").click();
+  assert.match(await status(page, "#timeline"), /^fft: 30.0 µs, at 20.0 µs/);
+  await row.last().focus();
+  await page.click("text=Go to the longest call, 70.0 µs");
+  assert.match(await status(page, "#timeline"), /^fft: 70.0 µs, at 110 µs/);
+  assert.equal(await inAddress(page, "time"), "103000_84000");
+});

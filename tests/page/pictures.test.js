@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { threaded } from "./inputs.js";
+import { file, fixture, open, run, status, texts, trace } from "./support.js";
+
+const machine = ["--machine", fixture("machine1.json")];
+
+const boxes = (page, selector) =>
+  page.$$eval(selector, (all) => all.map((it) => it.getBoundingClientRect().toJSON()));
+
+const levelWidth = async (page, level) =>
+  (await boxes(page, `#flame button[style*="--level: ${level};"]`)).reduce(
+    (sum, { width }) => sum + width,
+    0,
+  );
+
+test("the page has every cell and note of the terminal's tree", async (t) => {
+  const page = await open(t, [threaded]);
+  const words = (text) =>
+    text
+      .replace(/[│├└─]/g, "")
+      .match(/\S+/g)
+      .join(" ");
+  const [table, notes] = run("fmt-profile", [threaded]).trim().split("\n\n");
+  const rows = await page.$$eval("#tree tr", (all) =>
+    all.map(({ cells: [name, ...rest] }) => [...rest, name].map((it) => it.textContent).join(" ")),
+  );
+  assert.deepEqual(rows.map(words), table.split("\n").map(words));
+  for (const note of notes.split("\n")) assert.ok((await texts(page, "#tree p")).includes(note));
+});
+
+test("a file that was cut short is warned of at the top", async (t) => {
+  const whole = readFileSync(fixture("format1-trace.txt"), "utf8");
+  const page = await open(t, [file("cut.txt", whole.slice(0, whole.indexOf("7 : frame")))]);
+  assert.match(await page.locator("#warnings").innerText(), /^Warning: cut.txt.*cut short/m);
+});
+
+test("a frame of a threaded run says busy, and has the tree's figures", async (t) => {
+  const page = await open(t, [threaded]);
+  await page.hover("#flame button:has-text('range')");
+  assert.match(await status(page, "#flame"), /: 800 ms busy, 70.2% of busy time$/);
+  assert.match(await page.textContent("#flame .figures"), /^wall 400 ms .* calls 4 .* share 62.5%/);
+});
+
+test("the rows that a filter leaves out fill the rest of their parent", async (t) => {
+  const page = await open(t, [threaded, "--filter", "Fftm"]);
+  assert.ok((await texts(page, "#flame button")).includes("(2 more)"));
+  assert.ok(Math.abs((await levelWidth(page, 3)) - (await levelWidth(page, 0))) < 1);
+});
+
+test("3,000 small children are one frame, and zooming reaches each of them", async (t) => {
+  const children = Array.from({ length: 3000 }, (_, at) => [`target ${at}`, 3 * at, 3]);
+  const spans = [["scan", 0, 10_000], ["plan", 9000, 1000], ...children];
+  const page = await open(t, [trace("small.json", spans)]);
+  assert.deepEqual(await texts(page, "#flame button"), ["all", "scan", "plan", "(3,000 small)"]);
+  assert.ok(Math.abs((await levelWidth(page, 2)) - (await levelWidth(page, 0))) < 1);
+  await page.click("#flame button:text('(3,000 small)')");
+  await page.locator("#flame button:text('(150 small)')").last().click();
+  assert.equal(await page.locator("#flame button:has-text('target')").count(), 150);
+});
+
+test("--min-percent keeps the short calls of large rows on the timeline", async (t) => {
+  const pulses = Array.from({ length: 100 }, (_, at) => ["pulse", 10 * at, 9]);
+  const page = await open(t, [trace("short.json", [...pulses, ["log", 9, 1]]), "--min-percent=10"]);
+  assert.equal(await status(page, "#timeline"), "100 calls in 999 µs");
+  assert.ok(await page.isVisible("text=are left out here too: 1."));
+});
+
+test("the roofline has rows below --depth, and counts those that a filter leaves out", async (t) => {
+  const page = await open(t, [threaded, ...machine, "--depth", "2"]);
+  assert.equal(await page.locator("#roofline circle").count(), 4);
+  const filtered = await open(t, [threaded, ...machine, "--filter", "copy"]);
+  assert.ok(await filtered.isVisible("text=have no dot: 4."));
+});
+
+test("no dot or name on the roofline covers another, and no two names are alike", async (t) => {
+  const page = await open(t, [threaded, ...machine]);
+  const expected = ["Fftm col 512", "azimuth:Fftm row 512", "range:Fftm row 512", "vmul C,C 480"];
+  assert.deepEqual((await texts(page, "#roofline .name")).sort(), expected);
+  const all = await page.$$eval("#roofline :is(circle, .name)", (shapes) =>
+    shapes.map((shape) => {
+      const { x, y, width, height } = shape.getBoundingClientRect();
+      return { x: x + width / 2, y: y + height / 2, width: width - 6, height: height - 6 };
+    }),
+  );
+  const overlap = (a, b) =>
+    2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
+  assert.deepEqual(
+    all.filter((a) => all.some((b) => a !== b && overlap(a, b))),
+    [],
+  );
+});
+
+test("at 400 px a name stands beside its time, nothing is cut, and text keeps its size", async (t) => {
+  const page = await open(t, [threaded, ...machine], { viewport: { width: 400, height: 800 } });
+  const [name, time] = await boxes(page, "#tree tbody tr:first-child td");
+  assert.ok(name.top === time.top && name.width > 200);
+  assert.ok((await boxes(page, "#tree td")).every(({ right }) => right <= 400));
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 400));
+  assert.ok(
+    (await boxes(page, "#roofline text")).every((it) => Math.max(it.width, it.height) > 11),
+  );
+  assert.ok((await boxes(page, "#roofline .name")).every(({ height }) => height > 11));
+});

@@ -80,9 +80,11 @@ export function callsChart(subject, calls, budget) {
   });
   const most = Math.max(...longest.map(({ seconds }) => seconds));
   const top = Math.max(most, 1.05 * (budget ?? 0)) || 1;
+  const width = Math.min(0.9 / bars, 0.05);
   const shapes = longest.map(({ start, seconds, visit }, bar) => {
     const tip = `${duration(seconds)}, at ${duration(start)}`;
-    const shape = chartBar(bar / bars, 0.9 / bars, seconds / top, seconds > (budget ?? top), tip);
+    const x = (bar + 0.5) / bars - width / 2;
+    const shape = chartBar(x, width, seconds / top, seconds > (budget ?? top), tip);
     if (visit) shape.addEventListener("click", visit);
     return shape;
   });

@@ -49,7 +49,7 @@ const treeTable = new TreeTable(reveal("tree"), report.tree, {
   pick: pickRow,
   ...toTimeline("longest", (row) => rowPanel.visitCall(row)),
 });
-reveal("tree").append(rowPanel.element);
+document.querySelector("#tree .box")?.after(rowPanel.element);
 
 /** @type {(id: string, table: Table | null, leads?: Leads) => TreeTable[]} */
 const tableIn = (id, table, leads) => (table ? [new TreeTable(reveal(id), table, leads)] : []);

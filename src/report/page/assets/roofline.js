@@ -8,7 +8,7 @@ import { matches } from "./search.js";
 import { duration, figure, percent } from "./text.js";
 
 const MAX_PLOT_WIDTH = 1000;
-const LABELLED_POINTS = 12;
+const WIDTH_PER_LABEL = 70;
 
 /** @typedef {{ low: number, high: number, powers: number[], at: (value: number) => number }} Axis */
 
@@ -94,7 +94,9 @@ export class RooflinePlot {
     this.#dots = points.map((point, at) => this.#dot(point, places[at]));
     this.#dots[0]?.setAttribute("tabindex", "0");
     this.#plot.append(...this.#dots);
-    points.slice(0, LABELLED_POINTS).forEach((point, at) => this.#label(point, places[at], room));
+    points
+      .slice(0, width / WIDTH_PER_LABEL)
+      .forEach((point, at) => this.#label(point, places[at], room));
     this.search(this.#query);
   }
 

@@ -32,7 +32,10 @@ export class TimelineView {
       actionButton("Zoom out", () => this.#zoom(2)),
       actionButton("Show all", () => this.zoomOut()),
     ];
-    section.append(this.#box, html("div", { class: "bar" }, this.#status, ...buttons));
+    section.append(
+      this.#box,
+      html("div", { class: "bar" }, this.#status, html("span", {}, ...buttons)),
+    );
     section.append(...paragraphs(timeline.notes));
     this.#listenToKeys();
     this.#listenToPointer();

@@ -183,8 +183,9 @@ struct Comparing {
     #[arg(long, value_name = "FILE")]
     baseline: Vec<PathBuf>,
 
-    /// Exit with status 1 if a row is clearly more than P percent slower than in the baseline
-    #[arg(long, value_name = "P", requires = "baseline", value_parser = growth)]
+    /// Exit with status 1 if a row is clearly more than P percent slower than in the baseline; with
+    /// no baseline, if more than P percent of its calls passed their budget
+    #[arg(long, value_name = "P", value_parser = growth)]
     fail_above: Option<f64>,
 }
 

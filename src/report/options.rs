@@ -54,6 +54,7 @@ pub struct Options {
     /// Names the functions of an XRay log.
     pub symbols: Symbols,
     /// Fails the [gate](crate::Report::failure) if a row is clearly this many percent slower.
+    /// With no baseline, it fails if more than this percentage of a row's calls passed their budget.
     pub fail_above: Option<f64>,
     /// In the `vsipl` format, shows seconds and not ticks.
     pub sec: bool,

@@ -10,7 +10,7 @@ use sigprof_core::table::Table;
 use crate::analyze::Findings;
 use crate::error::{Error, Result};
 use crate::options::DEFAULT_DEPTH;
-use crate::view::changes;
+use crate::view::changes::gate;
 use crate::write::{Writer, vsipl};
 use crate::{Format, Options, View};
 
@@ -49,6 +49,7 @@ impl Report {
         options: Options,
     ) -> Result<Self> {
         (view.prepare)(&mut findings, &options)?;
+        gate::check(&findings, &options)?;
         let levels = findings.levels();
         if options.depth.is_none() && levels > DEFAULT_DEPTH {
             findings.warnings.push(format!(
@@ -96,7 +97,7 @@ impl Report {
     /// Why the gate fails, if it does.
     #[must_use]
     pub fn failure(&self) -> Option<String> {
-        changes::failure(self.findings.comparison.as_ref()?, &self.options)
+        gate::failure(&self.findings, &self.options)
     }
 
     /// Writes the report, and returns the notes that its format has no place for.

@@ -5,6 +5,7 @@ mod command_line;
 mod comparing;
 mod excerpts;
 mod formats;
+mod gate;
 mod library;
 mod machine;
 mod merging;

@@ -4,6 +4,7 @@
 
 mod inputs;
 mod measure;
+mod memory;
 
 use std::path::Path;
 
@@ -20,7 +21,7 @@ const TREE: &[&str] = &["--view", "tree"];
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [ours, part] = &*arguments else {
-        bail!("usage: bench-readers FMT_PROFILE xray|recursion|scale|json");
+        bail!("usage: bench-readers FMT_PROFILE xray|recursion|scale|json|memory");
     };
     let file = tempfile::NamedTempFile::new()?;
     match &**part {
@@ -28,7 +29,8 @@ fn main() -> Result<()> {
         "recursion" => recursion(ours, file.path()),
         "scale" => scale(ours, file.path()),
         "json" => json(ours, file.path()),
-        _ => bail!("the parts are xray, recursion, scale and json"),
+        "memory" => memory::measure(ours),
+        _ => bail!("the parts are xray, recursion, scale, json and memory"),
     }
 }
 

@@ -1,5 +1,5 @@
 //! Counts, with real runs, how often `--fail-above 10%` trips on identical code, and how often it
-//! catches and names an operation that is 30% slower.
+//! catches and names an operation that is 30% slower, or catches all of them being so.
 //!
 //! `docs/comparing.md` has the command and the results.
 
@@ -11,7 +11,7 @@ use std::process::Command;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-use self::pipeline::OPERATIONS;
+use self::pipeline::{EVERYTHING, OPERATIONS};
 
 /// Each trial is judged from its first run on each side, its first three, and so on.
 const REPEATS: [usize; 4] = [1, 3, 5, 10];
@@ -21,6 +21,7 @@ const REPEATS: [usize; 4] = [1, 3, 5, 10];
 struct Score {
     false_alarms: usize,
     caught_and_named: usize,
+    caught_everything: usize,
 }
 
 fn main() -> Result<()> {
@@ -38,18 +39,26 @@ fn measure(fmt_profile: &str, trials: usize) -> Result<()> {
     let mut scores = REPEATS.map(|_| Score::default());
     for slowed in OPERATIONS.into_iter().cycle().take(trials) {
         let folder = tempfile::tempdir()?;
-        let [old, same, slow] = record_in_turns(folder.path(), [None, None, Some(slowed)])?;
+        let versions = [None, None, Some(slowed), Some(EVERYTHING)];
+        let [old, same, slow, all_slow] = record_in_turns(folder.path(), versions)?;
         for (score, runs) in scores.iter_mut().zip(REPEATS) {
             let alarm = compare(fmt_profile, &old[..runs], &same[..runs])?;
             score.false_alarms += usize::from(alarm.is_some());
             let causes = compare(fmt_profile, &old[..runs], &slow[..runs])?.unwrap_or_default();
             score.caught_and_named += usize::from(causes.iter().any(|cause| cause == slowed));
+            let causes = compare(fmt_profile, &old[..runs], &all_slow[..runs])?;
+            score.caught_everything += usize::from(causes.is_some());
         }
     }
-    println!("Of {trials} trials:\nruns a side  identical code failed  slowdown caught and named");
+    println!(
+        "Of {trials} trials:\nruns a side  identical code failed  slowdown caught and named  of everything"
+    );
     for (score, runs) in scores.iter().zip(REPEATS) {
         let (alarms, caught) = (score.false_alarms, score.caught_and_named);
-        println!("{runs:11}  {alarms:21}  {caught:25}");
+        println!(
+            "{runs:11}  {alarms:21}  {caught:25}  {:13}",
+            score.caught_everything
+        );
     }
     Ok(())
 }

@@ -18,6 +18,9 @@ pub const OPERATIONS: [&str; 6] = [
     "detect",
 ];
 
+/// Stands for all operations at once.
+pub const EVERYTHING: &str = "everything";
+
 const PULSES: usize = 32;
 const SAMPLES: usize = 256;
 const FRAMES: usize = 30;
@@ -27,7 +30,8 @@ pub fn run(output: &Path, slowed: Option<&str>) -> Result<()> {
     // A slowed operation does 13 blocks in the time booked for 10, so only its time gives it away.
     let operation = |name: &str, block: &mut dyn FnMut() -> Result<(), ops::Error>| {
         scope!(name);
-        (0..if slowed == Some(name) { 13 } else { 10 }).try_for_each(|_| block())
+        let is_slowed = slowed.is_some_and(|slowed| slowed == name || slowed == EVERYTHING);
+        (0..if is_slowed { 13 } else { 10 }).try_for_each(|_| block())
     };
     let noise = || c32(fastrand::f32() - 0.5, fastrand::f32() - 0.5);
     let echoes = Array2::from_shape_simple_fn((PULSES, SAMPLES), noise);

@@ -2,7 +2,7 @@
 
 use sigprof_core::Profile;
 
-use super::{Change, Verdict};
+use super::{Change, Symptom, Verdict};
 
 /// Marks each row that changed, unless the causes under it explain most of that and its self time
 /// does not. A row that came or went is a cause only if its parent changed with it, since a scope
@@ -17,12 +17,17 @@ pub fn mark(changes: &mut [Change], rows: &Profile, whole: Option<Verdict>, leas
         let size = change.seconds().abs();
         let same_way = &mut explained[node][usize::from(change.seconds() < 0.0)];
         change.is_cause = match change.verdict {
+            Verdict::Slower if change.symptom == Symptom::Overruns => true,
             Verdict::Slower | Verdict::Faster => {
                 *same_way <= size / 2.0 || change.self_verdict == change.verdict
             }
             Verdict::Came => around == Some(Verdict::Slower) && size >= least,
             Verdict::Gone => around == Some(Verdict::Faster) && size >= least,
-            Verdict::Same | Verdict::WithinNoise => false,
+            Verdict::Same
+            | Verdict::WithinNoise
+            | Verdict::More
+            | Verdict::Fewer
+            | Verdict::Wait => false,
         };
         if change.is_cause {
             *same_way = same_way.max(size);

@@ -4,12 +4,17 @@ mod align;
 mod causes;
 mod judge;
 mod noise;
+mod pace;
+mod reading;
+mod spelling;
+mod tail;
 
 use sigprof_core::Profile;
 use sigprof_core::model::Header;
 
-use self::align::{Aligned, Readings};
+use self::align::Aligned;
 use self::judge::Judge;
+use self::reading::RunReading;
 use crate::calls::{NANOSECONDS_PER_SECOND, Run};
 
 /// What counts as a change. Both are fractions.
@@ -42,7 +47,12 @@ pub struct Change {
     /// Medians over the runs of a side. A run without the row counts as zero.
     pub old: Figures,
     pub new: Figures,
-    /// The seconds by which the totals must differ to count. Unknown with one run on each side.
+    /// What the verdict is about.
+    pub symptom: Symptom,
+    /// That figure in the baseline, and now. A time leaves out waits, and may leave out what
+    /// other work on the machine added.
+    pub judged: [f64; 2],
+    /// By how much those must differ to count. It is unknown with one run on each side.
     pub noise: Option<f64>,
     pub verdict: Verdict,
     /// The same judgement of its self time.
@@ -58,6 +68,19 @@ pub struct Figures {
     pub total: f64,
     pub self_time: f64,
     pub calls: f64,
+    pub p99: Option<f64>,
+    pub overruns: Option<f64>,
+}
+
+/// A figure by which a row is judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symptom {
+    /// The seconds of all its calls.
+    Time,
+    /// The seconds of a call at the 99th percentile.
+    P99,
+    /// The share of its calls that passed their budget.
+    Overruns,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +94,11 @@ pub enum Verdict {
     Came,
     /// Only runs of the baseline have it.
     Gone,
+    /// An instant came more often, or less.
+    More,
+    Fewer,
+    /// The row waits, and is not judged.
+    Wait,
 }
 
 impl Comparison {
@@ -82,11 +110,13 @@ impl Comparison {
             runs: [old.len(), new.len()],
             limit: rules.limit,
             least_seconds: 0.0,
+            paces: None,
         };
 
         let whole = whole(&aligned, profiles.len());
         let whole_seconds = judge.change(&whole).greater_total();
         judge.least_seconds = whole_seconds * rules.min_share;
+        judge.paces = pace::of_each_run(&aligned, profiles.len(), judge.least_seconds);
         let whole = aligned.nested.then(|| judge.change(&whole));
         let mut changes: Vec<_> = (aligned.readings.iter().map(|row| judge.change(row))).collect();
 
@@ -120,50 +150,51 @@ impl Comparison {
         nodes
     }
 
+    pub fn has_a_row_in_common(&self) -> bool {
+        (self.changes.iter()).any(|change| !matches!(change.verdict, Verdict::Came | Verdict::Gone))
+    }
+
     pub fn is_over_limit(&self) -> bool {
         (self.changes.iter().chain(&self.whole)).any(|change| change.is_over_limit)
     }
 }
 
-/// The top level's sum in each run. Of flat rows, which overlap, the longest comes nearest to it.
-fn whole(aligned: &Aligned, runs: usize) -> Readings {
-    let mut whole = vec![Figures::default(); runs];
+/// The top level's work in each run. Of flat rows, which overlap, the longest comes nearest to it.
+fn whole(aligned: &Aligned<'_>, runs: usize) -> Vec<RunReading<'static>> {
+    let mut whole = Vec::from_iter((0..runs).map(|run| RunReading {
+        run,
+        ..RunReading::default()
+    }));
+    let combine = |a: f64, b: f64| if aligned.nested { a + b } else { a.max(b) };
     let rows = aligned.nodes.iter().zip(&aligned.readings);
-    for (_, readings) in rows.filter(|(node, _)| node.depth == 0) {
-        for &(run, Figures { total, .. }) in readings {
-            let whole = &mut whole[run];
-            whole.total = if aligned.nested {
-                whole.total + total
-            } else {
-                whole.total.max(total)
-            };
-        }
+    for reading in rows
+        .filter(|(node, _)| node.depth == 0)
+        .flat_map(|(_, readings)| readings)
+    {
+        let whole = &mut whole[reading.run];
+        whole.work = combine(whole.work, reading.work);
+        whole.steady = combine(whole.steady, reading.steady);
+        whole.figures.total = whole.work;
     }
-    whole.into_iter().enumerate().collect()
+    whole
 }
 
 impl Change {
     /// The time that it lost, or if negative, gained.
     pub fn seconds(&self) -> f64 {
-        self.new.total - self.old.total
+        match self.symptom {
+            Symptom::Time => self.judged[1] - self.judged[0],
+            Symptom::P99 | Symptom::Overruns => (self.new.total - self.old.total).max(0.0),
+        }
     }
 
-    /// `seconds` as a fraction of the baseline's total, if it has one.
-    pub fn relative(&self, seconds: f64) -> Option<f64> {
-        (self.old.total > 0.0).then(|| seconds / self.old.total)
+    /// Whether it changed, going by some other figure than its totals.
+    pub fn is_beyond_totals(&self) -> bool {
+        let has_changed = matches!(self.verdict, Verdict::Slower | Verdict::Faster);
+        has_changed && self.judged != [self.old.total, self.new.total]
     }
 
     fn greater_total(&self) -> f64 {
         self.old.total.max(self.new.total)
-    }
-}
-
-impl Figures {
-    fn times(self, factor: f64) -> Self {
-        Self {
-            total: self.total * factor,
-            self_time: self.self_time * factor,
-            calls: self.calls * factor,
-        }
     }
 }

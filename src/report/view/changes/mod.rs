@@ -1,13 +1,14 @@
 //! The tree view of a comparison: what changed in each row.
 
+pub mod gate;
+mod phrases;
 mod summary;
 
-use sigprof_core::table::{Cell, Table, Tone, text};
+use sigprof_core::table::{Cell, Table, Tone};
 
+use self::phrases::{counts, difference, whole_calls, word};
 use crate::Options;
 use crate::analyze::{Change, Comparison, Verdict};
-
-pub use self::summary::failure;
 
 pub fn table<'a>(comparison: &'a Comparison, options: &Options) -> Table<'a> {
     let Comparison {
@@ -27,8 +28,9 @@ pub fn table<'a>(comparison: &'a Comparison, options: &Options) -> Table<'a> {
             Cell::Text(word(changes[row].verdict).into())
         })
         .field("is_cause", |row| Cell::Flag(changes[row].is_cause))
-        .field("over_limit", |row| Cell::Flag(changes[row].is_over_limit))
-        .figure("verdict", |row| remark(&changes[row]));
+        .field("over_limit", |row| Cell::Flag(changes[row].is_over_limit));
+    add_real_time_columns(&mut table, changes);
+    table.figure("verdict", |row| remark(&changes[row]));
     table.notes = summary::notes(comparison, options);
     table
 }
@@ -45,12 +47,21 @@ fn add_figures<'a>(table: &mut Table<'a>, changes: &'a [Change], has_self_time: 
         .column(
             "change",
             "change",
-            of(|c| c.relative(c.seconds()).map(Cell::Change).into()),
+            of(|c| {
+                relative(c.new.total - c.old.total, c.old.total)
+                    .map(Cell::Change)
+                    .into()
+            }),
         )
         .column(
             "noise",
             "noise",
-            of(|c| c.noise.and_then(|n| c.relative(n)).map(Cell::Share).into()),
+            of(|c| {
+                c.noise
+                    .and_then(|noise| relative(noise, c.judged[0]))
+                    .map(Cell::Share)
+                    .into()
+            }),
         )
         .field("baseline_self_s", of(|c| Cell::Seconds(c.old.self_time)))
         .field("self_s", of(|c| Cell::Seconds(c.new.self_time)))
@@ -62,36 +73,42 @@ fn add_figures<'a>(table: &mut Table<'a>, changes: &'a [Change], has_self_time: 
             of(|c| difference(c.new.self_time - c.old.self_time)),
         );
     }
-    table.figure("calls", of(|c| Cell::Text(calls(c).into())));
+    table.figure("calls", of(|c| Cell::Text(counts(whole_calls(c)).into())));
 }
 
-fn whole_calls(change: &Change) -> [u64; 2] {
-    [change.old, change.new].map(|side| side.calls.round() as u64)
-}
-
-/// Such as `480`, or `480 → 960`.
-fn calls(change: &Change) -> String {
-    match whole_calls(change).map(text::count) {
-        [old, new] if old == new => new,
-        [old, new] => format!("{old} → {new}"),
+/// These come last, and only for runs that have them.
+fn add_real_time_columns<'a>(table: &mut Table<'a>, changes: &'a [Change]) {
+    let of = |value: fn(&Change) -> Option<Cell>| move |row: usize| value(&changes[row]).into();
+    if changes.iter().any(|c| c.old.p99.or(c.new.p99).is_some()) {
+        table
+            .field("baseline_p99_s", of(|c| c.old.p99.map(Cell::Seconds)))
+            .field("p99_s", of(|c| c.new.p99.map(Cell::Seconds)));
     }
-}
-
-fn difference(seconds: f64) -> Cell {
-    // Less is what converting clock rates leaves behind.
-    const LEAST: f64 = 1e-11;
-    Cell::Difference(if seconds.abs() < LEAST { 0.0 } else { seconds })
-}
-
-fn word(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Same => "same",
-        Verdict::WithinNoise => "within noise",
-        Verdict::Slower => "slower",
-        Verdict::Faster => "faster",
-        Verdict::Came => "new",
-        Verdict::Gone => "gone",
+    if changes
+        .iter()
+        .any(|c| c.old.overruns.or(c.new.overruns).is_some())
+    {
+        let count = |count: f64| Cell::Count(count.round() as u64);
+        table
+            .field("baseline_overruns", move |row| {
+                changes[row].old.overruns.map(count).into()
+            })
+            .field("overruns", move |row| {
+                changes[row].new.overruns.map(count).into()
+            })
+            .figure(
+                "overruns",
+                of(|c| Some(Cell::Text(phrases::overruns(c)?.into()))),
+            );
     }
+    table.figure(
+        "judged by",
+        of(|c| (c.is_beyond_totals()).then(|| Cell::Text(phrases::finding(c).into()))),
+    );
+}
+
+fn relative(seconds: f64, baseline: f64) -> Option<f64> {
+    (baseline > 0.0).then(|| seconds / baseline)
 }
 
 /// Rows that stayed the same get no word, so that the others stand out.
@@ -105,7 +122,8 @@ fn remark(change: &Change) -> Cell {
 
 fn tone(verdict: Verdict) -> Tone {
     match verdict {
-        Verdict::Same | Verdict::WithinNoise => Tone::Plain,
+        Verdict::Same | Verdict::WithinNoise | Verdict::More | Verdict::Fewer => Tone::Plain,
+        Verdict::Wait => Tone::Waiting,
         Verdict::Slower => Tone::Slower,
         Verdict::Faster => Tone::Faster,
         Verdict::Came => Tone::New,

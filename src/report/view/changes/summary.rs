@@ -4,23 +4,12 @@ use sigprof_core::Row;
 use sigprof_core::model::Header;
 use sigprof_core::table::{Cell, text};
 
-use super::{calls, difference, whole_calls, word};
+use super::gate;
+use super::phrases::{MOST_NAMED, counts, difference, finding, list, whole_calls, word};
 use crate::Options;
-use crate::analyze::{Change, Comparison, Verdict, innermost};
+use crate::analyze::{Change, Comparison, Symptom, Verdict};
 use crate::calls::Run;
 use crate::view::{columns, runs};
-
-/// The table has the rest.
-const MOST_NAMED: usize = 5;
-
-/// Why the gate fails, if it does.
-pub fn failure(comparison: &Comparison, options: &Options) -> Option<String> {
-    Summary {
-        comparison,
-        options,
-    }
-    .failure()
-}
 
 /// What to say under the rows: the findings, then what could mislead, and last the gate.
 pub fn notes(comparison: &Comparison, options: &Options) -> Vec<String> {
@@ -33,11 +22,12 @@ pub fn notes(comparison: &Comparison, options: &Options) -> Vec<String> {
     notes.extend(summary.came_or_went(Verdict::Came, "New rows"));
     notes.extend(summary.came_or_went(Verdict::Gone, "Rows that are gone"));
     notes.push(summary.repeats());
+    notes.extend(summary.judging());
     notes.extend(summary.scaling());
     notes.extend(summary.inner_loop());
     notes.extend(summary.unlike_runs());
-    if let Some(limit) = summary.limit() {
-        notes.push(match summary.failure() {
+    if let Some(limit) = gate::limit(comparison) {
+        notes.push(match gate::against_baseline(comparison) {
             Some(failure) => format!("The gate fails: {failure}."),
             None => format!("The gate passes: nothing is clearly slower by more than {limit}."),
         });
@@ -52,7 +42,10 @@ struct Summary<'a> {
 
 impl Summary<'_> {
     fn whole(&self) -> Option<String> {
-        let whole = self.comparison.whole?;
+        let whole = self
+            .comparison
+            .whole
+            .filter(|whole| whole.old.total > 0.0)?;
         let [old, new] = [whole.old, whole.new].map(|side| text::duration(side.total));
         let verdict = match whole.verdict {
             Verdict::WithinNoise => ", within noise",
@@ -60,7 +53,7 @@ impl Summary<'_> {
         };
         Some(format!(
             "In all: {old} → {new} ({}{verdict}).",
-            percent(&whole)
+            Cell::Change(whole.new.total / whole.old.total - 1.0)
         ))
     }
 
@@ -72,11 +65,14 @@ impl Summary<'_> {
         let sentence = |&node: &usize| {
             let change = &self.comparison.changes[node];
             let (path, verdict) = (self.path(node), word(change.verdict));
+            if change.symptom != Symptom::Time {
+                return format!("Cause: {path} has more slow calls ({}).", finding(change));
+            }
             let mut figures = difference(change.seconds()).to_string();
             if matches!(change.verdict, Verdict::Slower | Verdict::Faster) {
-                figures += &format!(", {}", percent(change));
+                figures += &format!(", {}", finding(change));
                 if has_other_calls(change) {
-                    figures += &format!(", calls {}", calls(change));
+                    figures += &format!(", calls {}", counts(whole_calls(change)));
                 }
             }
             format!("Cause: {path} is {verdict} ({figures}).")
@@ -109,6 +105,12 @@ impl Summary<'_> {
                 "Times are medians over the runs: {old} of the baseline, and {new} compared with it."
             ),
         }
+    }
+
+    fn judging(&self) -> Option<String> {
+        let note = "Where totals would mislead, a row is judged by its work without waits or \
+                    disturbances, by its 99th percentile, or by its overruns.";
+        (self.comparison.changes.iter().any(Change::is_beyond_totals)).then(|| note.into())
     }
 
     fn scaling(&self) -> Option<String> {
@@ -167,33 +169,6 @@ impl Summary<'_> {
             .collect()
     }
 
-    fn limit(&self) -> Option<String> {
-        // Through `f32`, so that 7% does not come back as 7.000000000000001%.
-        Some(format!(
-            "{}%",
-            (self.comparison.rules.limit? * 100.0) as f32
-        ))
-    }
-
-    /// Names the rows over the limit that have no such row under them, or else the whole.
-    fn failure(&self) -> Option<String> {
-        let Comparison { changes, whole, .. } = self.comparison;
-        let limit = self.limit().filter(|_| self.comparison.is_over_limit())?;
-        let is_over = |row: Row<'_>| changes[row.index()].is_over_limit;
-        let deepest = innermost(&self.comparison.profile, is_over);
-        let mut nodes = self.comparison.greatest(|change| change.is_over_limit);
-        nodes.retain(|node| {
-            deepest
-                .binary_search_by_key(node, |row| row.index())
-                .is_ok()
-        });
-        let rows = list(&nodes, |node| {
-            format!("{} ({})", self.path(node), percent(&changes[node]))
-        })
-        .or_else(|| whole.map(|whole| format!("the whole run ({})", percent(&whole))))?;
-        Some(format!("over {limit} slower than the baseline: {rows}"))
-    }
-
     fn path(&self, node: usize) -> String {
         columns::path(self.row(node))
     }
@@ -206,23 +181,4 @@ impl Summary<'_> {
 fn has_other_calls(change: &Change) -> bool {
     let [old, new] = whole_calls(change);
     old != new && old > 0 && new > 0
-}
-
-fn percent(change: &Change) -> String {
-    (change.relative(change.seconds()))
-        .map_or_else(|| "from nothing".into(), |by| Cell::Change(by).to_string())
-}
-
-/// Such as `a; b; c; and 4 more`. Shapes hold commas.
-fn list(nodes: &[usize], describe: impl Fn(usize) -> String) -> Option<String> {
-    let mut items: Vec<_> = nodes
-        .iter()
-        .copied()
-        .take(MOST_NAMED)
-        .map(describe)
-        .collect();
-    if nodes.len() > MOST_NAMED {
-        items.push(format!("and {} more", nodes.len() - MOST_NAMED));
-    }
-    (!items.is_empty()).then(|| items.join("; "))
 }

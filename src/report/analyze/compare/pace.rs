@@ -1,0 +1,34 @@
+//! How slow the machine was in each run. A busy machine slows all rows together.
+
+use super::align::Aligned;
+use super::noise::Sample;
+
+/// With fewer, one row's own change would pass for the machine's.
+const FEWEST_ROWS: usize = 3;
+
+/// For each run, how long its innermost rows took against their usual times, as a median over the
+/// rows. It is `None` if too few rows of `least_seconds` or more are in every run.
+pub fn of_each_run(aligned: &Aligned<'_>, runs: usize, least_seconds: f64) -> Option<Vec<f64>> {
+    let mut ratios = vec![Vec::new(); runs];
+    // The depth of the latest row that was used, or that has one under it which was.
+    let mut covered_depth = 0;
+    for (node, readings) in aligned.nodes.iter().zip(&aligned.readings).rev() {
+        if node.depth < covered_depth {
+            covered_depth = node.depth;
+            continue;
+        }
+        let usual = Sample::new(readings.iter().map(|it| it.steady)).median();
+        let is_usable = readings.len() == runs
+            && readings
+                .iter()
+                .all(|it| it.durations.is_some() && it.steady > 0.0)
+            && usual >= least_seconds;
+        if is_usable {
+            (readings.iter()).for_each(|it| ratios[it.run].push(it.steady / usual));
+            covered_depth = node.depth;
+        }
+    }
+    let pace =
+        |ratios: Vec<f64>| (ratios.len() >= FEWEST_ROWS).then(|| Sample::new(ratios).median());
+    ratios.into_iter().map(pace).collect()
+}

@@ -1,0 +1,282 @@
+//! The gate on runs that the recorder made, with their distributions, waits and budgets.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use sigprof::clock::FakeClock;
+use sigprof::{Config, instant, scope};
+
+use crate::support::{Folder, Outcome, json, run};
+
+const FRAMES: u64 = 200;
+const STAGES: [(&str, f64); 4] = [
+    ("range", 400.0),
+    ("doppler", 300.0),
+    ("cfar", 200.0),
+    ("track", 100.0),
+];
+
+/// A run of frames of 1 ms, with a budget of 3 ms.
+#[derive(Clone, Copy)]
+struct Chain {
+    /// What each stage's time is multiplied by.
+    factors: [f64; 4],
+    /// In this many frames `cfar` stalls, for this many microseconds.
+    stalls: (u64, f64),
+    /// The chance that another program takes the processor for 4 ms, in each stage.
+    preemption: f64,
+    /// How long it waits for each frame, in microseconds.
+    idle: f64,
+    has_budget: bool,
+}
+
+const PLAIN: Chain = Chain {
+    factors: [1.0; 4],
+    stalls: (0, 0.0),
+    preemption: 0.0,
+    idle: 0.0,
+    has_budget: false,
+};
+
+impl Chain {
+    fn times(self, factor: f64) -> Self {
+        Self {
+            factors: self.factors.map(|it| it * factor),
+            ..self
+        }
+    }
+
+    fn record(self, random: &mut Rng) -> String {
+        let (folder, clock) = (Folder::new(), FakeClock::default());
+        let pass = |microseconds: f64| clock.advance((microseconds * 1000.0) as u64);
+        let mut stages = |frame| {
+            for ((name, time), factor) in STAGES.into_iter().zip(self.factors) {
+                scope!(name);
+                pass(time * factor * (1.0 + 0.02 * random.f64()));
+                pass(4000.0 * f64::from(random.f64() < self.preemption));
+                pass(self.stalls.1 * f64::from(name == "cfar" && frame < self.stalls.0));
+            }
+        };
+        let work = || {
+            scope!("main");
+            for frame in 0..FRAMES {
+                {
+                    scope!("receive", category = Wait);
+                    pass(self.idle);
+                }
+                if self.has_budget {
+                    scope!("frame", budget = Duration::from_millis(3));
+                    stages(frame);
+                } else {
+                    scope!("frame");
+                    stages(frame);
+                }
+            }
+        };
+        let config = Config::new().output(folder.path("raw")).fake_clock(&clock);
+        config.capture(work).unwrap();
+        std::fs::read_to_string(folder.path("raw")).unwrap()
+    }
+}
+
+fn runs<const N: usize>(chains: [Chain; N], seed: u64) -> String {
+    let mut random = Rng::with_seed(seed);
+    chains.map(|chain| chain.record(&mut random)).concat()
+}
+
+fn gate<const N: usize>(old: [Chain; N], new: [Chain; N], arguments: &[&str]) -> Outcome {
+    let folder = Folder::new();
+    let old = folder.file("old.txt", runs(old, 1));
+    run(
+        runs(new, 2),
+        &[&["--baseline", &old, "--fail-above", "10%"], arguments].concat(),
+    )
+}
+
+#[track_caller]
+fn assert_blames(outcome: &Outcome, blamed: &str) {
+    assert_eq!(
+        outcome.status,
+        Some(1),
+        "{}{}",
+        outcome.stdout,
+        outcome.stderr
+    );
+    assert!(outcome.stderr.contains(blamed), "{}", outcome.stderr);
+}
+
+#[test]
+fn calls_that_another_program_interrupted_neither_make_a_change_nor_hide_one() {
+    let loaded = |chain| {
+        [0.01, 0.05, 0.09].map(|preemption| Chain {
+            preemption,
+            ..chain
+        })
+    };
+    let lightly = [0.0, 0.05, 0.1].map(|preemption| Chain {
+        preemption,
+        ..PLAIN
+    });
+    gate(lightly, loaded(PLAIN), &[]).text();
+    let slower = Chain {
+        factors: [1.0, 1.0, 1.3, 1.0],
+        ..PLAIN
+    };
+    assert_blames(&gate(loaded(PLAIN), loaded(slower), &[]), "cfar (+");
+}
+
+#[test]
+fn a_slow_spell_of_the_machine_neither_makes_a_change_nor_hides_one() {
+    let old = [1.0, 1.4, 1.02].map(|pace| PLAIN.times(pace));
+    gate(old, [1.42, 1.45, 1.5].map(|pace| PLAIN.times(pace)), &[]).text();
+    let slower = Chain {
+        factors: [1.0, 1.3, 1.0, 1.0],
+        ..PLAIN
+    };
+    assert_blames(
+        &gate(old, [1.0, 1.3, 1.0].map(|pace| slower.times(pace)), &[]),
+        "doppler (+",
+    );
+}
+
+#[test]
+fn a_slowdown_of_everything_is_caught() {
+    let old = [1.0, 1.1, 1.02].map(|pace| PLAIN.times(pace));
+    assert_blames(
+        &gate(old, old.map(|chain| chain.times(1.3)), &[]),
+        "range (+",
+    );
+}
+
+#[test]
+fn a_row_is_not_slower_because_all_others_became_faster() {
+    let faster = Chain {
+        factors: [0.5, 0.5, 0.5, 1.0],
+        ..PLAIN
+    };
+    gate([PLAIN; 3], [faster; 3], &[]).text();
+}
+
+#[test]
+fn a_speed_up_passes_although_the_waits_grow() {
+    let old = Chain {
+        idle: 500.0,
+        ..PLAIN
+    };
+    let new = Chain {
+        idle: 1500.0,
+        ..PLAIN.times(0.5)
+    };
+    // Without nesting, nothing says that the waits are inside `main`.
+    let report = gate([old], [new], &["--hide", "main", "--format", "json"]);
+    assert!(
+        report
+            .table("path verdict")
+            .contains(&"receive wait".into())
+    );
+    if cfg!(feature = "nested-event-names") {
+        let report = gate([old], [new], &["--format", "json"]);
+        assert_eq!(report.table("path verdict")[0], "main faster");
+    }
+}
+
+#[test]
+fn a_few_long_calls_fail_the_gate_although_the_totals_hardly_change() {
+    let stalling = Chain {
+        stalls: (4, 500.0),
+        ..PLAIN
+    };
+    assert_blames(&gate([PLAIN; 3], [stalling; 3], &[]), "cfar (p99 20");
+}
+
+#[test]
+fn more_late_frames_fail_the_gate_but_one_more_may_be_chance() {
+    let late = |frames| Chain {
+        stalls: (frames, 2100.0),
+        has_budget: true,
+        ..PLAIN
+    };
+    let only_frames = ["--hide", "range|doppler|cfar|track"];
+    assert_blames(
+        &gate([late(0)], [late(8)], &only_frames),
+        "frame (overruns 0 → 8)",
+    );
+    gate([late(1)], [late(2)], &only_frames).text();
+}
+
+#[test]
+fn with_no_baseline_a_run_is_held_to_its_budgets() {
+    let late = runs(
+        [Chain {
+            stalls: (8, 2100.0),
+            has_budget: true,
+            ..PLAIN
+        }],
+        1,
+    );
+    assert_blames(&run(&late, &["--fail-above", "1%"]), "frame (8 of 200)");
+    run(&late, &["--fail-above", "4%"]).text();
+    run(runs([PLAIN], 1), &["--fail-above", "1%"]).fails("no row here has a budget");
+}
+
+#[test]
+fn an_instant_is_counted_and_not_taken_for_a_loop() {
+    let folder = Folder::new();
+    let [old, new] = [1, 8].map(|count| {
+        let file = folder.path(&format!("{count}.txt"));
+        let miss = || (0..count).for_each(|_| instant!("missed"));
+        Config::new().output(&file).capture(miss).unwrap();
+        file
+    });
+    let report = json("", &["--baseline", &old, &new]);
+    assert_eq!(report.table("baseline_calls calls verdict"), ["1 8 more"]);
+}
+
+#[test]
+fn sides_with_no_row_in_common_cannot_pass() {
+    let folder = Folder::new();
+    let (old, new) = (folder.file("old", "a;b 9\n"), folder.file("new", "c;d 9\n"));
+    run("", &["--baseline", &old, &new]).text();
+    run("", &["--baseline", &old, &new, "--fail-above", "10%"]).fails("new have no row in common");
+}
+
+#[test]
+fn the_tags_of_vsipl_match_our_names_and_shapes() {
+    let pairs = [
+        (
+            "Fftm row Fwd C-C by_ref 64x4096",
+            "Fftm",
+            "row Fwd C-C 64x4096",
+        ),
+        ("Fft Fwd C-S by_val 16", "Fft", "Inv C-S 16"),
+        ("Fft Fwd C-C by_ref 4x8", "Fft2d", "Fwd C-C 4x8"),
+        ("Convolution 1D S 8263", "Convolution", "S 8 263"),
+        ("Fir S 256", "Fir", "S 8 256"),
+        (
+            "Expr_SIMD_VV-impl::simd::vmul 1D *(C,C) 256",
+            "vmul",
+            "C,C 256",
+        ),
+        (
+            "Expr_Loop_Vmmul 2D vmmul(C,C) 64x256",
+            "vmmul",
+            "row C,C 64x256",
+        ),
+        ("be::dense_expr 1D mag(C) 8", "mag", "C 8"),
+        ("dot C 256", "dot", "C 256"),
+    ];
+    let header = "# mode: pm_accum\n# clocks_per_sec: 1000\n";
+    let columns = "# tag : total ticks : num calls : op count : mops : shape\n";
+    for (tag, name, shape) in pairs {
+        let folder = Folder::new();
+        let theirs = folder.file("theirs", format!("{header}{tag} : 10 : 1 : 0 : 0\n"));
+        let ours = format!(
+            "# format: sigprof 1\n{header}{columns}{name} : 5 : 1 : 0 : 0 : {shape}\n# end\n"
+        );
+        assert_eq!(
+            json(ours, &["--baseline", &theirs]).table("verdict"),
+            ["faster"],
+            "{tag}"
+        );
+    }
+}

@@ -50,7 +50,9 @@ Examples:
   fmt-profile --baseline old.txt new.txt          What changed?
   fmt-profile --baseline old/ new/ --fail-above 10%
                                                   Fail CI on a clear slowdown
-  fmt-profile trace.txt --view account --sort max What is the worst case?
+  fmt-profile raw.txt --view account --sort max   What is the worst case?
+  fmt-profile raw.txt --view overruns             Which frame was late, and why?
+  fmt-profile raw.txt --view threads              Which stage limits the chain?
   fmt-profile trace.txt --focus frame --slowest 1 --view events
                                                   What went on in the worst frame?
   fmt-profile trace.txt --view gaps               Where is a scope missing?
@@ -105,6 +107,10 @@ pub struct Arguments {
     /// Leave times out of the events view, so that a test can assert on it
     #[arg(long)]
     no_times: bool,
+
+    /// In the tree, show each row's median, 90%, 99%, 99.9% and longest call
+    #[arg(long)]
+    percentiles: bool,
 
     /// Show how near each row comes to the limits in a file from --measure-machine
     #[arg(long, value_name = "FILE")]
@@ -167,7 +173,7 @@ struct ChoosingRows {
     #[arg(long, value_name = "P", value_parser = percentage)]
     min_percent: Option<f64>,
 
-    /// Order the flat and account views by a column, such as self, calls, max or name
+    /// Order a view that is no tree by a column, such as self, calls, max or name
     #[arg(long, value_name = "COLUMN")]
     sort: Option<String>,
 
@@ -267,6 +273,7 @@ impl Arguments {
         options.by = self.by;
         options.recursive_calls_only = self.recursive_calls_only;
         options.no_times = self.no_times;
+        options.percentiles = self.percentiles;
         options.fail_above = self.comparing.fail_above;
         (options.sec, options.sum) = (classic.sec, classic.sum);
         options.extra.clone_from(&classic.extra);

@@ -40,7 +40,7 @@ use std::path::Path;
 
 use sigprof_core::Profile;
 
-pub use self::analyze::Recursive;
+pub use self::analyze::{Recursive, sum};
 pub use self::calls::By;
 pub use self::error::Error;
 pub use self::inputs::Inputs;

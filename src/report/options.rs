@@ -49,6 +49,8 @@ pub struct Options {
     pub recursive_calls_only: Option<Recursive>,
     /// Leaves times out of the events view, so that a test can assert on it.
     pub no_times: bool,
+    /// In the tree view, shows each row's percentiles and longest call. JSON and CSV always have them.
+    pub percentiles: bool,
     /// Sets each row against this machine's limits.
     pub machine: Option<Machine>,
     /// Names the functions of an XRay log.
@@ -81,6 +83,7 @@ impl Options {
             ("by", self.by.is_some()),
             ("recursive_calls_only", self.recursive_calls_only.is_some()),
             ("no_times", self.no_times),
+            ("percentiles", self.percentiles),
             ("depth", self.depth.is_some()),
             ("min_percent", self.min_percent.is_some()),
             ("sort", self.sort.is_some()),

@@ -11,6 +11,7 @@ mod machine;
 mod merging;
 mod pictures;
 mod real_files;
+mod real_time;
 mod recorder;
 mod round_trip;
 mod selection;

@@ -71,6 +71,9 @@ fn calls_below_the_granularity_are_in_the_totals_and_details_stay_with_their_cal
             account.text().contains("1 (lower SIGPROF_GRANULARITY)"),
             "{account:?}"
         );
+        let account = json(&trace, &["--view", "account"]);
+        assert_eq!(account.silent().table("count min_s sum_s"), ["2 2 11"]);
+        run(&trace, &["--view", "account", "--by", "detail"]).warns("are too high");
     }
 }
 

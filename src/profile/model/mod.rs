@@ -15,6 +15,7 @@
 //! assert_eq!(profile.row("fft").unwrap().total().as_micros(), 500);
 //! ```
 
+mod diagnosis;
 mod gauge;
 mod header;
 mod histogram;
@@ -22,9 +23,11 @@ mod metric;
 mod overrun;
 pub(crate) mod profile;
 pub(crate) mod row;
+mod since;
 mod thread;
 mod totals;
 
+pub use self::diagnosis::{Diagnosis, Reason};
 pub use self::gauge::Gauge;
 pub use self::header::{Dropped, Header, convert_ticks};
 pub use self::histogram::Histogram;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::text;
+use crate::Row;
 use crate::model::{Header, Metric, Totals, Unit};
 
 /// A typed value. Printing it rounds it and adds its unit.
@@ -32,6 +33,8 @@ pub enum Cell {
     Change(f64),
     /// Any other number, such as a rate.
     Number(f64),
+    /// A value of the user's, which may be of any size.
+    Reading(f64),
 }
 
 impl Cell {
@@ -44,6 +47,22 @@ impl Cell {
             Unit::Ticks => value.map(|it| Self::Seconds(header.seconds(it))).into(),
             Unit::Flag => Self::Flag(value == Some(1)),
         }
+    }
+
+    /// The names of `row` and of those that enclose it.
+    #[must_use]
+    pub fn path(row: Row<'_>) -> Self {
+        let mut names = Vec::from_iter(row.ancestry().map(|row| row.label().name.clone()));
+        names.reverse();
+        Self::Path(names)
+    }
+
+    /// What the longest call left of the budget, which is negative if it overran.
+    #[must_use]
+    pub fn margin(totals: &Totals, header: &Header) -> Self {
+        let seconds = |metric| Some(header.seconds(totals.get(metric)?));
+        let times = seconds(Metric::Budget).zip(seconds(Metric::Longest));
+        (times.map(|(budget, longest)| Self::Difference(budget - longest))).into()
     }
 
     /// `count` for each of `seconds`, unless either is zero.
@@ -61,7 +80,8 @@ impl Cell {
             | Self::Difference(value)
             | Self::Share(value)
             | Self::Change(value)
-            | Self::Number(value) => Some(value),
+            | Self::Number(value)
+            | Self::Reading(value) => Some(value),
             Self::Absent | Self::Text(_) | Self::Path(_) | Self::Flag(_) | Self::Count(_) => None,
         }
     }
@@ -89,6 +109,7 @@ impl fmt::Display for Cell {
             // Adding zero turns the -0 that rounding can leave into 0.
             Self::Change(by) => write!(f, "{:+.1}%", (by * 1000.0).round() / 10.0 + 0.0),
             Self::Number(number) => f.write_str(&text::figure(number)),
+            Self::Reading(value) => f.write_str(&text::reading(value)),
         }
     }
 }

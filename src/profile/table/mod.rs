@@ -16,6 +16,7 @@
 
 mod caption;
 mod cell;
+mod measured;
 mod nest;
 mod notes;
 mod remainders;

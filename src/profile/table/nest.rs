@@ -67,15 +67,9 @@ impl<'a> Table<'a> {
             }
         }
         table.change_captions(move |at, caption| branches[at].place(caption));
-        table.field("path", |at| path(profile.row_at(at)));
+        table.field("path", |at| Cell::path(profile.row_at(at)));
         table
     }
-}
-
-fn path(row: Row<'_>) -> Cell {
-    let mut names = Vec::from_iter(row.ancestry().map(|row| row.label().name.clone()));
-    names.reverse();
-    Cell::Path(names)
 }
 
 enum Sibling<'a> {

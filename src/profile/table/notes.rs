@@ -1,8 +1,13 @@
 //! The sentences above and below the nested report.
 
+use std::cmp::Reverse;
+
 use super::{text, tree};
-use crate::model::Header;
+use crate::model::{Gauge, Header, Overrun};
 use crate::{Profile, Row};
+
+/// Of rows that overran, and of gauges. Their own views list the rest.
+const MOST_MENTIONED: usize = 5;
 
 /// Such as `ssar ran for 1.25 s`, if the length of the run is known.
 pub(super) fn title(header: &Header) -> Option<String> {
@@ -60,6 +65,43 @@ pub fn caveats(profile: &Profile) -> Vec<String> {
         .chain(header.notes.iter().cloned())
         .chain(header.running.then(|| running.into()))
         .collect()
+}
+
+/// For each row that overran its budget: how often, and the cause of the worst time.
+pub(super) fn of_overruns(profile: &Profile) -> Vec<String> {
+    let mut late = Vec::from_iter(profile.rows().filter(|row| row.overruns() > 0));
+    late.sort_by_key(|row| Reverse(row.worst_overruns().first().map(Overrun::excess)));
+    let diagnoses = profile.diagnoses();
+    let sentences = |row: &Row<'_>| {
+        let (overruns, calls) = (text::count(row.overruns()), text::count(row.calls()));
+        let count = format!(
+            "{} overran its budget in {overruns} of {calls} calls.",
+            row.label()
+        );
+        let worst = diagnoses.iter().find(|it| it.row.index() == row.index());
+        [count]
+            .into_iter()
+            .chain(worst.map(|it| format!("The worst: {it}.")))
+    };
+    let mentioned = late.iter().take(MOST_MENTIONED).flat_map(sentences);
+    (mentioned.chain(more(late.len(), "Other rows with overruns"))).collect()
+}
+
+pub(super) fn of_gauges(profile: &Profile) -> Vec<String> {
+    let sentence = |it: &Gauge| {
+        let [least, mean, most, last] = [it.least, it.mean(), it.most, it.last].map(text::reading);
+        format!(
+            "Gauge {}: least {least}, mean {mean}, most {most}, last {last}.",
+            it.name
+        )
+    };
+    let mentioned = profile.gauges.iter().take(MOST_MENTIONED).map(sentence);
+    (mentioned.chain(more(profile.gauges.len(), "Other gauges"))).collect()
+}
+
+fn more(all: usize, what: &str) -> Option<String> {
+    (all > MOST_MENTIONED)
+        .then(|| format!("{what}: {}.", text::count((all - MOST_MENTIONED) as u64)))
 }
 
 /// What the marks and columns of the rows that are `shown` mean.

@@ -47,6 +47,17 @@ pub fn figure(value: f64) -> String {
     }
 }
 
+/// A whole number as it is, and any other with three significant digits, however small.
+pub(super) fn reading(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        1.0..100.0 if value.fract() == 0.0 => value.to_string(),
+        0.001..1.0 => format!("{value:.*}", (2.0 - value.abs().log10().floor()) as usize),
+        1.0..1e15 => figure(value),
+        _ => format!("{value:.2e}"),
+    }
+}
+
 /// Such as `1,072`.
 #[must_use]
 pub fn count(value: u64) -> String {

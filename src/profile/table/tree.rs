@@ -1,5 +1,6 @@
 //! The nested report: the table that a profile prints as, and that the tree view adds to.
 
+use super::measured::cells;
 use super::remainders::Remainders;
 use super::{Caption, Cell, Table, Tone, notes, text};
 use crate::model::Metric;
@@ -7,13 +8,6 @@ use crate::{Profile, Row};
 
 /// A row with this share of the run as its self time is stressed.
 const HOT_SHARE: f64 = 0.1;
-
-const PERCENTILES: [(&str, f64); 4] = [
-    ("median_s", 0.5),
-    ("p90_s", 0.9),
-    ("p99_s", 0.99),
-    ("p999_s", 0.999),
-];
 
 impl<'a> Table<'a> {
     /// The nested report of the rows of `profile` for which `is_shown` holds, with lines for the
@@ -48,6 +42,7 @@ impl<'a> Table<'a> {
         table.add_first_fields(profile, share);
         table.add_first_figures(profile, remainders.wall_heading);
         extend(&mut table);
+        table.add_percentile_fields(profile);
         table.add_measured(profile);
         table.figure("share", share);
 
@@ -56,7 +51,9 @@ impl<'a> Table<'a> {
             table.if_empty = "No scopes were recorded.".into();
         }
         let shown = Vec::from_iter(table.items.iter().map(|&at| profile.row_at(at)));
-        table.notes = notes::of_rows(profile, &shown);
+        table.notes = notes::of_overruns(profile);
+        table.notes.extend(notes::of_gauges(profile));
+        table.notes.extend(notes::of_rows(profile, &shown));
         table.notes.extend(notes::caveats(profile));
         table
     }
@@ -102,30 +99,6 @@ impl<'a> Table<'a> {
         });
         self.figure("MFLOP/s", move |at| mflops(row(at), profile));
     }
-
-    /// The columns that are empty unless a program asked for them.
-    fn add_measured(&mut self, profile: &'a Profile) {
-        let row = |at| profile.row_at(at);
-        for (key, fraction) in PERCENTILES {
-            self.field(key, move |at| {
-                let time = row(at).percentile(fraction);
-                time.map(|time| Cell::Seconds(time.as_secs_f64())).into()
-            });
-        }
-        self.column("items_per_s", "items/s", move |at| {
-            Cell::rate(row(at).items() as f64, seconds(row(at), profile))
-        });
-        for &metric in Metric::ALL.iter().filter(|metric| !metric.is_basic()) {
-            self.add_fields(profile, &[metric]);
-            if let Some(heading) = metric.heading() {
-                self.figure(heading, cells(metric, profile));
-            }
-        }
-    }
-}
-
-fn cells(metric: Metric, profile: &Profile) -> impl Fn(usize) -> Cell {
-    move |at| Cell::of_metric(metric, profile.row_at(at).totals(), &profile.header)
 }
 
 fn seconds(row: Row<'_>, profile: &Profile) -> f64 {

@@ -14,17 +14,17 @@ pub fn callers(profile: &Profile, limits: &Limits<'_>) -> Profile {
     let is_wanted =
         |(row, _): &(sigprof_core::Row<'_>, _)| limits.selection.passes_filter(row.name());
     for (callee, is_outermost) in profile.rows().zip(is_outermost).filter(is_wanted) {
-        let mut times = Totals::default();
-        (times.calls, times.self_ticks) = (callee.calls(), callee.totals().self_ticks);
-        times.ticks = if is_outermost {
-            callee.totals().ticks
-        } else {
-            0
-        };
+        // Durations and overruns are left behind, since each route would need a copy.
+        let mut figures = Totals::default();
+        (callee.totals().values()).for_each(|(metric, value)| figures.set(metric, value));
         let mut row = None;
         for caller in callee.ancestry().take(limits.depth) {
             let caller = *row.insert(rows.child(row, caller.name()));
-            rows[caller].add(&times);
+            if is_outermost {
+                rows[caller].add(&figures);
+            } else {
+                rows[caller].add_inner(&figures);
+            }
         }
     }
     let mut header = profile.header.clone();

@@ -2,11 +2,13 @@
 
 use sigprof_core::Profile;
 
-use super::account::Durations;
+use super::account::{Durations, accounts};
 use super::gaps::GapFinder;
 use super::merge::{Merger, Spread};
 use super::{Account, Comparison, Gap, Picking, Recursive, Rules, Supply, Timeline, levels};
-use crate::calls::{By, CallStream, Details, Grouping, Listener, Names, Needs, Run, Selection};
+use crate::calls::{
+    By, CallStream, Details, Excerpt, Grouping, Listener, Names, Needs, Run, Selection, regroup,
+};
 use crate::error::{Error, Result};
 
 /// What to keep of the input.
@@ -19,6 +21,8 @@ pub struct Plan {
     pub calls_are_optional: bool,
     /// Whether each run's profile is kept besides their sum.
     pub keeps_each_run: bool,
+    /// Whether the view applies the [`Picking`] to what the totals hold, and so needs no trace for it.
+    pub picks_from_totals: bool,
 }
 
 /// What is kept of single calls.
@@ -62,6 +66,7 @@ impl Plan {
             calls: Kept::Nothing,
             calls_are_optional: false,
             keeps_each_run: false,
+            picks_from_totals: false,
         }
     }
 
@@ -73,6 +78,10 @@ impl Plan {
         }
     }
 
+    fn takes_histograms(self) -> bool {
+        matches!(self.calls, Kept::Durations(..)) && self.calls_are_optional
+    }
+
     fn needs(self) -> Needs {
         let is_by_detail = self.totals == Some(Grouping::Flat(By::Detail))
             || matches!(self.calls, Kept::Durations(By::Detail, _));
@@ -80,6 +89,7 @@ impl Plan {
             totals: self.totals,
             calls: is_by_detail || self.calls != Kept::Nothing,
             calls_are_optional: self.calls_are_optional,
+            histograms: self.takes_histograms(),
             details: match self.calls {
                 Kept::Timeline => Details::All,
                 _ if is_by_detail => Details::OfMatches,
@@ -97,7 +107,11 @@ impl Findings {
         picking: Picking<'_>,
         supply: Supply<'_>,
     ) -> Result<Self> {
-        let excerpt = picking.excerpt(selection, supply)?;
+        let excerpt = if plan.picks_from_totals {
+            Excerpt::default()
+        } else {
+            picking.excerpt(selection, supply)?
+        };
         let mut found = Self::default();
         let (mut merger, mut durations, mut gaps) = (Merger::default(), None, None);
         let listener: &mut dyn Listener = match plan.calls {
@@ -106,7 +120,12 @@ impl Findings {
             Kept::Durations(by, recursive) => durations.insert(Durations::new(by, recursive)),
             Kept::Gaps(count) => gaps.insert(GapFinder::new(count, !selection.filter.is_empty())),
         };
+        let mut totals = Vec::new();
         let mut deliver = |profile: Profile| {
+            if plan.takes_histograms() {
+                merger.add(profile.with_nodes(Vec::new()));
+                return totals.push(regroup(profile, Grouping::Path, selection));
+            }
             (found.each_run).extend(plan.keeps_each_run.then(|| profile.clone()));
             merger.add(profile);
         };
@@ -115,7 +134,10 @@ impl Findings {
         (found.names, found.runs) = (stream.names, stream.runs);
         found.warnings = stream.warnings.into_messages();
         (found.profile, found.spreads) = merger.finish();
-        found.accounts = durations.map_or_else(Vec::new, Durations::into_accounts);
+        if let Some(durations) = durations {
+            let runs = (&*found.runs, &*totals);
+            found.accounts = accounts(durations, runs, &found.names, &mut found.warnings)?;
+        }
         found.gaps = gaps.map_or_else(Vec::new, |finder| finder.gaps);
         Ok(found)
     }

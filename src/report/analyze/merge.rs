@@ -30,6 +30,22 @@ pub(super) struct Merger {
     lacks_threads: bool,
 }
 
+/// Adds up the profiles of several runs or ranks, whatever their clocks, as `fmt-profile` does with
+/// several files.
+///
+/// ```
+/// # mod sigprof { pub use {sigprof_core::*, sigprof_report as report}; }
+/// let run = || sigprof::Config::new().capture(|| { sigprof::scope!("frame"); });
+/// let both = sigprof::report::sum([run()?.1, run()?.1]);
+/// assert_eq!(both.row("frame").unwrap().calls(), 2);
+/// # Ok::<(), sigprof::Error>(())
+/// ```
+pub fn sum(profiles: impl IntoIterator<Item = Profile>) -> Profile {
+    let mut merger = Merger::default();
+    profiles.into_iter().for_each(|profile| merger.add(profile));
+    merger.finish().0
+}
+
 impl Merger {
     pub fn add(&mut self, profile: Profile) {
         match self.only.take() {

@@ -16,5 +16,6 @@ pub use self::compare::{Change, Comparison, Rules, Symptom, Verdict};
 pub use self::findings::{Findings, Kept, Plan};
 pub use self::gaps::Gap;
 pub use self::limits::{Limits, innermost, levels};
+pub use self::merge::sum;
 pub use self::picking::{Picking, Supply};
 pub use self::timeline::{TimedCall, Timeline};

@@ -48,7 +48,7 @@ impl Picking<'_> {
                 .map(|count| format!("the {count} longest at the top level")),
         ];
         let parts = Vec::from_iter(parts.into_iter().flatten()).join(", ");
-        (self.is_given()).then(|| format!("Only some calls of the trace are kept: {parts}."))
+        (self.is_given()).then(|| format!("Only some calls are kept: {parts}."))
     }
 
     pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {

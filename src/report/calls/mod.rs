@@ -27,6 +27,7 @@ pub use self::builder::{ProfileBuilder, RowId};
 pub use self::excerpt::Excerpt;
 pub use self::frame::{Entry, Suspended};
 pub use self::names::{LabelId, Names, TextId, ThreadId};
+pub use self::regroup::regroup;
 pub use self::selection::Selection;
 pub use self::stream::{CallStream, Refusal};
 pub use self::warnings::{Irregular, Warnings};
@@ -79,6 +80,8 @@ pub struct Needs {
     pub calls: bool,
     /// Whether a file of totals will do, although it has no calls.
     pub calls_are_optional: bool,
+    /// Whether a file's own totals are wanted as they are, to stand in for calls that it lacks.
+    pub histograms: bool,
     pub details: Details,
 }
 

@@ -6,11 +6,7 @@ use sigprof_core::model::Label;
 use super::selection::Visibility;
 use super::{By, Grouping, ProfileBuilder, RowId, Selection, outermost_rows};
 
-pub(super) fn regroup(
-    mut profile: Profile,
-    grouping: Grouping,
-    selection: Selection<'_>,
-) -> Profile {
+pub fn regroup(mut profile: Profile, grouping: Grouping, selection: Selection<'_>) -> Profile {
     if !selection.hide.is_empty() || !selection.focus.is_empty() {
         profile = select(&profile, selection);
     }

@@ -96,7 +96,8 @@ impl<'a> CallStream<'a> {
     /// Whether a file's own totals can stand for the sum of its calls.
     pub fn takes_exact_totals(&self) -> bool {
         let has_rows = |grouping| grouping != Grouping::Flat(By::Detail);
-        self.excerpt.is_whole() && self.needs.totals.is_some_and(has_rows)
+        self.excerpt.is_whole()
+            && (self.needs.histograms || self.needs.totals.is_some_and(has_rows))
     }
 
     /// Takes a whole run that has no calls.

@@ -56,6 +56,11 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
     };
     let mut table = Table::nested(inverted, limits.shown(inverted), "name, then its callers");
     columns::add_times(&mut table, inverted, inverted.whole_ticks());
+    table.add_measured(inverted);
+    columns::mark_waits(&mut table, |at| {
+        let row = inverted.row_at(at);
+        row.depth() == 0 && row.is_wait()
+    });
     table.notes = runs::totals_notes(findings);
     Ok(table)
 }

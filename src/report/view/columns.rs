@@ -1,7 +1,7 @@
 //! Columns and names that several views share.
 
 use sigprof_core::model::{Label, Metric};
-use sigprof_core::table::{Cell, Table};
+use sigprof_core::table::{Cell, Table, Tone};
 use sigprof_core::{Profile, Row};
 
 use crate::Options;
@@ -35,6 +35,16 @@ pub fn add_times<'a>(table: &mut Table<'a>, profile: &'a Profile, whole_ticks: u
     }
     let share = move |at| totals(at).ticks as f64 / whole_ticks.max(1) as f64;
     table.column("share", "share", move |at| Cell::Share(share(at)));
+}
+
+/// Sets off the items that wait from those that work.
+pub fn mark_waits<'a>(table: &mut Table<'a>, is_wait: impl Fn(usize) -> bool + 'a) {
+    table.change_captions(move |at, caption| {
+        if is_wait(at) {
+            caption.tone = Tone::Waiting;
+            caption.add_remark("[wait]");
+        }
+    });
 }
 
 /// The first `count` items that pass the filter, with the columns that tell them apart.

@@ -40,7 +40,10 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
             Cell::rate(totals.ops as f64 / 1e6, header.seconds(totals.ticks))
         });
     runs::add_spread(&mut table, findings);
+    table.add_measured(profile);
     table.notes.extend(runs::totals_notes(findings));
-    ranking::rank(&mut table, options, "total")?;
+    ranking::rank_with_waits(&mut table, options, "total", |at| {
+        profile.row_at(at).is_wait()
+    })?;
     Ok(table)
 }

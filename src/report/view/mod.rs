@@ -8,8 +8,12 @@ pub mod columns;
 mod events;
 mod flat;
 mod gaps;
+pub mod gauges;
+mod histogram;
+pub mod overruns;
 mod ranking;
 pub mod runs;
+pub mod threads;
 pub mod tree;
 
 use std::fmt;
@@ -49,6 +53,10 @@ impl View {
         Self::ACCOUNT,
         Self::EVENTS,
         Self::GAPS,
+        Self::OVERRUNS,
+        Self::HISTOGRAM,
+        Self::THREADS,
+        Self::GAUGES,
     ];
 
     /// The view with this [name](Self::name).

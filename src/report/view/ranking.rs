@@ -4,11 +4,22 @@ use std::cmp::Ordering;
 
 use sigprof_core::table::{Cell, Line, Table};
 
+use super::columns;
 use crate::Options;
 use crate::error::{Error, Result};
 
 /// Sorts as `options` say, or else by `default`. Ties go by the first field.
 pub fn rank(table: &mut Table<'_>, options: &Options, default: &str) -> Result<()> {
+    rank_with_waits(table, options, default, |_| false)
+}
+
+/// As [`rank`]. Unless `options` say how to sort, the items that wait come after those that work.
+pub fn rank_with_waits<'a>(
+    table: &mut Table<'a>,
+    options: &Options,
+    default: &str,
+    is_wait: impl Fn(usize) -> bool + 'a,
+) -> Result<()> {
     let wanted = options.sort.as_deref().unwrap_or(default);
     let column = (table.find(&format!("{wanted}_s"))).or_else(|| table.find(wanted));
     let Some(column) = column else {
@@ -25,8 +36,12 @@ pub fn rank(table: &mut Table<'_>, options: &Options, default: &str) -> Result<(
     };
     let mut keyed = Vec::from_iter(table.items.iter().map(cells));
     keyed.sort_by(|a, b| order(&a.0, &b.0).then_with(|| order(&a.1, &b.1)));
+    if options.sort.is_none() {
+        keyed.sort_by_key(|&(.., item)| is_wait(item));
+    }
     keyed.truncate(options.top.unwrap_or(usize::MAX));
     table.items = keyed.into_iter().map(|(.., item)| item).collect();
+    columns::mark_waits(table, is_wait);
     Ok(())
 }
 

@@ -12,7 +12,7 @@ impl View {
     pub const TREE: Self = Self {
         name: "tree",
         help: "Each scope under its parent, longest first",
-        takes: &["depth", "min_percent", "baseline", "machine"],
+        takes: &["depth", "min_percent", "percentiles", "baseline", "machine"],
         plan: |_| Plan::tree(),
         prepare: |_, _| Ok(()),
         table: |findings, options| {
@@ -34,12 +34,28 @@ pub fn table<'a>(
     let roofline = (options.machine.as_ref()).map(|machine| Roofline::new(machine, profile));
     let bound_notes = roofline.as_ref().map(bounds::notes);
     let mut table = Table::tree(profile, options.limits().shown(profile), |table| {
+        if options.percentiles {
+            table.show_percentiles(profile);
+        }
         extend(table);
         runs::add_spread(table, findings);
         if let Some(roofline) = roofline {
             bounds::add_columns(table, roofline);
         }
     });
+    if profile.nodes().is_empty() {
+        let patterns = [("focus", &options.focus), ("hide", &options.hide)];
+        let given = patterns.iter().filter(|(_, patterns)| !patterns.is_empty());
+        match *Vec::from_iter(given.map(|(field, _)| options.name(field))) {
+            [] => {}
+            [ref focus] if options.hide.is_empty() => {
+                table.if_empty = format!("No scope matches {focus}.")
+            }
+            ref names => {
+                table.if_empty = format!("No scope is left after {}.", names.join(" and "))
+            }
+        }
+    }
     table.notes.extend(runs::merge_notes(findings));
     table.notes.extend(bound_notes.into_iter().flatten());
     table

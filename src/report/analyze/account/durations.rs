@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::calls::{ActiveCalls, By, Call, Ending, LabelId, Listener, Mark};
+use super::{Account, FRACTIONS};
+use crate::calls::{ActiveCalls, By, Call, Ending, LabelId, Listener, Mark, Names};
 
 /// Which calls of a recursion count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,23 +15,12 @@ pub enum Recursive {
     Inner,
 }
 
-/// The finished calls of one row that count, of which there may be none. Times are in seconds.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Account {
-    pub label: LabelId,
-    pub count: u64,
-    pub min: f64,
-    pub median: f64,
-    pub p90: f64,
-    pub p99: f64,
-    pub max: f64,
-    /// Of every call, so recursion is counted several times.
-    pub sum: f64,
-}
-
 #[derive(Debug, Default)]
 pub struct Durations {
-    by: By,
+    pub(super) by: By,
+    /// For each run that has ended.
+    pub(super) run_has_calls: Vec<bool>,
+    has_calls: bool,
     recursive: Option<Recursive>,
     ticks_per_second: f64,
     ids: HashMap<LabelId, Mark>,
@@ -59,16 +49,19 @@ impl Durations {
         }
     }
 
-    pub fn into_accounts(mut self) -> Vec<Account> {
+    /// Each with the seconds of its calls.
+    pub(super) fn into_accounts(
+        mut self,
+        names: &Names,
+    ) -> impl Iterator<Item = (Account, Vec<f64>)> {
         self.settle_sums();
-        let account = |mut function: Function| {
-            let label = function.label;
-            (function.account()).unwrap_or(Account {
-                label,
-                ..Account::default()
-            })
-        };
-        self.functions.into_iter().map(account).collect()
+        self.functions.into_iter().map(|mut function| {
+            let account = Account {
+                label: names.label(function.label),
+                ..function.account().unwrap_or_default()
+            };
+            (account, function.seconds)
+        })
     }
 
     #[inline]
@@ -108,34 +101,26 @@ impl Function {
         let count = self.seconds.len();
         let mut rest = self.seconds.as_mut_slice();
         let last = count.checked_sub(1)?;
-        let rank = |fraction: f64| (count as f64 * fraction) as usize;
+        let min = rest.iter().copied().fold(f64::INFINITY, f64::min);
         // Each selection leaves the greater durations after it, so the next looks only at those.
-        let [min, median, p90, p99, max] = {
-            let min = rest.iter().copied().fold(f64::INFINITY, f64::min);
-            let mut skipped = 0;
-            let mut select = |rank: usize| {
-                rest.select_nth_unstable_by_key(rank - skipped, |seconds| seconds.to_bits());
-                rest = &mut std::mem::take(&mut rest)[rank - skipped..];
-                skipped = rank;
-                rest[0]
-            };
-            [
-                min,
-                select(count / 2),
-                select(rank(0.9)),
-                select(rank(0.99)),
-                select(last),
-            ]
+        let mut skipped = 0;
+        let mut select = |rank: usize| {
+            rest.select_nth_unstable_by_key(rank - skipped, |seconds| seconds.to_bits());
+            rest = &mut std::mem::take(&mut rest)[rank - skipped..];
+            skipped = rank;
+            rest[0]
         };
+        let [median, p90, p99, p999] = FRACTIONS.map(|it| select((count as f64 * it) as usize));
         Some(Account {
-            label: self.label,
             count: count as u64,
             min,
             median,
             p90,
             p99,
-            max,
+            p999,
+            max: select(last),
             sum: self.earlier_seconds,
+            ..Account::default()
         })
     }
 }
@@ -148,7 +133,12 @@ impl Listener for Durations {
         }
     }
 
+    fn end_run(&mut self) {
+        self.run_has_calls.push(std::mem::take(&mut self.has_calls));
+    }
+
     fn enter(&mut self, call: &Call, _at: u64) -> Mark {
+        self.has_calls = true;
         // A detail may come only with the exit, so recursion is then that of the name.
         let function = match self.by {
             By::Detail => call.label.name.index(),

@@ -190,6 +190,15 @@ fn a_few_long_calls_fail_the_gate_although_the_totals_hardly_change() {
 }
 
 #[test]
+fn on_a_quiet_machine_one_very_long_call_in_each_run_fails_the_gate() {
+    let stalling = Chain {
+        stalls: (1, 50_000.0),
+        ..PLAIN
+    };
+    assert_blames(&gate([PLAIN; 3], [stalling; 3], &[]), "cfar (+12");
+}
+
+#[test]
 fn more_late_frames_fail_the_gate_but_one_more_may_be_chance() {
     let late = |frames| Chain {
         stalls: (frames, 2100.0),

@@ -10,8 +10,8 @@ const NOTABLE: f64 = 0.05;
 /// The most that converting clock rates and loop counts can alter a figure, as a fraction.
 const ROUNDING: f64 = 1e-9;
 
-/// A change in the totals that is this many times their noise needs no other evidence.
-const PLAIN: f64 = 4.0;
+/// A change in the totals that is this many times the greatest disturbance needs no other evidence.
+const PLAIN: f64 = 2.0;
 
 /// With fewer calls in a run, its 99th percentile is just its longest call.
 const FEWEST_CALLS_FOR_P99: f64 = 100.0;
@@ -27,6 +27,8 @@ pub struct Judge {
     pub least_seconds: f64,
     /// How slow the machine was in each run, if that is known.
     pub paces: Option<Vec<f64>>,
+    /// The most seconds that the machine is seen to have added to any row.
+    pub disturbance: f64,
 }
 
 type Sides<'a> = [&'a [RunReading<'a>]; 2];
@@ -102,7 +104,8 @@ impl Judge {
     fn of_time(&self, sides: Sides<'_>, has_tail: bool) -> Finding {
         let work = self.find(sides, |it| it.work);
         let has_steady = |side: &&[RunReading<'_>]| side.iter().all(|it| it.steady != it.work);
-        let is_plain = (work.noise).is_none_or(|noise| work.size() > PLAIN * noise);
+        let is_plain =
+            (work.noise).is_none_or(|noise| work.size() > PLAIN * noise.max(self.disturbance));
         let is_backed = is_plain || (has_tail && work.verdict == Verdict::Slower);
         if !sides.iter().all(has_steady) || (work.has_changed() && is_backed) {
             return work;

@@ -111,6 +111,7 @@ impl Comparison {
             limit: rules.limit,
             least_seconds: 0.0,
             paces: None,
+            disturbance: pace::greatest_disturbance(&aligned, old.len()),
         };
 
         let whole = whole(&aligned, profiles.len());

@@ -1,4 +1,5 @@
-//! How slow the machine was in each run. A busy machine slows all rows together.
+//! What other work on the machine did to the runs. It slows all rows together, and now and then
+//! holds up a call of any row.
 
 use super::align::Aligned;
 use super::noise::Sample;
@@ -31,4 +32,15 @@ pub fn of_each_run(aligned: &Aligned<'_>, runs: usize, least_seconds: f64) -> Op
     let pace =
         |ratios: Vec<f64>| (ratios.len() >= FEWEST_ROWS).then(|| Sample::new(ratios).median());
     ratios.into_iter().map(pace).collect()
+}
+
+/// The most by which the time above a row's steady time differs between the runs of one side.
+pub fn greatest_disturbance(aligned: &Aligned<'_>, first_new: usize) -> f64 {
+    let sides = (aligned.readings.iter())
+        .flat_map(|row| row.chunk_by(|a, b| (a.run < first_new) == (b.run < first_new)));
+    let ranges = sides.map(|side| {
+        let added = side.iter().map(|it| it.work - it.steady);
+        added.clone().fold(0.0, f64::max) - added.fold(f64::INFINITY, f64::min)
+    });
+    ranges.fold(0.0, f64::max)
 }

@@ -1,7 +1,7 @@
 //! The tables that depend only on the geometry. Their phases reach thousands of radians, so they
 //! are computed in `f64`: in `f32` they would cost the image 60 dB of accuracy.
 
-use std::f64::consts::{FRAC_PI_4, PI, TAU};
+use std::f64::consts::{FRAC_1_PI, FRAC_PI_4, PI};
 
 use anyhow::{Result, ensure};
 use sigprof::ndarray::{Array1, Array2, ArrayRef1};
@@ -69,9 +69,11 @@ impl Geometry {
 
     /// The two-dimensional matched filter. `n` by `m`.
     pub fn matched_filter(&self) -> Array2<Complex32> {
-        table(&self.k, &self.ku, |k, ku| {
+        let xc = self.xc;
+        table(&self.k, &self.ku, move |k, ku| {
             let kx = kx(k, ku);
-            phasor(self.xc * (kx - 2.0 * k) + FRAC_PI_4 + ku) * f32::from(kx > 0.0)
+            let gain = if kx > 0.0 { 1.0_f64 } else { 0.0 };
+            phasor(xc * (kx - 2.0 * k) + FRAC_PI_4 + ku) * gain as f32
         })
     }
 
@@ -116,20 +118,19 @@ pub fn table<T>(
 }
 
 /// `exp(i * phase)`. Unlike `cis`, this has no calls or branches, so a loop of it is vectorised.
-#[inline]
+#[inline(always)]
 pub fn phasor(phase: f64) -> Complex32 {
-    // Adding this leaves no bits for a fraction, so it rounds to a whole number.
+    // Adding this rounds to a whole number, which is left in the lowest bits.
     const ROUNDER: f64 = 1.5 / f64::EPSILON;
-    let turns = phase * (1.0 / TAU);
-    // Once the whole turns are taken off, `f32` is precise enough for half of the angle.
-    let half = (PI * (turns - (turns + ROUNDER - ROUNDER))) as f32;
-    let series = |first: u8| {
-        let term = |sum, n: u8| 1.0 - half * half * (1.0 / f32::from(n * (n + 1))) * sum;
-        [10, 8, 6, 4, 2, 0]
-            .map(|n| first + n)
-            .into_iter()
-            .fold(1.0, term)
-    };
-    let (cos, sin) = (series(1), half * series(2));
-    Complex32::new(cos * cos - sin * sin, 2.0 * sin * cos)
+    let half_turns = phase * FRAC_1_PI;
+    let whole = half_turns + ROUNDER;
+    let sign = f32::from_bits(1_f32.to_bits() | (whole.to_bits() as u32) << 31);
+    // For the quarter of a turn that is left at most, `f32` and a short series are precise enough.
+    let angle = (PI * (half_turns - (whole - ROUNDER))) as f32;
+    let (mut cos, mut sin) = (1.0, 1.0);
+    for n in [11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
+        cos = 1.0 - cos * (angle * angle * (1.0 / (n * (n + 1.0))));
+        sin = 1.0 - sin * (angle * angle * (1.0 / ((n + 1.0) * (n + 2.0))));
+    }
+    Complex32::new(cos, sin * angle) * sign
 }

@@ -3,7 +3,7 @@
 //! The steps run along columns, rows, columns and rows in turn, so they make four chains, and the
 //! matrix goes through memory only four times.
 
-use sigprof::ndarray::{Array2, ArrayRef2, s};
+use sigprof::ndarray::{Array1, Array2, ArrayRef2, ShapeError, s};
 use sigprof::num_complex::Complex32;
 use sigprof::ops::Direction::{Forward, Inverse};
 use sigprof::ops::{Chain, Each, Error};
@@ -73,7 +73,7 @@ impl Kernel1 {
             slow_time,
             range,
             cross_range,
-            work: Array2::zeros((n.max(nx), m)),
+            work: aligned_zeros((n.max(nx), m))?,
             image: Array2::zeros((m, nx)),
         })
     }
@@ -102,4 +102,14 @@ impl Kernel1 {
     pub fn image(&self) -> &ArrayRef2<f32> {
         &self.image
     }
+}
+
+/// A matrix that starts on a cache line, so that a block of its columns touches fewer of them.
+fn aligned_zeros(shape: (usize, usize)) -> Result<Array2<Complex32>, ShapeError> {
+    let (len, spare) = (shape.0 * shape.1, 64 / size_of::<Complex32>());
+    let zeros = Array1::<Complex32>::zeros(len + spare);
+    let start = zeros.as_ptr().align_offset(64).min(spare);
+    zeros
+        .slice_move(s![start..start + len])
+        .into_shape_with_order(shape)
 }

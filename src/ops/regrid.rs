@@ -57,7 +57,9 @@ impl<T: Real> Regrid<T> {
             ));
         }
         let is_on_grid = |position: f64| (0.0..cells as f64).contains(&(position + 0.5));
-        if let Some(position) = positions.iter().find(|&&position| !is_on_grid(position)) {
+        let stray = |found: Option<f64>, &at: &f64| found.or((!is_on_grid(at)).then_some(at));
+        // A fold goes in the order of memory, which a search does not.
+        if let Some(position) = positions.fold(None, stray) {
             let reason = format!("position {position} is outside the grid of {cells} cells");
             return Err(Error::parameter("Regrid", reason));
         }

@@ -14,7 +14,7 @@ use crate::kernel::{Lookahead, Moves, Region, SECOND_LEVEL_BYTES};
 use crate::parallel::{self, Divide};
 use crate::{Each, Real, Scalar, scratch};
 
-/// The size of a block. Two of them fit in the second-level cache, and a step on one takes some
+/// The greatest size of a block. Two of them fit in the second-level cache, and a step on one takes some
 /// microseconds, which is long enough to hide the cost of its event.
 pub const BLOCK_BYTES: usize = SECOND_LEVEL_BYTES / 2;
 
@@ -123,7 +123,9 @@ impl<T: Real> Program<T> {
             (false, false) => lanes.min(self.lines),
             (false, true) => 1,
         };
-        let fitting = BLOCK_BYTES / line_bytes.max(1) / granule;
+        // Only columns gain from a full block, by using more of each page that they touch.
+        let bytes = BLOCK_BYTES / if are_rows_contiguous { 2 } else { 1 };
+        let fitting = bytes / line_bytes.max(1) / granule;
         fitting.clamp(1, self.lines.div_ceil(granule)) * granule
     }
 

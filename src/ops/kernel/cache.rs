@@ -21,33 +21,42 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// Memory to prefetch: runs of bytes, evenly spaced.
+/// The cache lines that are fetched together, each from another run. Fewer would cost more in
+/// branches, and more would fill the queue of misses and stall the arithmetic.
+const BURST_RUNS: usize = 8;
+
+/// Memory to prefetch: runs of cache lines, evenly spaced.
 #[derive(Clone, Copy)]
 pub struct Region {
     start: *const u8,
-    run_bytes: usize,
+    run_lines: usize,
     run_stride: isize,
-    runs: usize,
+    /// The number of runs, in sets of [`BURST_RUNS`].
+    sets: usize,
 }
 
 impl Region {
     const EMPTY: Self = Self {
         start: std::ptr::null(),
-        run_bytes: 0,
+        run_lines: 0,
         run_stride: 0,
-        runs: 0,
+        sets: 0,
     };
 
-    fn new(start: *const u8, mut run_bytes: usize, run_stride: isize, runs: usize) -> Self {
-        // A run that starts within a cache line may end in one more.
-        if !(start.addr() | run_stride as usize).is_multiple_of(LINE_BYTES) {
-            run_bytes += LINE_BYTES;
-        }
+    fn new(start: *const u8, run_bytes: usize, run_stride: isize, runs: usize) -> Self {
+        let lead = match run_stride.unsigned_abs() % LINE_BYTES {
+            0 => start.addr() % LINE_BYTES,
+            _ => LINE_BYTES / 2,
+        };
         Self {
             start,
-            run_bytes,
+            run_lines: (lead + run_bytes).div_ceil(LINE_BYTES),
             run_stride,
-            runs,
+            sets: if run_bytes == 0 {
+                0
+            } else {
+                runs.div_ceil(BURST_RUNS)
+            },
         }
     }
 
@@ -60,7 +69,6 @@ impl Region {
         [down, across]: [isize; 2],
     ) -> Self {
         match size as isize {
-            _ if rows == 0 || columns == 0 => Self::EMPTY,
             step if step == across => Self::new(start, columns * size, down, rows),
             step if step == down => Self::new(start, rows * size, across, columns),
             _ => Self::EMPTY,
@@ -74,73 +82,81 @@ impl Region {
     }
 
     pub fn of_slice<T>(slice: &[T]) -> Self {
-        Self::new(slice.as_ptr().cast(), size_of_val(slice), 0, 1)
-    }
-
-    fn cache_lines(&self) -> usize {
-        self.runs * self.run_bytes.div_ceil(LINE_BYTES)
+        let run_bytes = (size_of_val(slice) / BURST_RUNS).next_multiple_of(LINE_BYTES);
+        let start = slice.as_ptr().cast();
+        Self::new(start, run_bytes, run_bytes as isize, BURST_RUNS)
     }
 }
 
 /// The regions that a [`Lookahead`] can hold. It ignores any more.
-const MAX_REGIONS: usize = 6;
+const MAX_REGIONS: usize = 4;
 
 /// A cursor that prefetches some regions in turn, a few cache lines at a time.
 ///
-/// A panel's arithmetic touches only the cache, while its gather and scatter mostly wait for
-/// memory. Fetching what they will need during the arithmetic overlaps the two.
+/// A panel's arithmetic touches only the cache, while its gather mostly waits for memory. Fetching
+/// what comes next during the arithmetic overlaps the two.
 pub struct Lookahead {
-    /// The rest of the present run.
+    /// The cycles of work until the next burst, and those between two.
+    wait: isize,
+    interval: isize,
+    /// Where the next burst starts, and how many more its set of runs has.
     next: *const u8,
-    end: *const u8,
-    /// The runs after it. The regions before `current` have none left.
+    lines_left: usize,
+    /// The first is the present one, from its next set of runs on.
     regions: [Region; MAX_REGIONS],
-    current: usize,
-    /// The cache lines to fetch for each cycle of work.
-    rate: f32,
 }
 
 impl Lookahead {
     /// Spreads the fetching of `regions` over about so many `cycles` of work.
     pub fn new(regions: impl IntoIterator<Item = Region>, cycles: usize) -> Self {
-        let mut regions = regions.into_iter().filter(|region| region.runs > 0).fuse();
+        let mut regions = regions.into_iter().filter(|region| region.sets > 0).fuse();
         let regions = std::array::from_fn(|_| regions.next().unwrap_or(Region::EMPTY));
-        let cache_lines: usize = regions.iter().map(Region::cache_lines).sum();
+        let bursts = regions.iter().map(|region| region.sets * region.run_lines);
         Self {
+            wait: 0,
+            interval: (cycles / bursts.sum::<usize>().max(1)).max(1) as isize,
             next: std::ptr::null(),
-            end: std::ptr::null(),
+            lines_left: 0,
             regions,
-            current: 0,
-            rate: cache_lines as f32 / cycles.max(1) as f32,
         }
     }
 
-    /// The cache lines to fetch during so many `cycles` of work.
+    /// Fetches what is due after so many more `cycles` of work.
     #[inline(always)]
-    pub fn share(&self, cycles: usize) -> usize {
-        (cycles as f32 * self.rate).ceil() as usize
-    }
-
-    #[inline(always)]
-    pub fn fetch(&mut self, cache_lines: usize) {
-        let mut next = self.next;
-        for _ in 0..cache_lines {
-            if next >= self.end {
-                let Some(region) = self.regions.get_mut(self.current) else {
-                    break;
-                };
-                if region.runs == 0 {
-                    break;
-                }
-                next = region.start;
-                self.end = next.wrapping_add(region.run_bytes);
-                region.start = next.wrapping_offset(region.run_stride);
-                region.runs -= 1;
-                self.current += usize::from(region.runs == 0);
+    pub fn advance(&mut self, cycles: usize) {
+        self.wait -= cycles as isize;
+        while self.wait < 0 {
+            if self.lines_left == 0 && !self.begin_set() {
+                self.wait = isize::MAX;
+                return;
             }
-            prefetch(next);
-            next = next.wrapping_add(LINE_BYTES);
+            let stride = self.regions[0].run_stride;
+            for run in 0..BURST_RUNS as isize {
+                prefetch(self.next.wrapping_offset(run * stride));
+            }
+            self.next = self.next.wrapping_add(LINE_BYTES);
+            self.lines_left -= 1;
+            self.wait += self.interval;
         }
-        self.next = next;
+    }
+
+    /// Moves on to the next set of runs, if there is one.
+    #[inline(always)]
+    fn begin_set(&mut self) -> bool {
+        if self.regions[0].sets == 0 {
+            self.begin_region();
+        }
+        let region = &mut self.regions[0];
+        let Some(sets) = region.sets.checked_sub(1) else {
+            return false;
+        };
+        (self.next, self.lines_left, region.sets) = (region.start, region.run_lines, sets);
+        region.start = (region.start).wrapping_offset(BURST_RUNS as isize * region.run_stride);
+        true
+    }
+
+    #[cold]
+    fn begin_region(&mut self) {
+        self.regions.rotate_left(1);
     }
 }

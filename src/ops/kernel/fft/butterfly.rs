@@ -3,18 +3,29 @@
 //! Each output is handed to `emit` as soon as it is known, which frees its registers.
 
 use std::f64::consts::FRAC_1_SQRT_2;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::prelude::*;
 
 use crate::kernel::vector::{Split, Vector};
 
-/// Transforms `x`, whose length is 2, 4, 6, 8, 16, or odd and up to 13. `roots` holds the powers of `exp(2πi / R)`.
+/// Transforms `R` points: 2, 4, 6, 8, 16, or an odd number up to 13. `roots` holds the powers of
+/// `exp(2πi / R)`. `load` gives part 0 or 1 of a point, and is not called after `emit`.
+/// `spill` is memory that the compiler cannot see through.
 #[inline(always)]
 pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
-    x: [Split<V>; R],
     roots: &[Split<V>; R],
+    spill: &mut [[V; R]; 2],
+    load: impl Fn(usize, usize) -> V,
     mut emit: impl FnMut(usize, Split<V>),
 ) {
+    if const { R % 2 == 1 } {
+        return odd(roots, spill, load, emit);
+    }
+    let mut x = *roots;
+    for (k, point) in x.iter_mut().enumerate() {
+        (point.re, point.im) = (load(k, 0), load(k, 1));
+    }
     if const { R == 2 } {
         emit(0, x[0] + x[1]);
         emit(1, x[0] - x[1]);
@@ -26,10 +37,8 @@ pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
         six(&x, roots[1], emit);
     } else if const { R == 8 } {
         eight(&x, emit);
-    } else if const { R == 16 } {
-        sixteen(&x, roots, emit);
     } else {
-        odd(x, roots, emit);
+        sixteen(&x, roots, emit);
     }
 }
 
@@ -112,45 +121,71 @@ fn sixteen<S: Simd, V: Vector<S>>(
 
 /// An odd length up to 13. Points `j` and `R - j` have conjugate factors, so their sum meets only
 /// cosines and their difference only sines, and outputs `k` and `R - k` share both totals.
+///
+/// Several totals grow side by side, which hides the latency of each, but no more than fit in
+/// sixteen registers together with their factors. The differences wait in `spill`: left to itself,
+/// the compiler would spill both terms of each.
 #[inline(always)]
 fn odd<S: Simd, V: Vector<S>, const R: usize>(
-    mut x: [Split<V>; R],
     roots: &[Split<V>; R],
+    spill: &mut [[V; R]; 2],
+    load: impl Fn(usize, usize) -> V,
     mut emit: impl FnMut(usize, Split<V>),
 ) {
-    let mut total = x[0];
-    for j in 1..R / 2 + 1 {
-        (x[j], x[R - j]) = (x[j] + x[R - j], x[j] - x[R - j]);
-        total = total + x[j];
-    }
-    emit(0, total);
-    // Spelt out, because the compiler will not unroll both loops of the larger sizes.
-    macro_rules! outputs {
-        ($($k:literal)*) => {$(
-            if const { $k <= R / 2 } {
-                let (low, high) = output_pair(&x, roots, $k);
-                emit($k, low);
-                emit(R - $k, high);
+    // Spelt out, because the compiler will not unroll the nested loops of the larger sizes.
+    macro_rules! for_each {
+        ($k:ident in [$($value:literal)*] $body:block) => {$(
+            if const { $value <= R / 2 } {
+                let $k: usize = $value;
+                $body
             }
         )*};
     }
-    outputs!(1 2 3 4 5 6);
+    // Only the first half of the roots is used, to spare registers.
+    let factors = *roots;
+    let mut cosines = [[roots[0].re; R]; 2];
+    let mut unspilt = cosines;
+    let differences = if R < 9 { &mut unspilt } else { spill };
+    for_each!(part in [0 1] {
+        cosines[part] = [load(0, part); R];
+        for_each!(j in [1 2 3 4 5 6] {
+            let (low, high) = (load(j, part), load(R - j, part));
+            differences[part][j] = low - high;
+            cosines[part][0] += low + high;
+            for k in 1..R / 2 + 1 {
+                let cosine = factors[(j * k % R).min(R - j * k % R)].re;
+                cosines[part][k] = (low + high).mul_add(cosine, cosines[part][k]);
+            }
+        });
+    });
+    emit(0, split(&cosines, 0));
+
+    compiler_fence(Ordering::SeqCst);
+    let factors = *roots;
+    for_each!(run in [1 4] {
+        let (outputs, mut sines) = (run..(run + 3).min(R / 2 + 1), factors);
+        for k in outputs.clone() {
+            sines[k] = split(differences, 1).scale(factors[k].im);
+        }
+        for_each!(j in [2 3 4 5 6] {
+            for k in outputs.clone() {
+                let (power, difference) = (j * k % R, split(differences, j));
+                let sine = if power <= R / 2 { factors[power].im } else { -factors[R - power].im };
+                sines[k] = difference.mul_add(sine, sines[k]);
+            }
+        });
+        for k in outputs {
+            let (low, high) = split(&cosines, k).minus_plus_i(sines[k]);
+            emit(k, low);
+            emit(R - k, high);
+        }
+    });
 }
 
 #[inline(always)]
-fn output_pair<S: Simd, V: Vector<S>, const R: usize>(
-    x: &[Split<V>; R],
-    roots: &[Split<V>; R],
-    k: usize,
-) -> (Split<V>, Split<V>) {
-    let mut cosines = x[1].mul_add(roots[k].re, x[0]);
-    let mut sines = x[R - 1].scale(roots[k].im);
-    for j in 2..R / 2 + 1 {
-        // Only the first half of the roots is used, to spare registers.
-        let power = j * k % R;
-        let root = roots[power.min(R - power)];
-        cosines = x[j].mul_add(root.re, cosines);
-        sines = x[R - j].mul_add(if power <= R / 2 { root.im } else { -root.im }, sines);
+fn split<V: Copy, const R: usize>([re, im]: &[[V; R]; 2], k: usize) -> Split<V> {
+    Split {
+        re: re[k],
+        im: im[k],
     }
-    cosines.minus_plus_i(sines)
 }

@@ -1,5 +1,7 @@
 //! Runs passes of butterflies over a panel.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
 use num_complex::Complex;
 
@@ -135,25 +137,29 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
             im: V::splat(simd, root.im),
         };
     }
+    // Hiding these also has the stack aligned, so that no spilt vector straddles two cache lines.
+    let mut spill = [[splat_roots[0].re; R]; 2];
+    black_box((&mut splat_roots, &mut spill));
     let (stride, twiddles) = (pass.stride, &pass.twiddles[..]);
-    let cache_lines = ahead.share(R * butterfly_cost(R));
     // One loop with a running pointer, because many passes have one butterfly to a block.
     let (mut first, mut index) = (data.as_mut_ptr(), 0);
-    for _ in 0..data.len() / (R * stride) * stride {
-        ahead.fetch(cache_lines);
+    let end = first.wrapping_add(data.len() - data.len() % (R * stride));
+    while first != end {
+        ahead.advance(R * butterfly_cost(R));
         let twiddles = if TWIDDLED {
             &twiddles[index * (R - 1)..][..R - 1]
         } else {
             &[]
         };
-        let mut points = splat_roots;
-        for (k, point) in points.iter_mut().enumerate() {
-            // SAFETY: `first` is slot `index < stride` of a whole block of `R * stride` slots.
-            *point = unsafe { *first.add(k * stride) };
-        }
         butterfly(
-            points,
             &splat_roots,
+            &mut spill,
+            #[inline(always)]
+            |k, part| {
+                assert!(k < R && part < 2);
+                // SAFETY: `first` is slot `index < stride` of a whole block of `R * stride` slots.
+                unsafe { *first.add(k * stride).cast::<V>().add(part) }
+            },
             #[inline(always)]
             |k, mut point| {
                 assert!(k < R);

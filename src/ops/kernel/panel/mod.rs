@@ -132,6 +132,13 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> PanelKernels<T> for Instru
     }
 }
 
+/// Checks a whole table at once, which costs far less than checking each slot as it is used.
+#[inline(always)]
+fn assert_within(slots: &[u32], len: usize) {
+    let greatest = slots.iter().fold(0, |greatest, &slot| slot.max(greatest));
+    assert!((greatest as usize) < len);
+}
+
 /// Aligned reals as vectors.
 fn vectors<S: Simd, V: Vector<S>>(_: S, reals: &[V::Element]) -> &[V] {
     // SAFETY: a vector is plain floats and an empty token for its instruction set, of which the

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use num_complex::Complex;
 
+use super::assert_within;
 use crate::kernel::vector::{self, Split, Vector};
 
 /// For each element of a row, the slot that it is read from and the slot that it is written to.
@@ -45,8 +46,11 @@ pub fn rearrange<S: Simd, V: Vector<S>>(
     to: &mut [Split<V>],
 ) {
     let zero = Split::zero(simd);
+    assert_within(&moves.to, to.len());
     for (read, written) in moves.iter() {
-        to[written] = *from.get(read).unwrap_or(&zero);
+        let slot = from.get(read).unwrap_or(&zero);
+        // SAFETY: the slot was checked.
+        unsafe { *to.get_unchecked_mut(written) = *slot };
     }
 }
 
@@ -58,11 +62,18 @@ pub fn multiply<S: Simd, V: Vector<S>>(
     from: Option<&[Split<V>]>,
     to: &mut [Split<V>],
 ) {
+    assert_within(&moves.from, from.unwrap_or(to).len());
+    assert_within(&moves.to, to.len());
+    let to = to.as_mut_ptr();
+    let from = from.map_or(to.cast_const(), <[_]>::as_ptr);
     macro_rules! each {
         ($len:expr, |$x:ident, $factor:ident| $product:expr) => {
             for ((read, written), $factor) in moves.iter().zip(factors.parts.chunks_exact($len)) {
-                let $x = from.unwrap_or(to)[read];
-                to[written] = $product;
+                // SAFETY: both slots were checked.
+                unsafe {
+                    let $x = *from.add(read);
+                    *to.add(written) = $product;
+                }
             }
         };
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::matrix::{MatrixLayout, Source, Target};
-use super::{vectors, vectors_mut};
+use super::{assert_within, vectors, vectors_mut};
 use crate::kernel::cache::prefetch;
 use crate::kernel::vector::{MAX_LANES, Vector, member, transpose, unzip, zip};
 use crate::kernel::vectorize;
@@ -28,6 +28,7 @@ pub fn gather<S: Simd, V: Vector<S>, const P: usize>(
     let lent = &mut *panel;
     vectorize!(simd, {
         let panel = lent;
+        assert_within(slots, pitch);
         if route.layout.has_contiguous_rows() {
             for (index, group) in panel.chunks_exact_mut(pitch).enumerate() {
                 let starts = route.lane_starts::<S, V>(index);
@@ -40,26 +41,38 @@ pub fn gather<S: Simd, V: Vector<S>, const P: usize>(
                     }
                     transpose(&mut square);
                     for k in 0..V::LEN / P {
-                        group[slots[k] as usize].copy_from_slice(&square[P * k..][..P]);
+                        // SAFETY: the slots are within a group.
+                        let slot = unsafe { group.get_unchecked_mut(slots[k] as usize) };
+                        slot.copy_from_slice(&square[P * k..][..P]);
                     }
                 }
             }
         } else {
-            for (column, &slot) in slots.iter().enumerate() {
-                for index in 0..route.groups {
-                    let at = route.column_part(origin, column, index, P * V::LEN);
-                    let slot = &mut panel[index * pitch + slot as usize];
-                    // SAFETY: the rows of this group exist, are adjacent, and fill `P` vectors.
-                    let (first, last) =
-                        unsafe { (V::read(simd, at), V::read(simd, at.add((P - 1) * V::LEN))) };
+            let panel = panel.as_mut_ptr();
+            route.along_columns::<S, V, P>(
+                origin,
+                slots,
+                pitch,
+                #[inline(always)]
+                |at, slot| {
+                    // SAFETY: the rows of this group exist, are adjacent, and fill `P` vectors. The
+                    // panel holds the group, and the slot is within it.
+                    let (first, last, slot) = unsafe {
+                        let last = at.add((P - 1) * V::LEN);
+                        (
+                            V::read(simd, at),
+                            V::read(simd, last),
+                            &mut *panel.add(slot),
+                        )
+                    };
                     if P == 2 {
                         (slot[0], slot[P - 1]) = unzip(first, last);
                     } else {
                         let (low, high) = first.interleave(first);
                         slot[0] = unzip(low, high).0;
                     }
-                }
-            }
+                },
+            );
         }
     });
 
@@ -92,13 +105,15 @@ pub fn scatter<S: Simd, V: Vector<S>, const P: usize>(
 
     vectorize!(simd, {
         let scale = V::splat(simd, scale);
+        assert_within(slots, pitch);
         if route.layout.has_contiguous_rows() {
             for (index, group) in panel.chunks_exact(pitch).enumerate() {
                 let starts = route.lane_starts::<S, V>(index);
                 for (run, slots) in slots.chunks_exact(V::LEN / P).enumerate() {
                     let mut square = [scale; MAX_LANES];
                     for k in 0..V::LEN / P {
-                        let slot = &group[slots[k] as usize];
+                        // SAFETY: the slots are within a group.
+                        let slot = unsafe { group.get_unchecked(slots[k] as usize) };
                         for part in 0..P {
                             square[P * k + part] = slot[part] * scale;
                         }
@@ -113,22 +128,23 @@ pub fn scatter<S: Simd, V: Vector<S>, const P: usize>(
                 }
             }
         } else {
-            for (column, &slot) in slots.iter().enumerate() {
-                for index in 0..route.groups {
-                    let at = route.column_part(origin, column, index, P * V::LEN);
-                    let slot = &panel[index * pitch + slot as usize];
+            route.along_columns::<S, V, P>(
+                origin,
+                slots,
+                pitch,
+                #[inline(always)]
+                // SAFETY: as in `gather`.
+                |at, slot| unsafe {
+                    let (slot, at) = (panel.get_unchecked(slot), at.cast_mut());
                     let (first, last) = zip(slot[0] * scale, slot[P - 1] * scale);
-                    // SAFETY: the rows of this group exist, are adjacent, and fill `P` vectors.
-                    unsafe {
-                        if P == 2 {
-                            first.write(at.cast_mut());
-                            last.write(at.cast_mut().add(V::LEN));
-                        } else {
-                            first.deinterleave(last).0.write(at.cast_mut());
-                        }
+                    if P == 2 {
+                        first.write(at);
+                        last.write(at.add(V::LEN));
+                    } else {
+                        first.deinterleave(last).0.write(at);
                     }
-                }
-            }
+                },
+            );
         }
     });
 
@@ -185,24 +201,37 @@ impl Route {
         starts
     }
 
-    /// The address of a group's `len` reals of a contiguous column. It prefetches those of a later
-    /// column.
+    /// Gives `visit` the address of each whole group's part of each column, and its slot in the
+    /// panel. It prefetches that part of a later column.
     #[inline(always)]
-    fn column_part<T>(
+    fn along_columns<S: Simd, V: Vector<S>, const P: usize>(
         &self,
-        origin: *const T,
-        column: usize,
-        group: usize,
-        len: usize,
-    ) -> *const T {
-        let stride = self.layout.column_stride;
-        let start = origin.wrapping_offset(column as isize * stride);
-        let part = start.wrapping_add(group * len);
-        prefetch(
-            part.wrapping_add(len - 1)
-                .wrapping_offset(COLUMNS_AHEAD * stride),
-        );
-        part
+        mut column: *const V::Element,
+        slots: &[u32],
+        pitch: usize,
+        mut visit: impl FnMut(*const V::Element, usize),
+    ) {
+        let (stride, len) = (self.layout.column_stride, P * V::LEN);
+        let ahead = COLUMNS_AHEAD * stride + len as isize - 1;
+        // A count that is known at compile time spares the inner loop its branches.
+        macro_rules! walk {
+            ($groups:expr) => {
+                for &slot in slots {
+                    for group in 0..$groups {
+                        let part = column.wrapping_add(group * len);
+                        prefetch(part.wrapping_offset(ahead));
+                        visit(part, group * pitch + slot as usize);
+                    }
+                    column = column.wrapping_offset(stride);
+                }
+            };
+        }
+        match self.groups {
+            1 => walk!(1),
+            2 => walk!(2),
+            4 => walk!(4),
+            groups => walk!(groups),
+        }
     }
 
     fn columns_left(&self, group: usize) -> Range<usize> {

@@ -49,12 +49,8 @@ impl<T: Real> RoundTrip<'_, T> {
                     &mut panel[..groups * pitch],
                     input.unwrap_or(out.as_source()),
                 );
-                let regions = [
-                    input.map(|_| out.as_source().slice(rows.clone()).region()),
-                    Some(source.slice(next).region()),
-                ];
-                let regions = regions.into_iter().flatten().filter(|_| !is_cached);
-                let mut ahead = Lookahead::new(regions, groups * self.cycles);
+                let next = (!is_cached).then(|| source.slice(next).region());
+                let mut ahead = Lookahead::new(next, groups * self.cycles);
                 if self.starts_clear {
                     panel.fill(T::zero());
                 }

@@ -2,6 +2,7 @@
 
 mod plan;
 mod spread;
+mod weights;
 
 pub use self::plan::Spreading;
 pub(super) use self::spread::spread;
@@ -13,10 +14,10 @@ use crate::Real;
 pub const REACH: usize = 8;
 
 /// The lanes of a splash may have nearest cells this far apart.
-const MAX_SPREAD: usize = 3;
+const MAX_SPREAD: usize = 2;
 
 /// Roughly the cycles that one splash takes.
-const SPLASH_CYCLES: usize = 56;
+const SPLASH_CYCLES: usize = 64;
 
 impl<T: Real> Spreading<T> {
     /// Spreads each row onto a grid. The first row is row `first` of the plan.

@@ -1,4 +1,7 @@
 //! Shares large operations among rayon's threads, with their events booked under the caller.
+//!
+//! A thread that waits for the other parts takes any job of the pool meanwhile. Such a job is no
+//! part of the operation, so the wait is marked, and its scopes are booked as on any other thread.
 
 use std::ops::{Add, Range};
 
@@ -31,7 +34,7 @@ pub(super) fn for_each_part<P: Divide>(
     }
     let parts = (cost / MIN_PART_COST).min(PARTS_PER_THREAD * rayon::current_num_threads());
     let context = Context::current();
-    share(whole, granule, parts, &|part| context.run(|| work(part)));
+    Context::while_waiting(|| share(whole, granule, parts, &|part| context.run(|| work(part))));
 }
 
 /// Gives `work` each run of `len` along the first axis of `array`, and the index where it starts.
@@ -77,7 +80,7 @@ pub(super) fn sum_parts<P: Divide, T: Add<Output = T> + Send>(
         return work(whole);
     }
     let context = Context::current();
-    sum_halves(whole, cost, &|part| context.run(|| work(part)))
+    Context::while_waiting(|| sum_halves(whole, cost, &|part| context.run(|| work(part))))
 }
 
 fn sum_halves<P: Divide, T: Add<Output = T> + Send>(

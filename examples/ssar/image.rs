@@ -3,29 +3,33 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use sigprof::ndarray::{ArrayRef2, Zip};
-use sigprof::ops;
+use sigprof::{file, ops};
 
 use crate::folder::ByteOrder;
-use crate::output;
 
 /// In a picture, anything this far below the brightest pixel is black.
 const RANGE_DB: f32 = 50.0;
 
 /// Writes a picture if the name ends in `.png`, or else bare `f32`, row by row.
 pub fn write(path: &Path, image: &ArrayRef2<f32>, order: ByteOrder) -> Result<()> {
-    output::replace(path, |out| {
-        if path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
-        {
+    let is_picture = (path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("png"));
+    let written = file::replace(path, |out| {
+        if is_picture {
             return write_picture(out, image);
         }
-        Ok(image
-            .iter()
-            .try_for_each(|&pixel| out.write_all(&order.encode(pixel)))?)
-    })
+        Ok((image.iter()).try_for_each(|&pixel| out.write_all(&order.encode(pixel)))?)
+    });
+    written.with_context(|| cannot_write(path))
+}
+
+pub fn check_writable(path: &Path) -> Result<()> {
+    file::check_writable(path).with_context(|| cannot_write(path))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("{}: cannot write the image", path.display())
 }
 
 fn write_picture(out: impl Write, image: &ArrayRef2<f32>) -> Result<()> {

@@ -192,5 +192,5 @@ fn check_outputs(image: &Path, profile: Option<&Path>, folder: Option<Folder<'_>
         "{}: cannot hold both the image and the profile",
         image.display()
     );
-    output::check_writable(image)
+    image::check_writable(image)
 }

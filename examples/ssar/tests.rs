@@ -267,7 +267,7 @@ fn benchmark_data(name: &str) -> PathBuf {
 
 #[test]
 #[ignore = "needs the benchmark's data"]
-fn the_scale_3_image_is_within_125_db_of_the_reference() {
+fn the_scale_3_image_is_within_130_db_of_the_reference() {
     let folder = Folder {
         path: &benchmark_data("data3"),
         order: ByteOrder::Little,
@@ -275,7 +275,7 @@ fn the_scale_3_image_is_within_125_db_of_the_reference() {
     let kernel = form(&folder.read_dataset().unwrap());
     let image: &ArrayRef2<f32> = kernel.image();
     let error = image::error_db(image, &folder.read_reference(image.dim()).unwrap().unwrap());
-    assert!(error < -125.0, "{error} dB");
+    assert!(error < -130.0, "{error} dB");
 }
 
 #[test]

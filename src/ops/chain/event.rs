@@ -42,7 +42,7 @@ impl StepEvent {
     /// Records `work` on so many lines.
     pub fn record(&self, lines: usize, work: &mut dyn FnMut()) {
         let (each, letter, [rows, columns]) = (self.each.label(), self.letter, self.shape);
-        let (ops, bytes) = (lines * self.ops, lines * self.bytes);
+        let (ops, bytes) = (lines.saturating_mul(self.ops), lines * self.bytes);
         macro_rules! record {
             ($name:tt, $category:ident) => {
                 record!($name, $category, ("{} {}x{}", letter, rows, columns))

@@ -91,8 +91,8 @@ impl<T: Real> Program<T> {
         let height = self.block_height(are_rows);
         let buffer_len = (2 * height * self.longest_len).next_multiple_of(block::pitch::<T>(1));
         let memory_len = 2 * buffer_len + block::pitch::<T>(self.spare_slots);
-        let counts = (self.steps.iter()).map(|step| step.event.ops + step.event.bytes);
-        let cost = self.lines * counts.sum::<usize>();
+        let counts = (self.steps.iter()).flat_map(|step| [step.event.ops, step.event.bytes]);
+        let cost = (counts.fold(0, usize::saturating_add)).saturating_mul(self.lines);
 
         parallel::for_each_part((0..self.lines, ends), height, cost, |(lines, mut ends)| {
             scratch::with(memory_len, |memory: &mut [T]| {

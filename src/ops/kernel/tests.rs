@@ -36,6 +36,7 @@ on_each_instruction_set!(
     weighted_sums_of_rows_match_scalar_arithmetic,
     a_corner_turn_moves_every_element,
     transforms_in_lanes_match_rustfft,
+    real_transforms_in_lanes_match_rustfft_and_come_back,
     spreading_matches_the_windowed_sinc,
 );
 
@@ -225,9 +226,38 @@ fn transforms_in_lanes_match_rustfft<T: Real>(kernels: &dyn Kernels<T>, rng: &mu
     }
 }
 
+fn real_transforms_in_lanes_match_rustfft_and_come_back<T: Real>(
+    kernels: &dyn Kernels<T>,
+    rng: &mut Rng,
+) {
+    for len in (2..=40).chain([134, 512]) {
+        let rows = 2 * kernels.lanes() + 1;
+        let [samples, mut again] = [(); 2].map(|()| {
+            let shape = (rows, len).set_f(rng.bool());
+            Array2::from_shape_vec(shape, random::<T>(rng, rows * len)).unwrap()
+        });
+        let as_complex = |&sample: &T| widen(&sample.into());
+        let mut bins = random_matrix::<T>(rng, (rows, len / 2 + 1));
+        let forward = RealLaneFft::new(len, Direction::Forward);
+        forward.forward(kernels, T::one(), samples.view(), bins.view_mut());
+        let exact: Vec<_> = samples.iter().map(as_complex).collect();
+        let mut spectra = exact.clone();
+        f64::plan_fft(len, FftDirection::Forward).process(&mut spectra);
+        let halves = spectra.chunks(len).flat_map(|row| &row[..=len / 2]);
+        assert_close::<T>(bins.iter().map(widen), &halves.copied().collect::<Vec<_>>());
+
+        let scale = T::rounded(1.0 / len as f64);
+        let inverse = RealLaneFft::new(len, Direction::Inverse);
+        inverse.inverse(kernels, scale, bins.view(), again.view_mut());
+        assert_close::<T>(again.iter().map(as_complex), &exact);
+    }
+}
+
 fn spreading_matches_the_windowed_sinc<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
     let (rows, cells) = (kernels.lanes() + 3, 30);
-    let positions = Array2::from_shape_simple_fn((rows, 9), || 29.0 * rng.f64());
+    // The lanes of a column are in one cell, in two, in three, and then all over the grid.
+    let width = |column: usize| *[0.4, 1.4, 2.4].get(column).unwrap_or(&29.0);
+    let positions = Array2::from_shape_fn((rows, 9), |(_, column)| width(column) * rng.f64());
     let (samples, mut grid) = (
         random_matrix::<T>(rng, (rows, 9)),
         random_matrix(rng, (rows, cells)),

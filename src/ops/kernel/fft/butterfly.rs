@@ -135,7 +135,7 @@ fn odd<S: Simd, V: Vector<S>, const R: usize>(
     // Spelt out, because the compiler will not unroll the nested loops of the larger sizes.
     macro_rules! for_each {
         ($k:ident in [$($value:literal)*] $body:block) => {$(
-            if const { $value <= R / 2 } {
+            if const { $value < R.div_ceil(2) } {
                 let $k: usize = $value;
                 $body
             }

@@ -65,7 +65,7 @@ fn covsol(
     x: &mut sigprof::ndarray::ArrayRef1<Complex32>,
 ) -> Result<(), Error> {
     let mut system = Array2::zeros((CHANNELS, CHANNELS + 1));
-    let (mut covariance, mut side) = system.multi_slice_mut((s![.., ..-1], s![.., -1]));
+    let (mut covariance, mut side) = system.multi_slice_mut((s![.., ..CHANNELS], s![.., CHANNELS]));
     let (one, zero) = (Complex32::ONE, Complex32::ZERO);
     ops::gemp(
         one,

@@ -99,7 +99,10 @@ fn an_output_too_large_for_the_caches_is_written_whole() {
         Array1::from_iter((0..len).map(f64::from)),
         Array1::zeros(len as usize + 3),
     );
-    on_threads(1, || ops::vmul(&a, &a, &mut out.slice_mut(s![2..-1]))).unwrap();
+    on_threads(1, || {
+        ops::vmul(&a, &a, &mut out.slice_mut(s![2..len as usize + 2]))
+    })
+    .unwrap();
     let squares = (0..len).map(|n| f64::from(n) * f64::from(n));
     assert!(
         out.into_iter()

@@ -110,7 +110,7 @@ where
         assert_close(&out, &(logarithms / 10_f64.ln()));
 
         // Every other number is ordinary, so that both kinds share a vector.
-        let scale = |index: usize| if index % 2 == 0 { exponent } else { 0 };
+        let scale = |index: usize| if index.is_multiple_of(2) { exponent } else { 0 };
         let mixed = Array1::from_shape_fn(40, |n| Complex::from_exact(shifted(z[n], scale(n))));
         ops::mag::<Complex<T>, _>(&mixed, &mut reals).unwrap();
         for (index, &found) in reals.indexed_iter() {

@@ -36,6 +36,8 @@ pub use sigprof_report as report;
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/fmt-profile.md")]
+    struct FmtProfile;
     #[doc = include_str!("../docs/guide.md")]
     struct Guide;
     #[doc = include_str!("../docs/recording.md")]

@@ -41,11 +41,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build();
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer))?;
 
-    let contenders: [(&str, &dyn Fn() -> f64); 9] = [
+    let _tracy = tracy_client::Client::start();
+
+    let contenders: [(&str, &dyn Fn() -> f64); 10] = [
         ("two clock reads", &|| nanoseconds_each(clock::read_twice)),
         ("sigprof, totals", &|| in_sigprof(Config::new())),
         ("coarse-prof, totals", &in_coarse_prof),
         ("sigprof, trace", &|| in_sigprof(sigprof_trace.clone())),
+        ("Tracy, trace", &in_tracy),
         ("puffin, trace", &|| in_puffin(true)),
         ("measureme, trace", &|| in_measureme(&measureme)),
         ("tracing-chrome, trace", &in_tracing),
@@ -96,6 +99,12 @@ fn in_puffin(on: bool) -> f64 {
     let cost = cost!(puffin::profile_scope!("enclosing"); puffin::profile_scope!("vmul"));
     puffin::GlobalProfiler::lock().new_frame();
     cost
+}
+
+/// With no viewer connected, Tracy keeps its events in memory.
+fn in_tracy() -> f64 {
+    use tracy_client::span;
+    cost!(let _enclosing = span!("enclosing"); let _scope = span!("vmul"))
 }
 
 fn in_measureme(profiler: &Profiler) -> f64 {

@@ -4,12 +4,15 @@ use std::error::Error;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 use std::{env, fs, thread};
 
 use sigprof_core::{Config, Mode, Row, scope};
 
 const CAP_KIB: u64 = 1_000_000_000 / 1024;
+
+static SLOWEST_NS: AtomicU64 = AtomicU64::new(0);
 
 struct Case {
     name: &'static str,
@@ -18,7 +21,7 @@ struct Case {
     work: fn(u64),
 }
 
-const CASES: [Case; 6] = [
+const CASES: [Case; 8] = [
     Case {
         name: "recursion 100,000 deep",
         config: Config::new,
@@ -36,6 +39,18 @@ const CASES: [Case; 6] = [
         config: || Config::new().max_rows(2_000_000),
         calls: 2_000_000,
         work: names,
+    },
+    Case {
+        name: "200,000 names, 10 times each",
+        config: Config::new,
+        calls: 2_000_000,
+        work: repeated_names,
+    },
+    Case {
+        name: "20,000 shapes, 50 times each",
+        config: Config::new,
+        calls: 1_000_000,
+        work: shapes,
     },
     Case {
         name: "1,000 short threads",
@@ -65,8 +80,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return case.run();
     }
     println!(
-        "{:<28}{:>10}{:>10}{:>12}{:>10}{:>9}",
-        "", "booked", "dropped", "not traced", "peak", "time"
+        "{:<30}{:>10}{:>10}{:>12}{:>10}{:>9}{:>15}",
+        "", "booked", "dropped", "not traced", "peak", "time", "slowest scope"
     );
     for case in &CASES {
         let status = Command::new("sh")
@@ -94,9 +109,13 @@ impl Case {
         let dropped = profile.dropped_calls();
         assert_eq!(booked + dropped, self.calls);
         let untraced = number_after("#| # dropped_trace_full:", &output)?;
+        let slowest = match SLOWEST_NS.load(Ordering::Relaxed) {
+            0 => String::new(),
+            nanoseconds => format!("{:.2} ms", nanoseconds as f64 / 1e6),
+        };
         let name = self.name;
         println!(
-            "{name:<28}{booked:>10}{dropped:>10}{untraced:>12}{peak_mb:>7} MB{seconds:>7.2} s"
+            "{name:<30}{booked:>10}{dropped:>10}{untraced:>12}{peak_mb:>7} MB{seconds:>7.2} s{slowest:>15}"
         );
         Ok(())
     }
@@ -130,8 +149,48 @@ fn recursion(depth: u64) {
 
 fn names(count: u64) {
     for number in 0..count {
-        scope!(format!("target {number}"));
+        let name = format!("target {number}");
+        watch(|| {
+            scope!(name);
+        });
     }
+}
+
+fn repeated_names(count: u64) {
+    (0..10).for_each(|_| names(count / 10));
+}
+
+fn shapes(count: u64) {
+    for call in 0..count {
+        watch(|| {
+            scope!("vmul", shape = ("C,C {}", call % 20_000));
+        });
+    }
+}
+
+/// Notes how long `scope` kept its thread on a core. A clock on the wall would also count the time
+/// that other programs got.
+fn watch(scope: impl FnOnce()) {
+    let start = thread_nanoseconds();
+    scope();
+    SLOWEST_NS.fetch_max(thread_nanoseconds() - start, Ordering::Relaxed);
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn thread_nanoseconds() -> u64 {
+    // SAFETY: a `timespec` is all integers, and the call only writes to it.
+    let time = unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time);
+        time
+    };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+#[cfg(not(unix))]
+fn thread_nanoseconds() -> u64 {
+    0
 }
 
 fn threads(count: u64) {

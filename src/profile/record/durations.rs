@@ -14,6 +14,9 @@ const BUCKETS_PER_WINDOW: usize = 2 << BITS_PER_OCTAVE;
 /// Added to every duration. The shortest then have a bucket each, all within one window.
 const OFFSET: u64 = 1 << BITS_PER_OCTAVE;
 
+/// In place of a duration. It is in no window.
+const NO_CALL: u64 = u64::MAX;
+
 /// The exponent and the first bits of the fraction of `ticks` as a float.
 #[inline(always)]
 fn bucket_of(ticks: u64) -> u64 {
@@ -29,12 +32,21 @@ fn middle_of(bucket: u64) -> u64 {
 
 #[derive(Debug)]
 pub struct Durations {
+    /// The last call's, which goes into its bucket only when the next call ends.
+    ///
+    /// On some processors, later loads wait for the address of a store. With an address that came from
+    /// the clock just read, a scope took half as long again.
+    latest: AtomicU64,
     /// The window that took the last call: [`NO_WINDOW`], or one of `windows`.
     recent: AtomicPtr<Window>,
     /// The buckets of the first calls, counted from 1 for that of no time.
-    first_calls: [AtomicU16; 8],
+    first_calls: [AtomicU16; 4],
     windows: OnceLock<Box<Window>>,
 }
+
+/// A duration that is not in the window that took the last one.
+#[must_use]
+pub struct UnusualDuration(u64);
 
 /// Two octaves around the first duration that it took. Windows may overlap.
 #[derive(Debug)]
@@ -53,6 +65,7 @@ pub struct SpareWindows(#[allow(clippy::vec_box, reason = "they move to rows")] 
 impl Default for Durations {
     fn default() -> Self {
         Self {
+            latest: AtomicU64::new(NO_CALL),
             recent: AtomicPtr::new(ptr::from_ref(&NO_WINDOW).cast_mut()),
             first_calls: Default::default(),
             windows: OnceLock::new(),
@@ -61,16 +74,21 @@ impl Default for Durations {
 }
 
 impl Durations {
-    /// Fails, and needs [`Self::add`], unless the duration is near the last one.
+    /// What it returns must be passed on to [`Self::add_unusual`], which may allocate.
     #[inline(always)]
     #[allow(unsafe_code)]
-    pub fn try_add(&self, ticks: u64) -> bool {
+    pub fn add(&self, ticks: u64) -> Option<UnusualDuration> {
+        let previous = self.latest.load(Ordering::Relaxed);
+        self.latest.store(ticks, Ordering::Relaxed);
         // SAFETY: it points to the static, or into a box that `self` keeps for good.
         let recent = unsafe { &*self.recent.load(Ordering::Relaxed) };
-        recent.try_add(bucket_of(ticks))
+        (!recent.try_add(bucket_of(previous))).then_some(UnusualDuration(previous))
     }
 
-    pub fn add(&self, ticks: u64, spare: &mut SpareWindows) {
+    pub fn add_unusual(&self, UnusualDuration(ticks): UnusualDuration, spare: &mut SpareWindows) {
+        if ticks == NO_CALL {
+            return;
+        }
         let bucket = bucket_of(ticks);
         let is_unused = |call: &&AtomicU16| call.load(Ordering::Relaxed) == 0;
         if let Some(call) = self.first_calls.iter().find(is_unused) {
@@ -89,6 +107,7 @@ impl Durations {
 
     /// Durations, each with a number of calls. They are in no order, and one may come twice.
     pub fn read(&self) -> impl Iterator<Item = (u64, u64)> {
+        let latest = Some(self.latest.load(Ordering::Relaxed)).filter(|&ticks| ticks != NO_CALL);
         let first_calls = self.first_calls.iter().filter_map(|call| {
             let above_first = call.load(Ordering::Relaxed).checked_sub(1)?;
             Some((bucket_of(0) + u64::from(above_first), 1))
@@ -98,9 +117,13 @@ impl Durations {
             let calls = window.calls.iter();
             (window.first_bucket..).zip(calls.map(|calls| calls.load(Ordering::Relaxed)))
         });
-        (first_calls.chain(later_calls))
-            .filter(|&(_, calls)| calls > 0)
-            .map(|(bucket, calls)| (middle_of(bucket), calls))
+        (latest
+            .map(|ticks| (bucket_of(ticks), 1))
+            .into_iter()
+            .chain(first_calls)
+            .chain(later_calls))
+        .filter(|&(_, calls)| calls > 0)
+        .map(|(bucket, calls)| (middle_of(bucket), calls))
     }
 }
 

@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::metering::{is_worth_keeping, note_budget};
-use super::scopes::UnusualDuration;
 use super::{OpenVisit, Purpose, ThreadRecorder};
 use crate::model::{Counts, Metric};
 use crate::record::budget::{InnerCalls, LateCall, SharedInnerCalls};
@@ -74,10 +73,7 @@ impl ThreadRecorder {
             row.extras().unfinished.add(1);
         } else {
             row.counters.note_extremes(ticks);
-            self.add_duration(
-                row,
-                (!row.durations.try_add(ticks)).then_some(UnusualDuration(ticks)),
-            );
+            self.add_duration(row, row.durations.add(ticks));
         }
         let (budget, stages) = flow.budget.take()?;
         note_budget(row, budget);

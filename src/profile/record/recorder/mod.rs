@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use self::flows::FlowState;
 use self::metering::Metering;
-pub use self::scopes::{OpenCall, UnusualDuration};
+pub use self::scopes::OpenCall;
 pub use self::stamp::Stamp;
 use self::visits::Origins;
 pub use self::visits::{OpenVisit, Origin, Purpose};

@@ -10,6 +10,7 @@ use crate::model::Counts;
 use crate::record::budget::LateCall;
 use crate::record::call::NewCall;
 use crate::record::counters::Epoch;
+use crate::record::durations::UnusualDuration;
 use crate::record::journal::{Journal, Record};
 use crate::record::row::RowRef;
 use crate::usage::uncounted;
@@ -22,9 +23,6 @@ pub struct OpenCall {
     pub stamp: Stamp,
     pub start: u64,
 }
-
-/// The duration of a call that has ended, but whose row has no bucket at hand for it.
-pub struct UnusualDuration(pub u64);
 
 impl ThreadRecorder {
     /// The row of a call that may be a usual one: it is wanted, has no budget, and has come before.
@@ -127,12 +125,13 @@ impl ThreadRecorder {
             journal.append(Record::Exit { ticks, row: row.id });
         }
         row.counters.note_extremes(duration?);
-        (!row.durations.try_add(duration?)).then_some(UnusualDuration(duration?))
+        row.durations.add(duration?)
     }
 
     pub fn add_duration(&mut self, row: RowRef, duration: Option<UnusualDuration>) {
-        if let Some(UnusualDuration(ticks)) = duration {
-            row.durations.add(ticks, &mut self.rows.spare_windows);
+        if let Some(duration) = duration {
+            row.durations
+                .add_unusual(duration, &mut self.rows.spare_windows);
         }
     }
 

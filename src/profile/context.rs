@@ -147,18 +147,18 @@ impl Context {
 
     /// The same, but only if the thread is writing to this context's recording.
     pub(crate) fn visit(&self) -> Option<VisitGuard> {
-        VisitGuard::begin(self.origin.as_ref()?, Purpose::Parent, None)
+        thread::with(|state| VisitGuard::begin(state, self.origin.as_ref()?, Purpose::Parent, None))
     }
 
     fn enter_for(&self, purpose: Purpose) -> Entered {
         let origin = self.origin.as_deref();
-        let pinned = Pinned::as_worker(origin.map(|origin| &origin.recording));
-        let visit = |origin| VisitGuard::begin(origin, purpose, self.budget.as_ref());
-        Entered {
-            _visit: origin.and_then(visit),
-            _stage: None,
-            _pinned: pinned,
-        }
+        let mut entered = Entered::default();
+        thread::with(|state| {
+            entered._pinned = state.pin_as_worker(origin.map(|origin| &origin.recording));
+            entered._visit = VisitGuard::begin(state, origin?, purpose, self.budget.as_ref());
+            Some(())
+        });
+        entered
     }
 }
 

@@ -11,7 +11,7 @@ use super::durations::UnusualDuration;
 use super::gate::COMPILED_OUT;
 use super::recorder::{OpenCall, OpenVisit, Origin, Purpose, Stamp};
 use super::row::RowRef;
-use super::thread::{self, Pinned, RecorderSlot};
+use super::thread::{self, Pinned, RecorderSlot, ThreadState};
 use crate::model::Counts;
 
 /// Keeps a guard on the thread whose recorder it refers to.
@@ -167,15 +167,15 @@ pub(crate) struct VisitGuard(OpenVisit, NotSend);
 
 impl VisitGuard {
     /// Does nothing unless the thread is writing to the recording that `origin` is of.
+    #[inline]
     pub fn begin(
+        state: &mut ThreadState,
         origin: &Origin,
         purpose: Purpose,
         budget: Option<&Arc<SharedInnerCalls>>,
     ) -> Option<Self> {
-        thread::with(|state| {
-            let recorder = state.recorder_in(&origin.recording)?;
-            Some(Self(recorder.visit(origin, purpose, budget), PhantomData))
-        })
+        let recorder = state.recorder_in(&origin.recording)?;
+        Some(Self(recorder.visit(origin, purpose, budget), PhantomData))
     }
 
     pub fn wait_for_pool() -> Option<Self> {

@@ -84,7 +84,8 @@ impl RecorderSlot {
 pub fn with<T>(f: impl FnOnce(&mut ThreadState) -> Option<T>) -> Option<T> {
     STATE.with(|state| {
         let mut state = state.try_borrow_mut().ok()?;
-        state.in_use = ManuallyDrop::into_inner(swap_in_use(None));
+        let in_use = ManuallyDrop::into_inner(swap_in_use(None));
+        let _empty = ManuallyDrop::new(mem::replace(&mut state.in_use, in_use));
         let result = uncounted(|| f(&mut state));
         let _empty = swap_in_use(state.in_use.take());
         result
@@ -117,6 +118,7 @@ impl ThreadState {
     }
 
     /// The recorder in use, if it is for this recording.
+    #[inline]
     pub fn recorder_in(&mut self, recording: &Arc<Recording>) -> Option<&mut ThreadRecorder> {
         (self.live_recorder()).filter(|recorder| Arc::ptr_eq(&recorder.recording, recording))
     }
@@ -159,6 +161,16 @@ impl ThreadState {
         previous
     }
 
+    /// As [`Pinned::as_worker`]. What it returns must be dropped outside [`with`].
+    #[inline]
+    pub fn pin_as_worker(&mut self, recording: Option<&Arc<Recording>>) -> Option<Pinned> {
+        self.is_worker = true;
+        let pinned = self.pin_for_a_while(recording);
+        self.is_worker = false;
+        pinned
+    }
+
+    #[inline]
     fn pin_for_a_while(&mut self, recording: Option<&Arc<Recording>>) -> Option<Pinned> {
         let is_in_use = match recording {
             Some(recording) => self.recorder_in(recording).is_some(),
@@ -183,12 +195,7 @@ impl Pinned {
 
     /// The same, for work that was handed out.
     pub fn as_worker(recording: Option<&Arc<Recording>>) -> Option<Self> {
-        with(|state| {
-            state.is_worker = true;
-            let pinned = state.pin_for_a_while(recording);
-            state.is_worker = false;
-            pinned
-        })
+        with(|state| state.pin_as_worker(recording))
     }
 }
 

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::inner_calls::{MOST_ROWS, RowInCall, SharedInnerCalls};
+use crate::model::SystemUse;
 use crate::record::counters::Epoch;
 use crate::record::recording::RecorderId;
 use crate::record::row::RowRef;
@@ -26,22 +27,30 @@ pub struct Watch {
     began: Epoch,
     /// Each row that has been called, with its calls and ticks from before.
     before: Vec<(RowRef, u64, u64)>,
+    /// What the system had counted for the thread when it began.
+    pub system: Option<SystemUse>,
     /// Where other threads leave their part of the call, once any has been handed some.
     shared: Option<Arc<SharedInnerCalls>>,
 }
 
 impl Watches {
     /// `shared` is given if the call is another thread's, or a flow.
-    pub fn begin(&mut self, epoch: Epoch, shared: Option<&Arc<SharedInnerCalls>>) {
+    pub fn begin(
+        &mut self,
+        epoch: Epoch,
+        shared: Option<&Arc<SharedInnerCalls>>,
+        system: Option<SystemUse>,
+    ) {
         if self.open.len() == MOST_WATCHES {
             self.open.remove(0);
         }
         let mut watch = self.spare.pop().unwrap_or(Watch {
             began: epoch,
             before: Vec::new(),
+            system: None,
             shared: None,
         });
-        watch.began = epoch;
+        (watch.began, watch.system) = (epoch, system);
         watch.shared = shared.cloned().or(watch.shared);
         self.open.push(watch);
     }

@@ -107,6 +107,7 @@ impl Nesting {
     }
 
     /// Makes `row` the parent of what follows, unless a visit has already done so.
+    #[inline]
     pub fn begin_visit(&mut self, row: RowRef, visitor: Visitor, now: u64) -> Option<Detour> {
         if self.current == row && self.floor() == row {
             return None;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::{OpenCall, ThreadRecorder};
-use crate::model::{Metric, SystemUse};
+use crate::model::Metric;
 use crate::record::budget::{self, InnerCalls, LateCall};
 use crate::record::counters::Epoch;
 use crate::record::detail;
@@ -33,7 +33,6 @@ struct MeteredCall {
 struct OpenBudget {
     ticks: u64,
     watch: Epoch,
-    system: Option<SystemUse>,
     detail: String,
 }
 
@@ -87,12 +86,11 @@ impl ThreadRecorder {
         let ticks = self.clock.ticks_in(budget);
         note_budget(row, ticks);
         self.begin_epoch(self.epoch.next());
-        self.watches.begin(self.epoch, None);
+        self.watches.begin(self.epoch, None, budget::system_use());
         OpenBudget {
             ticks,
             watch: self.epoch,
             detail: detail::cut(detail).to_owned(),
-            system: budget::system_use(),
         }
     }
 
@@ -129,12 +127,10 @@ impl ThreadRecorder {
 
     fn close_budget(&mut self, call: OpenCall, budget: OpenBudget, now: u64) -> Option<LateCall> {
         let ticks = now.saturating_sub(call.start);
-        let mut inside = is_worth_keeping(call.row, ticks, budget.ticks).then(|| InnerCalls {
-            system: budget::system_use_since(budget.system),
-            ..InnerCalls::default()
-        });
+        let mut inside = is_worth_keeping(call.row, ticks, budget.ticks).then(InnerCalls::default);
         self.watches.end(budget.watch, |watch, outer| {
             if let Some(inside) = &mut inside {
+                inside.system = budget::system_use_since(watch.system);
                 (watch.rows(self.id, now)).for_each(|(_, row)| inside.add_row(row));
             }
             // What other threads did for this call, they also did for the one around it.

@@ -2,6 +2,7 @@
 
 mod details;
 mod flows;
+mod helping;
 mod metering;
 mod scopes;
 mod stamp;
@@ -25,6 +26,7 @@ use super::row::{RowKind, RowRef};
 use super::rows::{Cap, RowTable};
 use super::summary::{ThreadSummary, ThreadTitle};
 use crate::clock::Clock;
+use crate::model::SystemUse;
 
 pub struct ThreadRecorder {
     pub recording: Arc<Recording>,
@@ -40,6 +42,8 @@ pub struct ThreadRecorder {
     /// For the code that reads the processor's counter: without a journal, and with one.
     on_counter: [Expected; 2],
     watches: Watches,
+    /// When the system was last asked about this thread for a visit, and what it said.
+    last_system_use: Option<(u64, Option<SystemUse>)>,
     metering: Metering,
     origins: Origins,
 }
@@ -72,6 +76,7 @@ impl ThreadRecorder {
             stamp,
             on_counter: [Expected::NOTHING; 2],
             watches: Watches::default(),
+            last_system_use: None,
             metering: Metering::default(),
             origins: Origins::default(),
             clock: recording.clock.clone(),
@@ -99,6 +104,7 @@ impl ThreadRecorder {
         let now = self.now();
         self.nesting.abandon_all(&self.rows, now);
         self.watches.end_all();
+        self.last_system_use = None;
         (self.journal, self.metering) = (None, Metering::default());
         let lives = &self.summary.lives;
         let since = lives.open_since().unwrap_or(now);

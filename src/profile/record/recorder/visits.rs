@@ -2,19 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::{Stamp, ThreadRecorder};
-use crate::model::{Counts, Label, SystemUse};
-use crate::record::budget::{self, RowInCall, SharedInnerCalls};
+use crate::model::{Counts, Label};
+use crate::record::budget::SharedInnerCalls;
 use crate::record::counters::Epoch;
 use crate::record::journal::{Handover, Record};
 use crate::record::nesting::{Detour, Visitor};
 use crate::record::recording::{RecorderId, Recording};
 use crate::record::row::{RowId, RowKind, RowRef};
-
-/// The system is asked about tasks no more often than this, so that short ones stay cheap.
-const SHORTEST_TASK_TO_EXPLAIN: Duration = Duration::from_micros(200);
 
 /// A row in a form that any thread can find its own copy of.
 pub struct Origin {
@@ -29,8 +25,6 @@ pub struct Origin {
 pub struct Origins {
     of_own_rows: BTreeMap<RowId, Arc<Origin>>,
     hosts: BTreeMap<(RecorderId, RowId), RowRef>,
-    /// The last that the system said of this thread, and when.
-    system: Option<(u64, Option<SystemUse>)>,
 }
 
 /// What a visit is for.
@@ -49,11 +43,11 @@ pub struct OpenVisit {
     pub stamp: Stamp,
     /// Valid only with the recorder that gave `stamp`.
     pub(super) host: RowRef,
-    purpose: Purpose,
+    pub(super) purpose: Purpose,
     pub(super) start: u64,
     detour: Option<Detour>,
     /// If the work is for a call with a budget.
-    watch: Option<(Epoch, Option<SystemUse>)>,
+    watch: Option<Epoch>,
 }
 
 impl ThreadRecorder {
@@ -97,15 +91,18 @@ impl ThreadRecorder {
 
     /// This thread's copy of a row of its recording. At the row cap, it is the nearest ancestor's.
     fn host_of(&mut self, origin: &Origin) -> RowRef {
-        let find_copy = || {
-            let root = self.rows.root();
-            let descend = |parent, (label, kind): &(Label, RowKind)| {
-                (self.rows.of_text(parent, &label.name, &label.shape, *kind)).or(Err(parent))
-            };
-            (origin.path.iter().try_fold(root, descend)).unwrap_or_else(|ancestor| ancestor)
+        if let Some(&host) = self.origins.hosts.get(&(origin.recorder, origin.row)) {
+            return host;
+        }
+        let root = self.rows.root();
+        let descend = |parent, (label, kind): &(Label, RowKind)| {
+            (self.rows.of_text(parent, &label.name, &label.shape, *kind)).or(Err(parent))
         };
-        let host = self.origins.hosts.entry((origin.recorder, origin.row));
-        *host.or_insert_with(find_copy)
+        let (Ok(host) | Err(host)) = origin.path.iter().try_fold(root, descend);
+        self.origins
+            .hosts
+            .insert((origin.recorder, origin.row), host);
+        host
     }
 
     /// Adds to a row's counts, and not to its calls. The trace does not get them.
@@ -135,6 +132,7 @@ impl ThreadRecorder {
         self.begin_visit(self.rows.root(), Visitor::Waiter, Purpose::Parent, None)
     }
 
+    #[inline]
     pub(super) fn begin_visit(
         &mut self,
         host: RowRef,
@@ -143,19 +141,17 @@ impl ThreadRecorder {
         budget: Option<&Arc<SharedInnerCalls>>,
     ) -> OpenVisit {
         let start = self.now();
-        let watch = budget.filter(|it| !self.watches.covers(it)).map(|budget| {
-            self.begin_epoch(self.epoch.next());
-            self.watches.begin(self.epoch, Some(budget));
-            (self.epoch, self.system_use_near(start, purpose))
-        });
+        let watch = budget.and_then(|budget| self.watch_for(budget, purpose, start));
         let detour = self.nesting.begin_visit(host, visitor, start);
-        self.stamp = (self.stamp).with(Stamp::WHILE_WAITING, self.nesting.is_waiting());
+        if visitor == Visitor::Waiter {
+            self.note_whether_waiting();
+        }
         let is_shown = match purpose {
             Purpose::Parent => false,
             Purpose::Task => detour.is_some() && host != self.rows.root(),
             Purpose::Stage(_) => true,
         };
-        let is_traced = is_shown && self.journal_with_room().is_some();
+        let is_traced = is_shown && self.has_journal() && self.journal_with_room().is_some();
         let visit = OpenVisit {
             stamp: self.stamp.with(Stamp::TRACED, is_traced),
             host,
@@ -173,15 +169,22 @@ impl ThreadRecorder {
         let now = self.now();
         if let Some(detour) = &visit.detour {
             self.nesting.end_visit(detour, now);
-            self.stamp = (self.stamp).with(Stamp::WHILE_WAITING, self.nesting.is_waiting());
         }
-        if let Some((watch, system)) = visit.watch {
-            self.hand_back(visit, watch, system, now);
+        if self.stamp.has(Stamp::WHILE_WAITING) {
+            self.note_whether_waiting();
+        }
+        if let Some(watch) = visit.watch {
+            self.hand_back(visit, watch, now);
         }
         self.trace_visit(visit, Handover::VisitEnds, now);
         now
     }
 
+    fn note_whether_waiting(&mut self) {
+        self.stamp = (self.stamp).with(Stamp::WHILE_WAITING, self.nesting.is_waiting());
+    }
+
+    #[inline]
     fn trace_visit(&mut self, visit: &OpenVisit, step: Handover, ticks: u64) {
         if let Some(journal) = &mut self.journal
             && visit.stamp.has(Stamp::TRACED)
@@ -197,45 +200,5 @@ impl ThreadRecorder {
                 step,
             });
         }
-    }
-
-    fn is_worth_asking(&self, purpose: Purpose, ticks: u64) -> bool {
-        matches!(purpose, Purpose::Stage(_))
-            || ticks >= self.clock.ticks_in(SHORTEST_TASK_TO_EXPLAIN)
-    }
-
-    fn system_use_near(&mut self, now: u64, purpose: Purpose) -> Option<SystemUse> {
-        let is_recent = |&(then, _): &_| !self.is_worth_asking(purpose, now.saturating_sub(then));
-        let recent = self.origins.system.filter(is_recent);
-        (self
-            .origins
-            .system
-            .insert(recent.unwrap_or_else(|| (now, budget::system_use()))))
-        .1
-    }
-
-    /// Leaves the scopes of a visit where the call that it was for will find them.
-    fn hand_back(&mut self, visit: &OpenVisit, watch: Epoch, before: Option<SystemUse>, now: u64) {
-        let ticks = now.saturating_sub(visit.start);
-        let system =
-            budget::system_use_since(before.filter(|_| self.is_worth_asking(visit.purpose, ticks)));
-        let is_stage = matches!(visit.purpose, Purpose::Stage(_));
-        let is_outermost = |row: RowRef| row.up() == visit.host || row.depth == 1;
-        self.watches.end(watch, |watch, _| {
-            let shared = watch.take_shared()?;
-            let mut share = shared.free_share()?;
-            let rows = watch.rows(self.id, now);
-            let is_one_scope = rows.clone().filter(|&(row, _)| is_outermost(row)).count() == 1;
-            for (row, calls) in rows {
-                let system = system.filter(|_| is_stage && is_one_scope && is_outermost(row));
-                share.add_row(RowInCall { system, ..calls });
-            }
-            if is_stage {
-                share.add_system(system);
-            } else {
-                share.note_task(system.map(|system| (ticks, system)));
-            }
-            Some(())
-        });
     }
 }

@@ -95,6 +95,10 @@ pub struct Arguments {
     #[arg(long, value_name = "MAP.yaml")]
     pub symbols: Option<PathBuf>,
 
+    /// The time that one count of folded stacks stands for, such as 10ms [default: 1ns]
+    #[arg(long, value_name = "TIME", value_parser = period)]
+    period: Option<Duration>,
+
     /// What makes a row of the flat and account views [default: name]
     #[arg(long, value_parser = one_of(BY, |&it| it))]
     by: Option<By>,
@@ -270,6 +274,7 @@ impl Arguments {
         options.min_percent = rows.min_percent;
         options.sort.clone_from(&rows.sort);
         options.top = rows.top.map(NonZeroUsize::get);
+        options.period = self.period;
         options.by = self.by;
         options.recursive_calls_only = self.recursive_calls_only;
         options.no_times = self.no_times;
@@ -322,6 +327,10 @@ fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(
 fn time(text: &str) -> Result<Duration, &'static str> {
     text::parse_duration(text)
         .ok_or("expected a time with its unit (ns, us, ms or s), such as 9.9ms")
+}
+
+fn period(text: &str) -> Result<Duration, &'static str> {
+    (Some(time(text)?).filter(|period| !period.is_zero())).ok_or("expected at least 1ns")
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {

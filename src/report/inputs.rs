@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use crate::Options;
 use crate::calls::CallStream;
 use crate::error::{Error, Result};
-use crate::read::{self, Fault, Kind};
+use crate::read::{self, Fault, Kind, Provenance};
 use crate::spool::Spool;
 
 const STANDARD_INPUT: &str = "-";
@@ -135,7 +135,13 @@ impl Inputs {
             self.protect(path, options)?;
         }
         let bytes = open(path, spool).map_err(|cause| Error::io(name(path), &cause))?;
-        match read_one(&name(path), &mut Metered { bytes, count }, options, stream) {
+        let is_folded = (path.extension()).is_some_and(|it| it == "folded" || it == "collapsed");
+        let provenance = match *is_optional && !is_folded {
+            true => Provenance::Found,
+            false => Provenance::Named,
+        };
+        stream.warnings.begin_file(name(path));
+        match read::read(&mut Metered { bytes, count }, provenance, options, stream) {
             Ok(()) if *is_optional => self.protect(path, options).map(|()| true),
             Ok(()) => Ok(true),
             Err(fault) if *is_optional && fault.kind() == Kind::Foreign => Ok(false),
@@ -151,7 +157,7 @@ pub(crate) fn read_one(
     stream: &mut CallStream<'_>,
 ) -> std::result::Result<(), Fault> {
     stream.warnings.begin_file(name.into());
-    read::read(bytes, &options.symbols, stream)
+    read::read(bytes, Provenance::Named, options, stream)
 }
 
 fn name(path: &Path) -> String {

@@ -55,6 +55,8 @@ pub struct Options {
     pub machine: Option<Machine>,
     /// Names the functions of an XRay log.
     pub symbols: Symbols,
+    /// The time that one count of folded stacks stands for. It is a nanosecond if not given.
+    pub period: Option<Duration>,
     /// Fails the [gate](crate::Report::failure) if a row is clearly this many percent slower.
     /// With no baseline, it fails if more than this percentage of a row's calls passed their budget.
     pub fail_above: Option<f64>,

@@ -5,7 +5,7 @@ use serde_json::{Value, json as value};
 use crate::support::{json, run, spans};
 
 /// Events from a phase, a name and a time each, all with one id.
-fn edges(edges: &[(&str, &str, u64)]) -> String {
+pub fn edges(edges: &[(&str, &str, u64)]) -> String {
     let event = |&(ph, name, ts): &(&str, &str, u64)| value!({"ph": ph, "name": name, "ts": ts});
     Value::from_iter(edges.iter().map(event)).to_string()
 }
@@ -137,8 +137,8 @@ fn broken_json_is_refused_with_its_line_and_column() {
             ":5002:31: an event has no numeric ts",
         ),
         (
-            r#"{"ph":"X","ts":1,"dur":-1}"#,
-            ":5002:27: an event has a negative dur",
+            r#"{"ph":"X","ts":1,"dur":""}"#,
+            ":5002:27: an event has no numeric dur",
         ),
         (r#"{"ph":"X","ts":1e30,"dur":1}"#, "limit of 100 years"),
         (

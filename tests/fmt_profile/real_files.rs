@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Outcome, json, run, text_of};
+use crate::support::{Outcome, command, json, run, run_command, text_of};
 
 fn data(path: &str) -> String {
     text_of(
@@ -75,6 +75,21 @@ fn check_flat(report: &Outcome, answer: &str) {
     }
 }
 
+/// Their answers give each `E` to the innermost span, whatever its name.
+const PAIRED_BY_NAME: &[(&str, &[&str])] = &[
+    ("unbalanced-name.json", &["alpha 9", "beta 9"]),
+    ("too-many-end-events.json", &["alpha 14", "beta 12"]),
+    (
+        "disputed/zero-duration-events.json",
+        &["A 10", "B 0", "C 8", "D 0"],
+    ),
+    ("end-non-top-of-stack.json", &["A 10", "B 9", "Z 1"]),
+    (
+        "event-reordering-name-match.json",
+        &["alpha 10", "beta 1", "gamma 1"],
+    ),
+];
+
 #[test]
 #[ignore = "needs ../shared/data"]
 fn every_json_trace_gives_its_answer() {
@@ -84,7 +99,53 @@ fn every_json_trace_gives_its_answer() {
             stem if stem.ends_with("xray_header_only") => format!("{stem}.xray"),
             stem => format!("{stem}.json"),
         };
-        check_flat(&json("", &["--view", "flat", &input]), &answer);
+        let report = json("", &["--view", "flat", &input]);
+        match PAIRED_BY_NAME
+            .iter()
+            .find(|(file, _)| input.ends_with(file))
+        {
+            Some((_, rows)) => {
+                let mut found = report.table("name total_s");
+                found.sort();
+                assert_eq!(found, *rows, "{input}");
+            }
+            None => check_flat(&report, &answer),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn every_reported_case_gives_its_answer() {
+    let folder = data("traces/reported");
+    let cases = fs::read(format!("{folder}/expected.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
+    assert!(cases.len() >= 17);
+    for case in &cases {
+        let list = |key: &str| case[key].as_array().into_iter().flatten();
+        let texts = |key| list(key).map(|text| text.as_str().unwrap());
+        let report = run_command(command().current_dir(&folder).args(texts("args")), b"");
+        let context = format!("{}: {report:?}", case["file"]);
+        let status = case["exit"].as_i64().unwrap_or(0);
+        assert_eq!(report.status.map(i64::from), Some(status), "{context}");
+        assert!(
+            texts("stderr_has").all(|it| report.stderr.contains(it)),
+            "{context}"
+        );
+        for wanted in list("rows").map(|row| row.as_object().unwrap()) {
+            let agrees = |row: &Value| {
+                wanted
+                    .iter()
+                    .all(|(key, value)| match (value.as_f64(), row[key].as_f64()) {
+                        (Some(wanted), Some(found)) => (wanted - found).abs() <= wanted * 1e-9,
+                        _ => *value == row[key],
+                    })
+            };
+            assert!(report.rows().iter().any(agrees), "{wanted:?} in {context}");
+        }
+        for name in list("absent") {
+            assert!(!report.stdout.contains(&name.to_string()), "{context}");
+        }
     }
 }
 

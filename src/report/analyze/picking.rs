@@ -12,7 +12,10 @@ use foldhash::HashSet;
 use regex::Regex;
 use sigprof_core::table::text;
 
-use crate::calls::{Call, CallStream, Details, Excerpt, Listener, Mark, Needs, Selection, TextId};
+use super::following::Follower;
+use crate::calls::{
+    Call, CallStream, Details, Excerpt, Listener, Mark, Needs, Reading, Selection, TextId, Visit,
+};
 use crate::error::Result;
 
 /// Puts the same runs into a stream each time that it is called.
@@ -53,17 +56,11 @@ impl Picking<'_> {
 
     pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {
         let mut excerpt = Excerpt::default();
+        let mut has_visits = false;
         let mut survey = |excerpt: &mut Excerpt, details, pick: &mut dyn FnMut(&Call, f64)| {
             let mut survey = Survey::new(pick);
-            let needs = Needs {
-                calls: true,
-                details,
-                ..Needs::default()
-            };
-            let mut discard = drop;
-            let mut stream = CallStream::new(needs, selection, excerpt, &mut survey, &mut discard);
-            stream.detail_patterns = self.details;
-            supply(&mut stream)?;
+            self.read(selection, excerpt, details, &mut survey, supply)?;
+            has_visits |= survey.has_visits;
             if excerpt.is_whole() {
                 excerpt.origins = survey.origins;
             }
@@ -92,7 +89,36 @@ impl Picking<'_> {
             })?;
             excerpt.picks = Some(longest.into_iter().map(|(_, serial)| serial).collect());
         }
+        if has_visits && excerpt.picks.is_some() {
+            // The first round finds a flow's stages, and the second the tasks that they hand out.
+            for _ in 0..2 {
+                let mut follower = Follower::default();
+                self.read(selection, &excerpt, Details::None, &mut follower, supply)?;
+                if !follower.add_to(&mut excerpt) {
+                    break;
+                }
+            }
+        }
         Ok(excerpt)
+    }
+
+    fn read(
+        &self,
+        selection: Selection<'_>,
+        excerpt: &Excerpt,
+        details: Details,
+        listener: &mut dyn Listener,
+        supply: Supply<'_>,
+    ) -> Result<()> {
+        let needs = Needs {
+            calls: true,
+            details,
+            ..Needs::default()
+        };
+        let mut discard = drop;
+        let mut stream = CallStream::new(needs, selection, excerpt, listener, &mut discard);
+        stream.detail_patterns = self.details;
+        supply(&mut stream)
     }
 }
 
@@ -101,6 +127,7 @@ struct Survey<'a> {
     pick: &'a mut dyn FnMut(&Call, f64),
     origins: Vec<u64>,
     first_start: Option<u64>,
+    has_visits: bool,
     ticks_per_second: f64,
 }
 
@@ -110,8 +137,13 @@ impl<'a> Survey<'a> {
             pick,
             origins: Vec::new(),
             first_start: None,
+            has_visits: false,
             ticks_per_second: 1.0,
         }
+    }
+
+    fn see(&mut self, at: u64) {
+        self.first_start = Some(self.first_start.map_or(at, |first| first.min(at)));
     }
 }
 
@@ -121,8 +153,17 @@ impl Listener for Survey<'_> {
     }
 
     fn call(&mut self, call: &Call, _mark: Mark) {
-        self.first_start = Some(self.first_start.map_or(call.start, |it| it.min(call.start)));
+        self.see(call.start);
         (self.pick)(call, call.ticks() as f64 / self.ticks_per_second);
+    }
+
+    fn visit(&mut self, visit: &Visit) {
+        self.see(visit.start);
+        self.has_visits = true;
+    }
+
+    fn reading(&mut self, reading: &Reading) {
+        self.see(reading.at);
     }
 
     fn end_run(&mut self) {

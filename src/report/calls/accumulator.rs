@@ -1,9 +1,14 @@
 //! Turns the calls of one run into the rows of a profile.
 
 use foldhash::HashMap;
+use sigprof_core::Profile;
 use sigprof_core::model::{Header, Metric, Node};
 
-use super::{ActiveCalls, Call, Ending, LabelId, Names, ProfileBuilder, RowId, ThreadId};
+use super::tally::ThreadTally;
+use super::{
+    ActiveCalls, Call, CallKind, Ending, LabelId, Names, ProfileBuilder, Reading, RowId, ThreadId,
+    Visit,
+};
 
 /// What makes a row of a view in which each name stands once, wherever it was called.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +60,9 @@ pub(super) struct Accumulator {
     bookings: u64,
     /// For [`By::Detail`]: what inner calls have added, each with the number of its booking.
     added_inside: HashMap<(ThreadId, RowId, Metric), Vec<(u64, u64)>>,
+    /// For the declared row of each flow, the time of its stages.
+    stage_ticks: HashMap<RowId, u64>,
+    tally: Option<ThreadTally>,
 }
 
 impl By {
@@ -82,6 +90,8 @@ impl Accumulator {
             active: ActiveCalls::default(),
             bookings: 0,
             added_inside: HashMap::default(),
+            stage_ticks: HashMap::default(),
+            tally: None,
         }
     }
 
@@ -90,8 +100,22 @@ impl Accumulator {
         self.rows.child(parent, label)
     }
 
-    pub fn mark_wait(&mut self, row: RowId) {
-        self.rows[row].set(Metric::IsWait, 1);
+    pub fn tally_threads(&mut self) {
+        self.tally.get_or_insert_default();
+    }
+
+    pub fn add_visit(&mut self, visit: &Visit, row: Option<RowId>, is_outermost: bool) {
+        if let (Some(row), Some(_)) = (row, visit.flow) {
+            let ticks = self.stage_ticks.entry(row).or_default();
+            *ticks = ticks.saturating_add(visit.end.saturating_sub(visit.start));
+        }
+        if let (Some(tally), true) = (&mut self.tally, is_outermost) {
+            tally.add_visit(visit);
+        }
+    }
+
+    pub fn add_reading(&mut self, reading: &Reading) {
+        (self.tally.iter_mut()).for_each(|tally| tally.add_reading(reading));
     }
 
     #[inline]
@@ -124,6 +148,22 @@ impl Accumulator {
         if self.counts_recursion_once() {
             self.active.leave(call.thread, booking.row);
         }
+        if let CallKind::Flow(_) = call.kind {
+            // A flow keeps no thread busy. Its stages do.
+            let self_ticks = 0;
+            return self.add_time(
+                call,
+                booking,
+                Stretch {
+                    self_ticks,
+                    ..stretch
+                },
+            );
+        }
+        if let Some(tally) = &mut self.tally {
+            let has_parent_row = self.has_declared_rows && self.rows.parent(booking.row).is_some();
+            tally.add_stretch(call, stretch, has_parent_row);
+        }
         self.add_time(call, booking, stretch);
     }
 
@@ -143,6 +183,13 @@ impl Accumulator {
         for (metric, count) in call.counts.iter() {
             let count = self.uncovered((call.thread, row, metric), booking, count);
             self.rows[row].merge(metric, count);
+        }
+        match call.kind {
+            CallKind::Wait => self.rows[row].set(Metric::IsWait, 1),
+            CallKind::Flow(_) if self.has_declared_rows => {
+                self.stage_ticks.entry(row).or_default();
+            }
+            CallKind::Work | CallKind::Flow(_) => {}
         }
         let totals = &mut self.rows[row];
         totals.calls += 1;
@@ -186,9 +233,35 @@ impl Accumulator {
         value.saturating_sub(covered)
     }
 
+    /// Splits each flow's time into what was queued, and what its stages' scopes leave unexplained.
+    fn settle_flows(&mut self) {
+        for (&row, &stage_ticks) in &self.stage_ticks {
+            let totals = &mut self.rows[row];
+            totals.set(Metric::Queued, totals.ticks.saturating_sub(stage_ticks));
+            totals.self_ticks = totals.self_ticks.saturating_add(stage_ticks);
+        }
+        for child in 0..self.rows.len() {
+            let parent = self.rows.parent(child);
+            if let Some(flow) = parent.filter(|row| self.stage_ticks.contains_key(row)) {
+                let explained = self.rows[child].ticks;
+                self.rows[flow].self_ticks = self.rows[flow].self_ticks.saturating_sub(explained);
+            }
+        }
+    }
+
+    pub fn into_profile(mut self, header: Header, names: &Names) -> Profile {
+        let tally = self.tally.take().unwrap_or_default();
+        let nodes = self.into_nodes(&header, names);
+        let mut profile = Profile::new(header, nodes);
+        profile.threads = tally.threads(&profile.header, names);
+        profile.gauges = tally.gauges(names);
+        profile
+    }
+
     /// In the ticks of `header`. The totals of a Chrome trace have another clock than its events.
     pub fn into_nodes(mut self, header: &Header, names: &Names) -> Vec<Node> {
         if self.has_declared_rows {
+            self.settle_flows();
             // With a granularity, a call that was open at the end may have no line yet.
             self.rows.derive_totals(|_, totals| totals.calls == 0);
             if !header.nested {

@@ -12,12 +12,12 @@ use super::ThreadId;
 /// costs no hashing, and memory is not threads × functions.
 #[derive(Debug, Default)]
 pub struct ActiveCalls {
-    latest: Vec<Activity>,
-    displaced: HashMap<(ThreadId, usize), Activity>,
+    latest: Vec<OpenCalls>,
+    displaced: HashMap<(ThreadId, usize), OpenCalls>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Activity {
+pub struct OpenCalls {
     thread: ThreadId,
     /// Calls of the function that are open on the thread.
     pub open: u32,
@@ -36,7 +36,7 @@ impl ActiveCalls {
     }
 
     #[inline]
-    pub fn peek(&mut self, thread: ThreadId, function: usize) -> Activity {
+    pub fn peek(&mut self, thread: ThreadId, function: usize) -> OpenCalls {
         *self.get(thread, function)
     }
 
@@ -46,7 +46,7 @@ impl ActiveCalls {
     }
 
     #[inline]
-    fn get(&mut self, thread: ThreadId, function: usize) -> &mut Activity {
+    fn get(&mut self, thread: ThreadId, function: usize) -> &mut OpenCalls {
         if (self.latest.get(function)).is_none_or(|latest| latest.thread != thread) {
             self.switch(thread, function);
         }
@@ -56,13 +56,13 @@ impl ActiveCalls {
     #[cold]
     fn switch(&mut self, thread: ThreadId, function: usize) {
         if function >= self.latest.len() {
-            self.latest.resize(function + 1, Activity::default());
+            self.latest.resize(function + 1, OpenCalls::default());
         }
         let latest = &mut self.latest[function];
         if latest.open > 0 {
             self.displaced.insert((latest.thread, function), *latest);
         }
-        *latest = Activity {
+        *latest = OpenCalls {
             thread,
             ..(self.displaced.remove(&(thread, function))).unwrap_or_default()
         };

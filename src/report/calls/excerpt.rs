@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use sigprof_core::model::convert_ticks;
 
-use super::NANOSECONDS_PER_SECOND;
+use super::{NANOSECONDS_PER_SECOND, ThreadId};
 
 /// The default keeps everything. Any other comes from an earlier reading of the same input.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct Excerpt {
     pub to: Option<Duration>,
     /// The serial numbers of the calls to keep, unless all are kept.
     pub picks: Option<HashSet<u64>>,
+    /// For each thread, when it worked for those calls: apart from each other, and in order.
+    pub visits: HashMap<ThreadId, Vec<Range<u64>>>,
 }
 
 impl Excerpt {
@@ -40,8 +42,16 @@ impl Excerpt {
         start..self.to.map_or(u64::MAX, ticks).max(start)
     }
 
+    /// Whether it keeps the call with this number that begins `at` that time.
     #[inline]
-    pub(super) fn picks(&self, serial: u64) -> bool {
-        (self.picks.as_ref()).is_none_or(|picks| picks.contains(&serial))
+    pub(super) fn picks(&self, serial: u64, thread: ThreadId, at: u64) -> bool {
+        (self.picks.as_ref())
+            .is_none_or(|picks| picks.contains(&serial) || self.has_visit(thread, at))
+    }
+
+    fn has_visit(&self, thread: ThreadId, at: u64) -> bool {
+        let visits = self.visits.get(&thread).map_or(&[][..], |visits| visits);
+        let next = visits.get(visits.partition_point(|visit| visit.end <= at));
+        next.is_some_and(|visit| visit.start <= at)
     }
 }

@@ -4,7 +4,7 @@ use sigprof_core::model::Counts;
 
 use super::accumulator::Booking;
 use super::selection::Visibility;
-use super::{Call, Ending, LabelId, Mark, RowId, TextId, ThreadId};
+use super::{Call, CallKind, Ending, LabelId, Mark, RowId, TextId, ThreadId};
 
 /// What a reader knows of a call as it begins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,6 +12,7 @@ pub struct Entry {
     pub label: LabelId,
     pub detail: TextId,
     pub counts: Counts,
+    pub kind: CallKind,
     /// The row that the file books it to, whatever encloses it on its thread.
     pub row: Option<RowId>,
 }
@@ -48,6 +49,7 @@ impl Frame {
                 label: entry.label,
                 detail: entry.detail,
                 counts: entry.counts,
+                kind: entry.kind,
                 start: at,
                 end: at,
                 ending: Ending::Open,

@@ -12,11 +12,13 @@ mod active;
 mod builder;
 mod excerpt;
 mod frame;
+mod handover;
 mod names;
 mod regroup;
 mod selection;
 mod stacks;
 mod stream;
+mod tally;
 mod warnings;
 
 use sigprof_core::model::{Counts, Header};
@@ -26,6 +28,7 @@ pub use self::active::{ActiveCalls, outermost_rows};
 pub use self::builder::{ProfileBuilder, RowId};
 pub use self::excerpt::Excerpt;
 pub use self::frame::{Entry, Suspended};
+pub use self::handover::{FLOWS_THREAD, FlowId, Reading, Visit};
 pub use self::names::{LabelId, Names, TextId, ThreadId};
 pub use self::regroup::regroup;
 pub use self::selection::Selection;
@@ -44,6 +47,7 @@ pub struct Call {
     /// Empty unless details are needed. It may be known only once the call has ended.
     pub detail: TextId,
     pub counts: Counts,
+    pub kind: CallKind,
     pub start: u64,
     /// Known only in [`Listener::call`].
     pub end: u64,
@@ -53,6 +57,15 @@ pub struct Call {
     pub serial: u64,
     /// Whether the filter matches its name, or there is none.
     pub passes_filter: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CallKind {
+    #[default]
+    Work,
+    Wait,
+    /// A flow from end to end. It is on a made-up thread, and overlaps the other flows there.
+    Flow(FlowId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +137,17 @@ pub trait Listener {
 
     /// Comes once for each whole call as it ends, before it leaves.
     fn call(&mut self, _call: &Call, _mark: Mark) {}
+
+    /// Comes as the visit ends, after the calls inside it.
+    fn visit(&mut self, _visit: &Visit) {}
+
+    /// The same for a visit that an excerpt leaves out.
+    fn unpicked_visit(&mut self, _visit: &Visit) {}
+
+    fn reading(&mut self, _reading: &Reading) {}
+
+    /// Says that a thread of this run only did work that was handed to it.
+    fn helper(&mut self, _thread: ThreadId) {}
 
     fn end_run(&mut self) {}
 }

@@ -76,6 +76,13 @@ impl Names {
         }
     }
 
+    /// The threads of the latest run, which is at position `run`.
+    pub(super) fn threads_of_run(&self, run: usize) -> impl Iterator<Item = (ThreadId, &Thread)> {
+        let threads = self.threads.iter().enumerate().rev();
+        let threads = threads.map(|(id, thread)| (ThreadId(id as u32), thread));
+        threads.take_while(move |(_, thread)| thread.run == run)
+    }
+
     pub(super) fn add_thread(&mut self, thread: Thread) -> ThreadId {
         self.threads.push(thread);
         ThreadId(self.threads.len() as u32 - 1)

@@ -98,7 +98,9 @@ impl CallStream<'_> {
             self.selected_calls += 1;
             frame.call.serial = self.selected_calls;
         }
-        visibility.is_picked |= self.excerpt.picks(frame.call.serial);
+        visibility.is_picked |=
+            self.excerpt
+                .picks(frame.call.serial, frame.call.thread, frame.call.start);
         visibility.is_early = frame.since < self.window.start;
         let is_late = frame.since >= self.window.end && self.window.end < u64::MAX;
         visibility.is_shown &= visibility.is_picked && !visibility.is_early && !is_late;

@@ -123,8 +123,11 @@ impl<'a> CallStream<'a> {
     pub fn end_run(&mut self, header: Header) {
         let accumulator = self.accumulator.take();
         let is_grouped = !(accumulator.as_ref()).is_some_and(|it| it.has_declared_rows);
-        let nodes = accumulator.map_or_else(Vec::new, |it| it.into_nodes(&header, &self.names));
-        self.end(Profile::new(header, nodes), is_grouped);
+        let profile = match accumulator {
+            Some(accumulator) => accumulator.into_profile(header, &self.names),
+            None => Profile::new(header, Vec::new()),
+        };
+        self.end(profile, is_grouped);
     }
 
     /// Ends a run whose file has totals of its own. They are exact even where calls are missing.
@@ -166,11 +169,6 @@ impl<'a> CallStream<'a> {
         let is_wanted = self.takes_exact_totals();
         let accumulator = self.accumulator.as_mut().filter(|_| is_wanted);
         Some(accumulator?.declare_row(parent, label))
-    }
-
-    /// Notes that a declared row waits, and does no work.
-    pub fn declare_wait(&mut self, row: RowId) {
-        self.accumulator.iter_mut().for_each(|it| it.mark_wait(row));
     }
 
     /// Stores the detail of a call of `name`, if it will be shown.

@@ -15,6 +15,9 @@ pub enum Irregular {
     PartialOverlap,
     SkippedFrame,
     NoDuration,
+    NegativeDuration,
+    SharedId,
+    SharedIdAndName,
     NoPhase,
     MissingParent,
     WrappedCount,
@@ -33,6 +36,12 @@ impl Irregular {
                 "calls with no exit, as after an exception, ended with their caller"
             }
             Self::NoDuration => "X events with no dur, left out",
+            Self::NegativeDuration => "X events with a negative dur, left out",
+            Self::SharedId => "async spans that do not nest within their id, put at the top level",
+            Self::SharedIdAndName => {
+                "async spans that overlap one with the same id and name, taken to end in the \
+                 order they began (counts and sums hold in any order)"
+            }
             Self::NoPhase => "events with no ph, left out",
             Self::MissingParent => "parents with no row of their own, given their children's time",
             Self::WrappedCount => "negative op counts, read as unsigned 32-bit values",

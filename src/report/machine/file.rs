@@ -11,6 +11,7 @@ use sigprof_core::table::{Caption, Cell, Table, text};
 
 use super::{Bandwidth, Limit, Machine};
 use crate::Error;
+use crate::read::decoded;
 
 /// Hundreds of times the size of a real one.
 const MAX_BYTES: usize = 1 << 20;
@@ -31,7 +32,11 @@ impl Machine {
         let name = path.as_ref().display();
         let mut bytes = Vec::new();
         File::open(&path)
-            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .and_then(|file| {
+                decoded(file)
+                    .take(MAX_BYTES as u64 + 1)
+                    .read_to_end(&mut bytes)
+            })
             .map_err(|cause| Error::io(&name, &cause))?;
         let refuse = |cause: &dyn fmt::Display| {
             let advice = "make one with fmt-profile --measure-machine -o FILE";
@@ -40,8 +45,7 @@ impl Machine {
         if bytes.len() > MAX_BYTES {
             return Err(refuse(&"over 1 MiB"));
         }
-        let text = String::from_utf8_lossy(&bytes);
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| refuse(&cause))
+        serde_json::from_str(&String::from_utf8_lossy(&bytes)).map_err(|cause| refuse(&cause))
     }
 
     /// Writes it as JSON, which every later release reads.

@@ -6,7 +6,7 @@ use std::io;
 use crate::Error;
 use crate::calls::Refusal;
 
-pub type Result<T, E = Fault> = std::result::Result<T, E>;
+pub type ReadResult<T> = Result<T, Fault>;
 
 /// Boxed, so that the results of the parsers' inner loops fit in registers.
 #[derive(Debug)]

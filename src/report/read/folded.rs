@@ -1,50 +1,147 @@
-//! Reads folded stacks: `outer;inner NANOSECONDS` on each line.
+//! Reads folded stacks: `outer;inner COUNT` on each line.
 
+use std::time::Duration;
+
+use foldhash::HashSet;
 use sigprof_core::format::escape;
 use sigprof_core::model::Header;
 
-use super::Source;
-use super::fault::{Fault, Result};
+use super::fault::{Fault, ReadResult};
+use super::input::TextInput;
 use super::lines::for_each_line;
+use super::{CHUNK, Provenance};
 use crate::calls::{CallStream, NANOSECONDS_PER_SECOND, ProfileBuilder};
 
 /// A zero-width space, which follows a name such as `Fft 1024`. Flame graph tools take a line that
 /// ends in two numbers for a comparison of two profiles.
 pub const NUMBER_GUARD: char = '\u{200b}';
 
-/// The format has no header, so every line must fit it, and one must have a stack of two.
-pub fn recognises(start: &[u8]) -> bool {
-    let whole_lines = memchr::memrchr(b'\n', start).filter(|_| start.len() > super::CHUNK / 2);
-    let text = String::from_utf8_lossy(&start[..whole_lines.unwrap_or(start.len())]);
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    text.contains(';') && lines.all(|line| split(line).is_some())
+/// The row for samples that a profiler could not unwind.
+const NO_STACK: &str = "(no stack)";
+
+/// Counts are summed in these parts of one, so that fractions are kept.
+const PARTS: u128 = 1_000_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CountColumns {
+    One,
+    /// Before and after a change, as `difffolded.pl` writes them.
+    Two,
 }
 
-fn split(line: &str) -> Option<(&str, u64)> {
-    let (stack, weight) = line.rsplit_once(' ')?;
-    (!stack.contains('\r')).then_some((stack.trim(), weight.parse().ok()?))
+/// The format has no header, so the lines at the `start` must fit it.
+pub fn recognise(start: &[u8], provenance: Provenance) -> Option<CountColumns> {
+    let is_whole = start.len() < CHUNK;
+    let end = memchr::memrchr(b'\n', start).filter(|_| !is_whole);
+    let text = String::from_utf8_lossy(&start[..end.unwrap_or(start.len())]);
+    let is_named = provenance == Provenance::Named;
+    if !is_whole && end.is_none() {
+        return (is_named && text.contains(';')).then_some(CountColumns::One);
+    }
+    let lines = text.lines().map(str::trim);
+    let lines = Vec::from_iter(lines.filter(|line| !line.is_empty() && !is_comment(line)));
+    let stacks = Vec::from_iter(lines.iter().filter_map(|line| Some(split(line)?.0)));
+    let deep_stacks = stacks.iter().filter(|stack| stack.contains(';')).count();
+    let fits = if stacks.len() == lines.len() {
+        deep_stacks > 0 || (is_named && stacks.iter().any(|stack| !stack.is_empty()))
+    } else {
+        // Reading it then names the line that does not fit.
+        is_named && deep_stacks * 2 > lines.len()
+    };
+    // A comparison has each stack once, unlike a file of names such as `frame 1` and `frame 2`.
+    let mut seen = HashSet::default();
+    let has_two =
+        |stack: &&str| split(stack).is_some_and(|(stack, _)| seen.insert(stack.to_owned()));
+    fits.then(|| match stacks.iter().all(has_two) {
+        true => CountColumns::Two,
+        false => CountColumns::One,
+    })
 }
 
-pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
+/// A `#` alone makes no comment, since XRay's functions are named `#1` and so on.
+fn is_comment(line: &str) -> bool {
+    let is_setting = |(key, _): (&str, _)| key.ends_with([':', '=']) && !key.contains(';');
+    line.starts_with("# ") || (line.starts_with('#') && split(line).is_none_or(is_setting))
+}
+
+/// The stack, and the count in [`PARTS`].
+fn split(line: &str) -> Option<(&str, u128)> {
+    let (stack, count) = line.rsplit_once([' ', '\t']).unwrap_or(("", line));
+    let parts = count.parse::<u64>().map(|whole| u128::from(whole) * PARTS);
+    let parts = parts.ok().or_else(|| {
+        let count = count
+            .parse::<f64>()
+            .ok()
+            .filter(|it| (0.0..1e19).contains(it))?;
+        Some((count * PARTS as f64).round() as u128)
+    })?;
+    (!stack.contains('\r')).then_some((stack.trim(), parts))
+}
+
+pub fn read(
+    input: &mut TextInput<'_>,
+    columns: CountColumns,
+    period: Option<Duration>,
+    stream: &mut CallStream<'_>,
+) -> ReadResult<()> {
     stream.check_totals_will_do()?;
     let mut rows = ProfileBuilder::default();
-    for_each_line(source.bytes, |line| {
-        let (stack, weight) =
-            split(line.text).ok_or_else(|| Fault::unusable("expected a stack and a number"))?;
-        CallStream::check_depth(stack.split(';').count())?;
-        let innermost = stack.split(';').fold(None, |parent, frame| {
-            let frame = frame.strip_suffix(NUMBER_GUARD).unwrap_or(frame);
-            let name = escape::unescape(frame).unwrap_or_else(|| frame.into());
-            Some(rows.child(parent, stream.names.intern(&name)))
-        });
-        if let Some(row) = innermost {
-            rows[row].self_ticks = rows[row].self_ticks.saturating_add(weight);
-        }
-        Ok(())
-    })?;
-    (stream.warnings).say("folded stacks have no call counts and no unit; read as nanoseconds");
+    let mut self_times = Vec::<u128>::new();
+    let nanoseconds = period.map_or(1, |period| period.as_nanos());
+    for_each_line(
+        input,
+        |_| Ok(false),
+        |line| {
+            let text = line.text.trim_start_matches([' ', '\t', '\u{feff}']);
+            if text.is_empty() || is_comment(text) {
+                return Ok(());
+            }
+            let (mut stack, count) =
+                split(text).ok_or_else(|| Fault::unusable("expected a stack and a number"))?;
+            if columns == CountColumns::Two {
+                stack = split(stack).map_or(stack, |(stack, _before)| stack);
+            }
+            CallStream::check_depth(memchr::memchr_iter(b';', stack.as_bytes()).count() + 1)?;
+            let frames = stack.split(';').map(str::trim).filter(|it| !it.is_empty());
+            let innermost = frames.fold(None, |parent, frame| {
+                let frame = frame.strip_suffix(NUMBER_GUARD).unwrap_or(frame);
+                let name = escape::unescape(frame).unwrap_or_else(|| frame.into());
+                Some(rows.child(parent, stream.names.intern(&name)))
+            });
+            let row = innermost.unwrap_or_else(|| rows.child(None, stream.names.intern(NO_STACK)));
+            self_times.resize(rows.len(), 0);
+            self_times[row] = self_times[row].saturating_add(count.saturating_mul(nanoseconds));
+            Ok(())
+        },
+    )?;
+    if columns == CountColumns::Two {
+        (stream.warnings).say("each stack has two counts, as in a comparison; showing the second");
+    }
+    if period.is_none() {
+        stream.warnings.say(
+            "folded stacks have no call counts and no unit; read as nanoseconds \
+             (if they are samples, give their period)",
+        );
+    }
+    let tick = tick_for(&self_times);
+    for (row, time) in self_times.into_iter().enumerate() {
+        let ticks = time.saturating_add(tick / 2) / tick;
+        rows[row].self_ticks = ticks.try_into().unwrap_or(u64::MAX);
+    }
     rows.derive_totals(|_, _| true);
-    let header = Header::nested_at(NANOSECONDS_PER_SECOND);
+    let header = Header::nested_at(NANOSECONDS_PER_SECOND * (PARTS / tick) as u64);
     let profile = rows.finish(header, |&name| stream.names.label(name.into()));
     Ok(stream.run_of_totals(profile)?)
+}
+
+/// A nanosecond in [`PARTS`], or less where rounding to that would show in the rows' shares.
+fn tick_for(times: &[u128]) -> u128 {
+    let sum = times
+        .iter()
+        .fold(0_u128, |sum, &time| sum.saturating_add(time));
+    let will_do = |&tick: &u128| sum / tick >= PARTS || times.iter().all(|time| time % tick == 0);
+    [PARTS, 1_000_000, 1_000]
+        .into_iter()
+        .find(will_do)
+        .unwrap_or(1)
 }

@@ -1,9 +1,10 @@
 //! Splits a stream into numbered lines of bounded length.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
 use super::MAX_PIECE_MIB;
-use super::fault::{Fault, Place, Result};
+use super::fault::{Fault, Place, ReadResult};
+use super::input::TextInput;
 
 #[derive(Clone, Copy, Debug)]
 pub struct TextLine<'a> {
@@ -15,20 +16,25 @@ pub struct TextLine<'a> {
 }
 
 /// Calls `visit` for each line that is not blank, and gives its faults the line's number.
+///
+/// It stops before a line at which `stops` holds.
 pub fn for_each_line(
-    bytes: &mut dyn BufRead,
-    mut visit: impl FnMut(TextLine<'_>) -> Result<()>,
-) -> Result<()> {
+    input: &mut TextInput<'_>,
+    stops: impl Fn(&mut TextInput<'_>) -> io::Result<bool>,
+    mut visit: impl FnMut(TextLine<'_>) -> ReadResult<()>,
+) -> ReadResult<()> {
     let limit = MAX_PIECE_MIB << 20;
     let mut buffer = Vec::new();
-    for number in 1.. {
+    while !stops(input)? {
         buffer.clear();
-        let length = bytes
+        let length = input
             .take(limit as u64 + 1)
             .read_until(b'\n', &mut buffer)?;
         if length == 0 {
             break;
         }
+        input.lines_read += 1;
+        let number = input.lines_read;
         if length > limit {
             let cause = format!("the line is longer than the limit of {MAX_PIECE_MIB} MiB");
             return Err(Fault::unusable(cause).at(Place::Line(number)));

@@ -3,19 +3,24 @@
 mod chrome;
 mod fault;
 mod folded;
+mod input;
+mod joined;
 mod lines;
 mod text;
 mod xray;
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use self::fault::Result;
+use self::fault::ReadResult;
+use self::input::TextInput;
+use crate::Options;
 use crate::calls::CallStream;
 
 pub use self::fault::{Fault, Kind};
 pub use self::folded::NUMBER_GUARD;
+pub use self::input::decoded;
 pub use self::xray::Symbols;
 
 /// The longest line of text or JSON token. It bounds what a foreign file can make a reader hold.
@@ -25,49 +30,37 @@ const MAX_PIECE_MIB: usize = 64;
 const CHUNK: usize = 1 << 16;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// A stream, and what else it takes to read it.
-pub struct Source<'a> {
-    bytes: &'a mut dyn BufRead,
-    symbols: &'a Symbols,
+const EXPECTED: &str = "expected a file of sigprof or VSIPL++ (`# mode: \
+    pm_accum` or `# mode: pm_trace`), Chrome trace-event JSON such as clang writes, an XRay log \
+    or folded stacks, gzipped or not";
+
+/// How sure it is that a file is a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// The user gave it as one.
+    Named,
+    /// It only lies in a folder, where lines that end in a number may be anything.
+    Found,
 }
-
-struct Reader {
-    recognises: fn(start: &[u8]) -> bool,
-    read: fn(Source<'_>, &mut CallStream<'_>) -> Result<()>,
-}
-
-impl Reader {
-    const fn new(
-        recognises: fn(&[u8]) -> bool,
-        read: fn(Source<'_>, &mut CallStream<'_>) -> Result<()>,
-    ) -> Self {
-        Self { recognises, read }
-    }
-}
-
-/// The first that recognises a file reads it.
-const READERS: &[Reader] = &[
-    Reader::new(xray::recognises, xray::read),
-    Reader::new(text::has_header, text::read),
-    Reader::new(chrome::recognises, chrome::read),
-    Reader::new(folded::recognises, folded::read),
-    // A profile on standard output can follow any amount of the program's own text.
-    Reader::new(text::is_text, text::read),
-];
 
 /// Reads every run in `bytes`, which may be compressed with gzip.
-pub fn read(bytes: &mut dyn Read, symbols: &Symbols, stream: &mut CallStream<'_>) -> Result<()> {
+pub fn read(
+    bytes: &mut dyn Read,
+    provenance: Provenance,
+    options: &Options,
+    stream: &mut CallStream<'_>,
+) -> ReadResult<()> {
     let start = read_start(bytes)?;
+    let mut bytes = start.chain(bytes);
     if !start.starts_with(GZIP_MAGIC) {
-        return read_plain(&start, bytes, symbols, stream);
+        return read_unzipped(&mut bytes, provenance, options, stream);
     }
     let mut unzipped = UntilCut {
-        bytes: MultiGzDecoder::new(start.chain(bytes)),
+        bytes: MultiGzDecoder::new(bytes),
         was_cut: false,
     };
-    let result = read_plain(&read_start(&mut unzipped)?, &mut unzipped, symbols, stream);
+    let result = read_unzipped(&mut unzipped, provenance, options, stream);
     if unzipped.was_cut {
         stream.warnings.say("the gzip stream is cut short");
     }
@@ -80,22 +73,40 @@ fn read_start(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
     Ok(start)
 }
 
-fn read_plain(
-    start: &[u8],
-    rest: &mut dyn Read,
-    symbols: &Symbols,
+fn read_unzipped(
+    bytes: &mut dyn Read,
+    provenance: Provenance,
+    options: &Options,
     stream: &mut CallStream<'_>,
-) -> Result<()> {
-    let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start);
+) -> ReadResult<()> {
+    let start = read_start(bytes)?;
+    let bytes = start.chain(bytes);
+    if xray::recognises(&start) {
+        let bytes = &mut BufReader::with_capacity(CHUNK, bytes);
+        return xray::read(bytes, &options.symbols, stream);
+    }
+    let mut text = decoded(bytes);
+    let start = read_start(&mut text)?;
     if start.is_empty() {
         return Err(Fault::new(Kind::Foreign, "the file is empty"));
     }
-    let Some(reader) = READERS.iter().find(|reader| (reader.recognises)(start)) else {
-        let cause = "not a profile: neither UTF-8 text, gzip nor an XRay log";
+    if start.contains(&0) && !text::has_header(&start) && !chrome::recognises(&start) {
+        let cause = format!("not a profile: neither UTF-8 text, gzip nor an XRay log; {EXPECTED}");
         return Err(Fault::new(Kind::Foreign, cause));
-    };
-    let bytes = &mut BufReader::with_capacity(CHUNK, start.chain(rest));
-    (reader.read)(Source { bytes, symbols }, stream)
+    }
+    let text = &mut start.chain(text);
+    let input = &mut TextInput::new(text);
+    let start = input.peek(CHUNK)?;
+    if text::has_header(start) {
+        joined::read(input, stream)
+    } else if chrome::recognises(start) {
+        joined::read_from_json(input, stream)
+    } else if let Some(counts) = folded::recognise(start, provenance) {
+        folded::read(input, counts, options.period, stream)
+    } else {
+        // A profile on standard output can follow any amount of the program's own text.
+        joined::read(input, stream)
+    }
 }
 
 /// Ends where a compressed stream is cut, so that readers keep what came before.

@@ -13,7 +13,7 @@ use crate::error::Result;
 const MAX_INDENT: u32 = 64;
 
 impl View {
-    /// Each call of a trace in order, thread by thread.
+    /// Each call of a trace in order, thread by thread, and then each flow.
     pub const EVENTS: Self = Self {
         name: "events",
         help: "Each call in order, thread by thread (needs a trace)",
@@ -28,38 +28,42 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
     let Findings {
         timeline, names, ..
     } = findings;
-    let calls = &timeline.calls;
+    let (calls, flows) = (&timeline.calls, &timeline.flows);
+    let count = calls.len() + flows.len();
+    let call = move |at: usize| (calls.get(at)).unwrap_or_else(|| &flows[at - calls.len()].call);
     let text = |id: TextId| Cell::Text(names[id].clone());
-    let thread = |at: usize| runs::thread_name(calls[at].thread, findings);
+    let thread = move |at: usize| runs::thread_name(call(at).thread, findings);
 
-    let mut table = Table::new(0..calls.len(), "call", |at| caption(&calls[at], names));
+    let mut table = Table::new(0..count, "call", move |at| caption(call(at), names));
     table
         .field("thread", move |at| Cell::Text(thread(at).into()))
-        .field("depth", |at| Cell::Count(calls[at].depth.into()))
-        .field("name", move |at| text(calls[at].label.name))
-        .field("shape", move |at| text(calls[at].label.shape))
-        .field("detail", move |at| text(calls[at].detail))
-        .field("open", |at| Cell::Flag(calls[at].ending == Ending::Open));
+        .field("depth", move |at| Cell::Count(call(at).depth.into()))
+        .field("name", move |at| text(call(at).label.name))
+        .field("shape", move |at| text(call(at).label.shape))
+        .field("detail", move |at| text(call(at).detail))
+        .field("open", move |at| {
+            Cell::Flag(call(at).ending == Ending::Open)
+        })
+        .field("is_wait", move |at| Cell::Flag(call(at).is_wait));
     if !options.no_times {
         table
-            .column("start_s", "start", |at| {
-                Cell::Moment(seconds(calls[at].start))
+            .column("start_s", "start", move |at| {
+                Cell::Moment(seconds(call(at).start))
             })
-            .column("duration_s", "duration", |at| duration(&calls[at]));
+            .column("duration_s", "duration", move |at| duration(call(at)));
     }
     for &metric in Counts::METRICS {
         table.field(metric.key(), move |at| {
-            Cell::Count(timeline.counts(&calls[at]).get(metric))
+            Cell::Count(timeline.counts(call(at)).get(metric))
         });
     }
-    let mut first = 0;
-    for of_thread in calls.chunk_by(|a, b| a.thread == b.thread) {
-        if of_thread.len() < calls.len() {
+    let is_first = |&at: &usize| at == 0 || call(at).thread != call(at - 1).thread;
+    if (1..count).any(|at| is_first(&at)) {
+        for first in (0..count).filter(is_first) {
             let mut heading = Caption::named(format!("[{}]", thread(first)));
             heading.tone = Tone::Remainder;
             table.add_line(first, heading.into());
         }
-        first += of_thread.len();
     }
     table.notes = runs::trace_notes(findings);
     Ok(table)

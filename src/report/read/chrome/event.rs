@@ -4,10 +4,10 @@ use sigprof_core::model::{Counts, Metric};
 
 use super::json::Json;
 use super::time::nanoseconds;
-use crate::read::fault::Result;
+use crate::read::fault::ReadResult;
 
 #[derive(Debug, Default)]
-pub struct Event {
+pub struct TraceEvent {
     pub is_empty: bool,
     pub phase: Option<u8>,
     pub name: Vec<u8>,
@@ -15,6 +15,12 @@ pub struct Event {
     pub pid: Vec<u8>,
     pub tid: Vec<u8>,
     pub id: Vec<u8>,
+    /// Whether the id means the same in every process.
+    pub has_global_id: bool,
+    /// What tells equal ids of one category apart.
+    pub id_scope: Vec<u8>,
+    /// Whether it has the key `.line`, which only tracing-chrome writes.
+    pub has_source_line: bool,
     pub time: Time,
     pub duration: Time,
     pub args: Args,
@@ -34,6 +40,9 @@ pub struct Args {
     pub detail: Vec<u8>,
     pub shape: Vec<u8>,
     pub counts: Counts,
+    pub value: Option<f64>,
+    /// The thread whose overlapping calls a side track holds.
+    pub overlaps: Vec<u8>,
     pub is_open: bool,
     pub has_average: bool,
 }
@@ -45,6 +54,8 @@ enum Key {
     Pid,
     Tid,
     Id,
+    IdScope,
+    SourceLine,
     Time,
     Duration,
     Args,
@@ -56,13 +67,15 @@ enum ArgKey {
     Detail,
     Shape,
     Count(Metric),
+    Value,
+    Overlaps,
     Open,
     Average,
     Other,
 }
 
-impl Event {
-    pub fn read(&mut self, json: &mut Json<'_>) -> Result<()> {
+impl TraceEvent {
+    pub fn read(&mut self, json: &mut Json<'_>) -> ReadResult<()> {
         self.clear();
         let mut object = json.object()?;
         while let Some(key) = json.key(&mut object, Key::of)? {
@@ -79,6 +92,8 @@ impl Event {
                 Key::Pid => json.scalar()?.clone_into(&mut self.pid),
                 Key::Tid => json.scalar()?.clone_into(&mut self.tid),
                 Key::Id => self.read_id(json)?,
+                Key::IdScope => json.scalar()?.clone_into(&mut self.id_scope),
+                Key::SourceLine => self.has_source_line = !json.scalar()?.is_empty(),
                 Key::Time => self.time = Time::of(json.scalar()?),
                 Key::Duration => self.duration = Time::of(json.scalar()?),
                 Key::Args if json.peek()? == b'{' => self.args.read(json)?,
@@ -89,13 +104,14 @@ impl Event {
     }
 
     /// `id2` wraps the id in an object: `{"local": "0x1"}`.
-    fn read_id(&mut self, json: &mut Json<'_>) -> Result<()> {
+    fn read_id(&mut self, json: &mut Json<'_>) -> ReadResult<()> {
         if json.peek()? != b'{' {
             json.scalar()?.clone_into(&mut self.id);
             return Ok(());
         }
         let mut object = json.object()?;
         while let Some(scope) = json.key(&mut object, |key| key.first().copied())? {
+            self.has_global_id = scope == Some(b'g');
             self.id.extend(scope);
             self.id.extend(json.scalar()?);
         }
@@ -110,26 +126,43 @@ impl Event {
             && self.name.starts_with(b"Total ")
     }
 
+    /// The span that PyTorch's profiler draws for as long as it was on. It is no work.
+    pub fn is_profiling_window(&self) -> bool {
+        self.name.starts_with(b"PyTorch Profiler (")
+            && (self.category == b"Trace" || self.pid == b"Spans")
+    }
+
     fn clear(&mut self) {
         let Self { args, .. } = self;
         (args.counts, args.is_open, args.has_average) = (Counts::default(), false, false);
-        for text in [&mut args.name, &mut args.detail, &mut args.shape] {
+        for text in [
+            &mut args.name,
+            &mut args.detail,
+            &mut args.shape,
+            &mut args.overlaps,
+        ] {
             text.clear();
         }
-        for text in [&mut self.name, &mut self.category, &mut self.id] {
+        for text in [
+            &mut self.name,
+            &mut self.category,
+            &mut self.id,
+            &mut self.id_scope,
+        ] {
             text.clear();
         }
         for id in [&mut self.pid, &mut self.tid] {
             id.clear();
             id.push(b'0');
         }
+        (self.args.value, self.has_global_id, self.has_source_line) = (None, false, false);
         (self.is_empty, self.phase) = (true, None);
         (self.time, self.duration) = (Time::Absent, Time::Absent);
     }
 }
 
 impl Args {
-    fn read(&mut self, json: &mut Json<'_>) -> Result<()> {
+    fn read(&mut self, json: &mut Json<'_>) -> ReadResult<()> {
         let mut object = json.object()?;
         while let Some(key) = json.key(&mut object, ArgKey::of)? {
             match key {
@@ -140,6 +173,8 @@ impl Args {
                     let count = String::from_utf8_lossy(json.scalar()?).parse();
                     self.counts.set(metric, count.unwrap_or(0));
                 }
+                ArgKey::Value => self.value = String::from_utf8_lossy(json.scalar()?).parse().ok(),
+                ArgKey::Overlaps => json.scalar()?.clone_into(&mut self.overlaps),
                 ArgKey::Open => self.is_open = json.scalar()? == b"true",
                 ArgKey::Average => {
                     self.has_average = true;
@@ -169,6 +204,8 @@ impl Key {
             b"pid" => Self::Pid,
             b"tid" => Self::Tid,
             b"id" | b"id2" => Self::Id,
+            b"scope" => Self::IdScope,
+            b".line" => Self::SourceLine,
             b"ts" => Self::Time,
             b"dur" => Self::Duration,
             b"args" => Self::Args,
@@ -184,6 +221,8 @@ impl ArgKey {
             b"name" => Self::Name,
             b"detail" => Self::Detail,
             b"shape" => Self::Shape,
+            b"value" => Self::Value,
+            b"overlaps" => Self::Overlaps,
             b"open" => Self::Open,
             b"avg ms" => Self::Average,
             _ => (Counts::METRICS.iter().find(|it| it.key().as_bytes() == key))

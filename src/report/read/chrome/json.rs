@@ -7,7 +7,7 @@ use std::io::Read;
 
 use serde::Deserializer;
 
-use crate::read::fault::{Fault, Kind, Place, Result};
+use crate::read::fault::{Fault, Kind, Place, ReadResult};
 use crate::read::{CHUNK, MAX_PIECE_MIB};
 
 const MAX_NESTING: usize = 512;
@@ -29,15 +29,20 @@ pub struct List {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(bytes: &'a mut dyn Read) -> Self {
+    pub fn new(bytes: &'a mut dyn Read, lines_before: u64) -> Self {
         Self {
             bytes,
             buffer: Vec::new(),
             at: 0,
-            origin: (0, 0),
+            origin: (lines_before, 0),
             nesting: 0,
             unescaped: Vec::new(),
         }
+    }
+
+    /// What it has taken from the file and not parsed.
+    pub fn into_rest(mut self) -> Vec<u8> {
+        self.buffer.split_off(self.at)
     }
 
     pub fn place(&self) -> Place {
@@ -63,7 +68,7 @@ impl<'a> Json<'a> {
 
     /// Drops what is before the cursor, and reads on.
     #[cold]
-    fn refill(&mut self) -> Result<()> {
+    fn refill(&mut self) -> ReadResult<()> {
         self.origin = self.position();
         self.buffer.drain(..std::mem::take(&mut self.at));
         if self.buffer.len() > MAX_PIECE_MIB << 20 {
@@ -78,7 +83,7 @@ impl<'a> Json<'a> {
 
     /// The first byte of the next token.
     #[inline(always)]
-    pub fn peek(&mut self) -> Result<u8> {
+    pub fn peek(&mut self) -> ReadResult<u8> {
         loop {
             match self.buffer.get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
@@ -95,17 +100,17 @@ impl<'a> Json<'a> {
     }
 
     #[inline]
-    pub fn array(&mut self) -> Result<List> {
+    pub fn array(&mut self) -> ReadResult<List> {
         self.open(b'[', b']', "an array")
     }
 
     #[inline]
-    pub fn object(&mut self) -> Result<List> {
+    pub fn object(&mut self) -> ReadResult<List> {
         self.open(b'{', b'}', "an object")
     }
 
     #[inline]
-    fn open(&mut self, opener: u8, closer: u8, what: &str) -> Result<List> {
+    fn open(&mut self, opener: u8, closer: u8, what: &str) -> ReadResult<List> {
         if self.peek()? != opener {
             return Err(self.expected(what));
         }
@@ -123,7 +128,7 @@ impl<'a> Json<'a> {
 
     /// Moves to the next item or past the end. Tracers often leave a comma before the end.
     #[inline(always)]
-    pub fn has_item(&mut self, list: &mut List) -> Result<bool> {
+    pub fn has_item(&mut self, list: &mut List) -> ReadResult<bool> {
         let mut next = self.peek()?;
         if !std::mem::take(&mut list.is_fresh) && next != list.closer {
             if next != b',' {
@@ -141,7 +146,11 @@ impl<'a> Json<'a> {
 
     /// Reads an object's next key, if it has one, as whatever `classify` makes of it.
     #[inline(always)]
-    pub fn key<K>(&mut self, list: &mut List, classify: impl Fn(&[u8]) -> K) -> Result<Option<K>> {
+    pub fn key<K>(
+        &mut self,
+        list: &mut List,
+        classify: impl Fn(&[u8]) -> K,
+    ) -> ReadResult<Option<K>> {
         if !self.has_item(list)? {
             return Ok(None);
         }
@@ -158,7 +167,7 @@ impl<'a> Json<'a> {
 
     /// Reads a value, and gives its text if it is a string, a number or a truth value.
     #[inline]
-    pub fn scalar(&mut self) -> Result<&[u8]> {
+    pub fn scalar(&mut self) -> ReadResult<&[u8]> {
         match self.peek()? {
             b'"' => self.string(),
             b'{' | b'[' => self.skip().map(|()| &[][..]),
@@ -167,7 +176,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    pub fn skip(&mut self) -> Result<()> {
+    pub fn skip(&mut self) -> ReadResult<()> {
         match self.peek()? {
             b'"' => self.at += self.measure_string()?.0,
             b'{' => {
@@ -189,7 +198,7 @@ impl<'a> Json<'a> {
 
     /// How far from the cursor the first byte is, at or after `from`, for which `stops` holds.
     #[inline]
-    fn scan(&mut self, mut from: usize, stops: impl Fn(u8) -> bool) -> Result<usize> {
+    fn scan(&mut self, mut from: usize, stops: impl Fn(u8) -> bool) -> ReadResult<usize> {
         loop {
             let rest = self.buffer.get(self.at + from..).unwrap_or_default();
             match rest.iter().position(|&byte| stops(byte)) {
@@ -201,7 +210,7 @@ impl<'a> Json<'a> {
     }
 
     #[inline]
-    fn word(&mut self) -> Result<&[u8]> {
+    fn word(&mut self) -> ReadResult<&[u8]> {
         let length = self.scan(0, |byte| {
             byte <= b' ' || matches!(byte, b',' | b'}' | b']' | b'"')
         })?;
@@ -217,7 +226,7 @@ impl<'a> Json<'a> {
 
     /// The length of the string at the cursor, with its quotes, and whether it has escapes.
     #[inline]
-    fn measure_string(&mut self) -> Result<(usize, bool)> {
+    fn measure_string(&mut self) -> ReadResult<(usize, bool)> {
         let (mut length, mut has_escapes) = (1, false);
         loop {
             length = self.scan(length, |byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
@@ -238,7 +247,7 @@ impl<'a> Json<'a> {
     }
 
     #[inline(always)]
-    fn string(&mut self) -> Result<&[u8]> {
+    fn string(&mut self) -> ReadResult<&[u8]> {
         let start = self.at + 1;
         let Some(length) = plain_length(&self.buffer[start..]) else {
             return self.any_string();
@@ -248,7 +257,7 @@ impl<'a> Json<'a> {
     }
 
     /// Also one that has escapes, or goes on in the next chunk.
-    fn any_string(&mut self) -> Result<&[u8]> {
+    fn any_string(&mut self) -> ReadResult<&[u8]> {
         let (length, has_escapes) = self.measure_string()?;
         let quoted = &self.buffer[self.at..self.at + length];
         if has_escapes {

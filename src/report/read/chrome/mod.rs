@@ -1,23 +1,41 @@
 //! Reads Chrome trace-event JSON, as clang, sigprof, browsers and many tracers write it.
 
+mod chains;
+mod depth;
 mod event;
+mod handovers;
 mod json;
+mod links;
+mod mend;
 mod nest;
+mod order;
 mod pair;
+mod rounding;
 mod spans;
 mod time;
 mod tracks;
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 use sigprof_core::model::Header;
 
-use self::event::Event;
+use self::event::TraceEvent;
 use self::json::Json;
-use self::nest::Outer;
+use self::order::Outer;
 use self::spans::Spans;
-use super::Source;
-use super::fault::{Fault, Kind, Result};
+use super::EXPECTED;
+use super::fault::{Fault, Kind, ReadResult};
+use super::input::TextInput;
 use super::text::EmbeddedTotals;
 use crate::calls::{CallStream, Irregular, NANOSECONDS_PER_SECOND};
+
+/// A first key that only traces have, or an array whose first object has a phase.
+static TRACE_START: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?x-u) ^ \{ \s* "(traceEvents|sigprof|displayTimeUnit|otherData)"
+                          | ^ \[ \s* \{ ([^{}] | \{ [^{}]* \})* "ph" \s* :"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 /// Looks at two tokens, since a program's log may begin with `[INFO]`.
 pub fn recognises(start: &[u8]) -> bool {
@@ -28,30 +46,39 @@ pub fn recognises(start: &[u8]) -> bool {
     )
 }
 
-pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
-    let mut json = Json::new(source.bytes);
+/// Whether `start` is that of a trace, and not of other JSON that a program prints.
+#[inline]
+pub fn begins_trace(start: &[u8]) -> bool {
+    matches!(start, [b'{' | b'[', ..]) && recognises(start) && TRACE_START.is_match(start)
+}
+
+/// Reads one trace, and leaves `input` at whatever follows it.
+pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
+    let lines_before = input.lines_read;
+    let mut json = Json::new(input, lines_before);
     let mut document = Document {
         is_outer_first: false,
         spans: Spans::new(),
         totals: EmbeddedTotals::default(),
     };
-    match document.read(&mut json, stream) {
-        Ok(()) if json.peek().is_ok() => {
-            (stream.warnings).say_at(json.line(), "text after the end of the JSON is left out");
-        }
+    let result = match document.read(&mut json, stream) {
         // The recorder keeps its file valid as it goes, and adds the totals last.
         Ok(()) if document.spans.is_ours && !document.totals.is_whole() => {
             let message = "the trace has no totals (was the program killed?); adding up its events";
             stream.warnings.say_at(json.line(), message);
+            Ok(())
         }
-        Ok(()) => {}
         Err(fault) if fault.kind() == Kind::CutShort && document.spans.events > 0 => {
             let message = "the JSON has no end (was the program killed?); showing what is whole";
             stream.warnings.say_at(json.line(), message);
+            return document.play(stream);
         }
-        Err(fault) => return Err(fault.at(json.place())),
-    }
-    document.play(stream)
+        result => result.map_err(|fault| fault.at(json.place())),
+    };
+    let (line, rest) = (json.line(), json.into_rest());
+    input.put_back(&rest);
+    input.lines_read = line - 1;
+    result.and_then(|()| document.play(stream))
 }
 
 struct Document {
@@ -61,16 +88,18 @@ struct Document {
 }
 
 impl Document {
-    fn read(&mut self, json: &mut Json<'_>, stream: &mut CallStream<'_>) -> Result<()> {
+    fn read(&mut self, json: &mut Json<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
         if json.peek()? == b'[' {
-            return self.read_events(json, stream);
+            return self.read_events(json, true, stream);
         }
-        let mut cause = Some("not a profile: the JSON has no traceEvents array");
+        let mut cause = Some(format!(
+            "not a profile: the JSON has no traceEvents array; {EXPECTED}"
+        ));
         let mut object = json.object()?;
         while let Some(key) = json.key(&mut object, <[u8]>::to_vec)? {
             match &*key {
                 b"traceEvents" => {
-                    self.read_events(json, stream)?;
+                    self.read_events(json, false, stream)?;
                     cause = None;
                 }
                 b"sigprofOrder" => self.is_outer_first = json.scalar()? == b"outer first",
@@ -83,7 +112,8 @@ impl Document {
                     }
                 }
                 b"rows" if cause.is_some() => {
-                    cause = Some("this is a report, not a profile (keep one with --format raw)");
+                    cause =
+                        Some("this is a report, not a profile (keep one with --format raw)".into());
                     json.skip()?;
                 }
                 _ => json.skip()?,
@@ -92,10 +122,19 @@ impl Document {
         cause.map_or(Ok(()), |cause| Err(Fault::new(Kind::Foreign, cause)))
     }
 
-    fn read_events(&mut self, json: &mut Json<'_>, stream: &mut CallStream<'_>) -> Result<()> {
+    fn read_events(
+        &mut self,
+        json: &mut Json<'_>,
+        is_bare: bool,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
         let mut events = json.array()?;
-        let mut event = Event::default();
+        let mut event = TraceEvent::default();
         while json.has_item(&mut events)? {
+            // A tracer may leave its array open, so another trace can be joined on here.
+            if json.peek()? == b'[' && is_bare && self.spans.events > 0 {
+                break;
+            }
             event.read(json)?;
             match event.phase {
                 Some(phase) => self.spans.add(phase, &event, stream)?,
@@ -103,7 +142,7 @@ impl Document {
                 None if event.is_empty => {}
                 None if self.spans.events > 0 => stream.warnings.count(Irregular::NoPhase),
                 None => {
-                    let cause = "not a profile: the first event has no ph";
+                    let cause = format!("not a profile: the first event has no ph; {EXPECTED}");
                     return Err(Fault::new(Kind::Foreign, cause));
                 }
             }
@@ -111,7 +150,7 @@ impl Document {
         Ok(())
     }
 
-    fn play(self, stream: &mut CallStream<'_>) -> Result<()> {
+    fn play(self, stream: &mut CallStream<'_>) -> ReadResult<()> {
         let Self {
             mut spans,
             totals,
@@ -124,14 +163,24 @@ impl Document {
             totals.end_run(stream);
             return Ok(());
         }
-        pair::pair(&mut spans, &mut stream.warnings);
+        if spans.is_ours && !totals.is_whole() {
+            stream.tally_threads();
+        }
+        let anchors = pair::pair(&mut spans, &mut stream.warnings);
+        (spans.whole.iter_mut()).for_each(|span| span.track = spans.tracks.home(span.track));
         let outer = if (spans.is_ours || spans.has_totals) && !is_outer_first {
             Outer::LastInFile
         } else {
             Outer::FirstInFile
         };
-        let (threads, program) = spans.tracks.into_threads(stream);
-        nest::play(&mut spans.whole, &spans.extras, outer, &threads, stream)?;
+        order::sort(&mut spans.whole, outer, &anchors);
+        // Both sigprof and clang round each end of a span, so their overlaps are real.
+        if let (false, Some(error)) = (spans.is_ours || spans.has_totals, spans.rounding_error()) {
+            let tracks = spans.whole.chunk_by_mut(|a, b| a.track == b.track);
+            tracks.for_each(|track| rounding::trim(track, error));
+        }
+        let (threads, program) = spans.tracks.add_threads(stream);
+        nest::play(&spans, &anchors, &threads, stream)?;
         header.program = program;
         if totals.is_whole() {
             totals.end_run(stream);

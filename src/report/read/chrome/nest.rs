@@ -1,119 +1,164 @@
-//! Sorts spans, and plays them as calls that enter and exit.
+//! Plays sorted spans as calls that enter and exit.
 
-use std::cmp::Reverse;
-
-use super::spans::{Extra, Span};
-use crate::calls::{CallStream, Ending, Irregular, Suspended, ThreadId};
-use crate::read::fault::{Fault, Result};
+use super::links::RowLinks;
+use super::pair::Anchors;
+use super::spans::{Span, Spans};
+use crate::calls::{CallKind, CallStream, Irregular, Reading, RowId, Suspended, ThreadId, Visit};
+use crate::read::fault::{Fault, ReadResult};
 
 /// Each span that outlives another enters again, so this bounds the work and the rows per span.
 const MAX_OVERLAPS: usize = 64;
 
-/// Which of two spans with equal extents is the outer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outer {
-    FirstInFile,
-    /// As where each is written when it ends.
-    LastInFile,
-}
-
+/// `threads` has one for each track.
 pub fn play(
-    spans: &mut [Span],
-    extras: &[Extra],
-    outer: Outer,
+    spans: &Spans,
+    anchors: &Anchors,
     threads: &[ThreadId],
     stream: &mut CallStream<'_>,
-) -> Result<()> {
-    let flip = if outer == Outer::LastInFile { !0 } else { 0 };
-    // An empty span on the edge of another is its neighbour, so it sorts before it.
-    let tie = |span: &Span| match span.end > span.start {
-        true => (Reverse(span.end), span.order ^ flip),
-        false => (Reverse(i64::MAX), span.order),
-    };
-    // One integer compares without a branch, and ties are few.
-    let place = |span: &Span| (i128::from(span.track) << 64) + i128::from(span.start);
-    spans.sort_unstable_by_key(place);
-    for tied in spans.chunk_by_mut(|a, b| place(a) == place(b)) {
-        tied.sort_unstable_by_key(tie);
-    }
-    let tracks = || spans.chunk_by(|a, b| a.track == b.track);
-    let mut stack = Stack {
+) -> ReadResult<()> {
+    let readings = &spans.handovers.readings;
+    let tracks = || spans.whole.chunk_by(|a, b| a.track == b.track);
+    let firsts = (tracks().map(|track| &track[0])).chain(readings.iter().map(|(point, _)| point));
+    let origin = firsts.map(|span| span.start).min().unwrap_or(0);
+    let mut stack = SpanStack {
+        spans,
         thread: ThreadId::default(),
-        origin: tracks().map(|track| track[0].start).min().unwrap_or(0),
+        origin,
         open: Vec::new(),
         outliving: Vec::new(),
+        links: spans.has_visits.then(RowLinks::default),
     };
     for track in tracks() {
         stack.thread = threads[track[0].track as usize];
         for span in track {
-            stack.end_until(span.start, stream)?;
-            stack.begin(span, extras[span.extra as usize], stream)?;
+            match (span.start == span.end).then(|| anchors.get(&span.order)) {
+                Some(Some(anchor)) => stack.end_inside(anchor.parent, span.start, stream)?,
+                _ => stack.end_until(span.start, stream)?,
+            }
+            stack.begin(span, stream)?;
         }
         stack.end_until(i64::MAX, stream)?;
         stream.end_thread(stack.thread);
     }
+    for &(point, value) in readings {
+        stream.reading(Reading {
+            thread: threads[point.track as usize],
+            name: point.name,
+            at: point.start.abs_diff(origin),
+            value,
+        });
+    }
     Ok(())
 }
 
-struct Stack {
+struct SpanStack<'a> {
+    spans: &'a Spans,
     thread: ThreadId,
     origin: i64,
-    open: Vec<Open>,
-    outliving: Vec<(Open, Suspended)>,
+    open: Vec<OpenSpan<'a>>,
+    /// A visit is on no stack of the stream, so it has no call to suspend.
+    outliving: Vec<(OpenSpan<'a>, Option<Suspended>)>,
+    links: Option<RowLinks>,
 }
 
 #[derive(Clone, Copy)]
-struct Open {
-    end: i64,
+struct OpenSpan<'a> {
+    span: &'a Span,
     /// The earliest end of this span and those around it.
     next_end: i64,
-    ending: Ending,
-    is_source: bool,
+    row: Option<RowId>,
 }
 
-impl Stack {
-    fn begin(&mut self, span: &Span, extra: Extra, stream: &mut CallStream<'_>) -> Result<()> {
-        let (entry, at) = (extra.entry(span.name), span.start.abs_diff(self.origin));
+impl<'a> SpanStack<'a> {
+    fn begin(&mut self, span: &'a Span, stream: &mut CallStream<'_>) -> ReadResult<()> {
+        let extra = self.spans.extra(span);
+        let (mut entry, at) = (extra.entry(span.name), span.start.abs_diff(self.origin));
+        if extra.is_visit {
+            let visit = self.visit(span);
+            let row = (self.links.as_mut()).and_then(|links| links.row_of_visit(&visit, stream));
+            self.push(span, row);
+            return Ok(());
+        }
+        if let Some(links) = &mut self.links {
+            let parent = self.open.last().and_then(|around| around.row);
+            entry.row = links.row_of_call(parent, entry.label, stream);
+        }
+        if let CallKind::Flow(_) = entry.kind {
+            let extent = (at, span.end.abs_diff(self.origin));
+            return Ok(stream.flow(self.thread, entry, extent, extra.ending())?);
+        }
         if extra.is_instant && stream.needs.calls {
             stream.instant(self.thread, entry, at);
             return Ok(());
         }
-        let is_source = &*stream.names[span.name] == "Source";
-        // It is usual for a header to end inside a declaration.
-        let overlaps = |around: &Open| span.end > around.end && !around.is_source && !is_source;
-        if self.open.last().is_some_and(overlaps) {
-            stream.warnings.count(Irregular::PartialOverlap);
+        if let Some(around) = self.open.last().filter(|around| span.end > around.span.end) {
+            // It is usual for a header to end inside a declaration, and for our sections to overlap.
+            let is_source = |span: &Span| &*stream.names[span.name] == "Source";
+            if !is_source(span) && !is_source(around.span) && !self.spans.is_ours {
+                stream.warnings.count(Irregular::PartialOverlap);
+            }
         }
         stream.enter(self.thread, entry, at)?;
-        self.push(Open {
-            end: span.end,
-            next_end: span.end,
-            ending: if extra.is_open {
-                Ending::Open
-            } else {
-                Ending::Returned
-            },
-            is_source,
-        });
+        self.push(span, entry.row);
         Ok(())
     }
 
-    fn push(&mut self, mut open: Open) {
-        open.next_end = (self.open.last()).map_or(open.end, |around| around.next_end.min(open.end));
-        self.open.push(open);
+    fn visit(&self, span: &Span) -> Visit {
+        Visit {
+            thread: self.thread,
+            label: self.spans.extra(span).entry(span.name).label,
+            start: span.start.abs_diff(self.origin),
+            end: span.end.abs_diff(self.origin),
+            flow: self.spans.handovers.flow_of(span),
+        }
+    }
+
+    fn push(&mut self, span: &'a Span, row: Option<RowId>) {
+        let next_end = (self.open.last()).map_or(span.end, |around| around.next_end.min(span.end));
+        self.open.push(OpenSpan {
+            span,
+            next_end,
+            row,
+        });
+    }
+
+    #[inline]
+    fn end(&self, OpenSpan { span, row, .. }: OpenSpan<'_>, stream: &mut CallStream<'_>) {
+        let extra = self.spans.extra(span);
+        if extra.is_visit {
+            stream.visit(self.visit(span), row);
+        } else {
+            stream.exit(self.thread, span.end.abs_diff(self.origin), extra.ending());
+        }
+    }
+
+    /// As [`end_until`](Self::end_until), but the span with the order `parent` stays open.
+    fn end_inside(
+        &mut self,
+        parent: u32,
+        time: i64,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        self.end_until(time - 1, stream)?;
+        let is_over = |top: &mut OpenSpan<'_>| top.span.end == time && top.span.order != parent;
+        while let Some(top) = self.open.pop_if(is_over) {
+            self.end(top, stream);
+        }
+        Ok(())
     }
 
     /// Ends every span that is over by `time`, earliest first.
-    fn end_until(&mut self, time: i64, stream: &mut CallStream<'_>) -> Result<()> {
-        while let Some(&Open { next_end: end, .. }) = self.open.last()
+    fn end_until(&mut self, time: i64, stream: &mut CallStream<'_>) -> ReadResult<()> {
+        while let Some(&OpenSpan { next_end: end, .. }) = self.open.last()
             && end <= time
         {
-            let at = end.abs_diff(self.origin);
             while let Some(top) = self.open.pop_if(|top| top.next_end == end) {
-                if top.end == end {
-                    stream.exit(self.thread, at, top.ending);
+                if top.span.end == end {
+                    self.end(top, stream);
                 } else {
-                    self.outliving.push((top, stream.suspend(self.thread, at)));
+                    let is_call = !self.spans.extra(top.span).is_visit;
+                    let suspend = || stream.suspend(self.thread, end.abs_diff(self.origin));
+                    self.outliving.push((top, is_call.then(suspend)));
                 }
             }
             if self.outliving.len() > MAX_OVERLAPS {
@@ -122,9 +167,9 @@ impl Stack {
                      nesting (write concurrent work as b and e events with ids)"
                 )));
             }
-            while let Some((open, call)) = self.outliving.pop() {
-                stream.resume(call);
-                self.push(open);
+            while let Some((OpenSpan { span, row, .. }, call)) = self.outliving.pop() {
+                call.into_iter().for_each(|call| stream.resume(call));
+                self.push(span, row);
             }
         }
         Ok(())

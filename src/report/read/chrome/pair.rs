@@ -1,15 +1,38 @@
 //! Joins begin and end events into whole spans, in place.
 
+use foldhash::HashMap;
+
+use super::chains;
+use super::mend::mend;
 use super::spans::{Extra, Span, Spans};
 use super::tracks::TrackId;
 use crate::calls::{Irregular, TextId, Warnings};
 
+/// Where a `B` and `E` at one time belong, which only their place in the file can tell.
+#[derive(Clone, Copy, Debug)]
+pub struct Anchor {
+    /// The [order](Span::order) of the span around them.
+    pub parent: u32,
+    /// Among spans with the same start, they sort as if they ended then.
+    pub sorts_at: i64,
+}
+
+/// By the order of the empty span.
+pub type Anchors = HashMap<u32, Anchor>;
+
+/// The `B` and `E` events of all threads, in order of time.
+pub struct ThreadEdges {
+    pub edges: Vec<Span>,
+    /// The positions of each empty span and its parent, children first.
+    empty: Vec<(u32, u32)>,
+}
+
 /// Leaves every span in `spans.whole`, on the track where it is to be shown.
-pub fn pair(spans: &mut Spans, warnings: &mut Warnings) {
-    let mut threads = std::mem::take(&mut spans.thread_edges);
+pub fn pair(spans: &mut Spans, warnings: &mut Warnings) -> Anchors {
+    let mut edges = std::mem::take(&mut spans.thread_edges);
     let mut chains = std::mem::take(&mut spans.chain_edges);
-    if threads.is_empty() && chains.is_empty() {
-        return;
+    if edges.is_empty() && chains.is_empty() {
+        return Anchors::default();
     }
     let mut last_seen = vec![i64::MIN; spans.tracks.len()];
     let mut see = |track: TrackId, time: i64| {
@@ -18,7 +41,7 @@ pub fn pair(spans: &mut Spans, warnings: &mut Warnings) {
         *last == time
     };
     let mut is_in_time_order = true;
-    for edge in &threads {
+    for edge in &edges {
         is_in_time_order &= see(edge.track, edge.start);
     }
     for edge in &chains {
@@ -27,82 +50,92 @@ pub fn pair(spans: &mut Spans, warnings: &mut Warnings) {
     for span in &spans.whole {
         see(span.track, span.end);
     }
-
     if !is_in_time_order {
-        threads.sort_unstable_by_key(|edge| (edge.start, edge.order));
-    }
-    let mut stacks = vec![Vec::new(); spans.tracks.len()];
-    for at in 0..threads.len() {
-        let open = &mut stacks[threads[at].track as usize];
-        pair_with_innermost(&mut threads, at, open, warnings);
+        edges.sort_unstable_by_key(|edge| (edge.start, edge.order));
     }
 
-    let mut open = Vec::new();
-    chains.sort_unstable_by_key(|edge| (edge.track, edge.name, edge.order));
-    for chain in chains.chunk_by_mut(|a, b| (a.track, a.name) == (b.track, b.name)) {
-        pair_neighbours(chain, &mut open);
-        chain.sort_unstable_by_key(|edge| (edge.start, edge.order));
-        open.clear();
-        (0..chain.len()).for_each(|at| pair_with_innermost(chain, at, &mut open, warnings));
+    let mut threads = ThreadEdges {
+        edges,
+        empty: Vec::new(),
+    };
+    threads.pair(spans.tracks.len(), warnings);
+    chains::pair(&mut chains, warnings);
+    for span in threads.edges.iter_mut().chain(&mut chains) {
+        if span.end == Span::BEGINS {
+            warnings.count(Irregular::BeginWithoutEnd);
+            span.end = last_seen[span.track as usize];
+            span.extra = spans.store(Extra {
+                is_open: true,
+                ..spans.extras[span.extra as usize]
+            });
+        }
     }
-
-    for mut paired in [threads, chains] {
+    let anchors = threads.anchors();
+    for paired in [&mut threads.edges, &mut chains] {
         paired.retain(|edge| edge.end != Span::SPENT);
         paired.shrink_to_fit();
-        for span in &mut paired {
-            if span.end == Span::BEGINS {
-                warnings.count(Irregular::BeginWithoutEnd);
-                span.end = last_seen[span.track as usize];
-                span.extra = spans.store(Extra {
-                    is_open: true,
-                    ..spans.extras[span.extra as usize]
-                });
-            }
-            span.track = spans.tracks.home(span.track);
-        }
+    }
+    chains::separate(&mut chains, spans, warnings);
+    for mut paired in [threads.edges, chains] {
         if paired.len() > spans.whole.len() {
             std::mem::swap(&mut paired, &mut spans.whole);
         }
         spans.whole.extend(paired);
     }
+    anchors
 }
 
-/// Pairs by position in the file, as clang's `Source` events must be where their times are equal.
-fn pair_neighbours(edges: &mut [Span], waiting: &mut Vec<usize>) {
-    waiting.clear();
-    for at in 0..edges.len() {
-        let edge = edges[at];
-        let is_closed_by_edge = |&mut begin: &mut usize| {
-            edge.end == Span::ENDS
-                && edges[begin].end == Span::BEGINS
-                && edges[begin].start <= edge.start
-        };
-        match waiting.pop_if(is_closed_by_edge) {
-            Some(begin) => (edges[begin].end, edges[at].end) = (edge.start, Span::SPENT),
-            None => waiting.push(at),
+/// Whether an end with one of these names can close a begin with the other.
+#[inline]
+pub fn names_agree(one: TextId, other: TextId) -> bool {
+    one == other || one == TextId::default() || other == TextId::default()
+}
+
+impl ThreadEdges {
+    /// Gives each end to the innermost open begin, until a thread has an end of another name.
+    fn pair(&mut self, tracks: usize, warnings: &mut Warnings) {
+        // For each thread, its open begins. Once it needs mending, all its later edges follow them.
+        let mut threads = vec![(Vec::new(), false); tracks];
+        for at in 0..self.edges.len() {
+            let edge = self.edges[at];
+            let (open, needs_mending) = &mut threads[edge.track as usize];
+            if edge.end == Span::BEGINS || *needs_mending {
+                open.push(at);
+            } else if let Some(begin) =
+                open.pop_if(|&mut it| names_agree(self.edges[it].name, edge.name))
+            {
+                self.edges[at].end = Span::SPENT;
+                self.close(begin, edge.start, open.last().copied());
+            } else {
+                *needs_mending = true;
+                open.push(at);
+            }
+        }
+        for (edges, _) in threads.iter().filter(|&&(_, needs_mending)| needs_mending) {
+            mend(self, edges, warnings);
         }
     }
-}
 
-/// Gives an end to the innermost open begin, whatever its name.
-#[inline]
-fn pair_with_innermost(
-    edges: &mut [Span],
-    at: usize,
-    open: &mut Vec<usize>,
-    warnings: &mut Warnings,
-) {
-    let edge = edges[at];
-    if edge.end == Span::BEGINS {
-        open.push(at);
-    } else if edge.end == Span::ENDS {
-        edges[at].end = Span::SPENT;
-        let Some(begin) = open.pop().map(|begin| &mut edges[begin]) else {
-            return warnings.count(Irregular::EndWithoutBegin);
-        };
-        begin.end = edge.start;
-        if edge.name != begin.name && edge.name != TextId::default() {
-            warnings.count(Irregular::EndNameDiffers);
+    #[inline]
+    pub fn close(&mut self, begin: usize, time: i64, parent: Option<usize>) {
+        self.edges[begin].end = time;
+        if let (true, Some(parent)) = (self.edges[begin].start == time, parent) {
+            self.empty.push((begin as u32, parent as u32));
         }
+    }
+
+    fn anchors(&self) -> Anchors {
+        let mut anchors = Anchors::default();
+        for &(child, parent) in self.empty.iter().rev() {
+            let (child, parent) = (self.edges[child as usize], self.edges[parent as usize]);
+            let sorts_at = match anchors.get(&parent.order) {
+                Some(empty_parent) => empty_parent.sorts_at,
+                None if parent.start == child.start && parent.end > parent.start => parent.end,
+                None => i64::MAX,
+            };
+            let parent = parent.order;
+            anchors.insert(child.order, Anchor { parent, sorts_at });
+        }
+        anchors
     }
 }

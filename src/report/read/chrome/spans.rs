@@ -1,11 +1,15 @@
 //! Gathers events as spans. All must be held, since the last in the file may enclose the rest.
 
+use sigprof_core::format::chrome::VISIT_SUFFIX;
 use sigprof_core::model::Counts;
 
-use super::event::{Event, Time};
+use super::depth::LeastDepth;
+use super::event::{Time, TraceEvent};
+use super::handovers::Handovers;
+use super::rounding::Precision;
 use super::tracks::{TrackId, Tracks};
-use crate::calls::{CallStream, Entry, Irregular, LabelId, TextId};
-use crate::read::fault::{Fault, Result};
+use crate::calls::{CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId};
+use crate::read::fault::{Fault, ReadResult};
 
 /// Times are nanoseconds from the first event in the file. At 32 bytes it is smaller than any event.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +30,13 @@ pub struct Extra {
     pub shape: TextId,
     pub detail: TextId,
     pub counts: Counts,
+    pub kind: CallKind,
+    pub is_visit: bool,
     pub is_open: bool,
     pub is_instant: bool,
 }
 
+#[derive(Default)]
 pub struct Spans {
     pub whole: Vec<Span>,
     /// `B` and `E` events, and `b` and `e` events, each as a span whose end is a marker.
@@ -37,12 +44,18 @@ pub struct Spans {
     pub chain_edges: Vec<Span>,
     pub extras: Vec<Extra>,
     pub tracks: Tracks,
-    /// Whether sigprof wrote the file, so that its `args` mean what they do there.
+    pub handovers: Handovers,
+    /// Whether sigprof wrote the file, so that its `cat` and `args` mean what they do there.
     pub is_ours: bool,
     pub has_totals: bool,
+    pub has_visits: bool,
+    /// Whether tracing-chrome wrote it, in which spans that share an id need not nest.
+    pub ids_are_of_roots: bool,
     /// How many events had a phase.
     pub events: u32,
     origin: Option<i128>,
+    precision: Option<Precision>,
+    depth: LeastDepth,
 }
 
 impl Span {
@@ -55,81 +68,142 @@ impl Span {
 impl Spans {
     pub fn new() -> Self {
         Self {
-            whole: Vec::new(),
-            thread_edges: Vec::new(),
-            chain_edges: Vec::new(),
             extras: vec![Extra::default()],
-            tracks: Tracks::default(),
-            is_ours: false,
-            has_totals: false,
-            events: 0,
-            origin: None,
+            ..Self::default()
         }
     }
 
-    pub fn add(&mut self, phase: u8, event: &Event, stream: &mut CallStream<'_>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        phase: u8,
+        event: &TraceEvent,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
         self.events = (self.events.checked_add(1))
             .ok_or_else(|| Fault::unusable("there are more events than the limit of 2³²"))?;
-        let mut span = match phase {
-            b'X' if event.is_total() => {
-                self.has_totals = true;
-                return Ok(());
-            }
-            b'X' if event.duration == Time::Absent => {
-                stream.warnings.count(Irregular::NoDuration);
-                return Ok(());
-            }
-            b'M' => {
-                self.tracks.read_metadata(event);
-                return Ok(());
-            }
-            b'X' | b'B' | b'E' | b'b' | b'e' => self.span(phase, event, stream)?,
-            b'i' if self.is_ours => self.span(phase, event, stream)?,
-            _ => return Ok(()),
-        };
-        let list = match phase {
-            b'B' | b'E' => &mut self.thread_edges,
-            b'b' | b'e' => &mut self.chain_edges,
-            _ => &mut self.whole,
-        };
+        let is_of_flow = self.is_ours && event.category == b"flow";
         match phase {
-            b'X' => span.end = in_range(i128::from(span.start).saturating_add(duration(event)?))?,
-            b'B' | b'b' => span.end = Span::BEGINS,
-            b'E' | b'e' => span.end = Span::ENDS,
+            b'X' if event.is_total() => self.has_totals = true,
+            b'X' if event.is_profiling_window() => {}
+            b'X' => self.add_whole(event, stream)?,
+            b'M' => self.tracks.read_metadata(event, self.is_ours),
+            b'b' | b'e' if is_of_flow => {
+                let track = self.tracks.flows(event);
+                let edge = self.span(track, event, stream)?;
+                self.whole.extend(self.handovers.add_edge(&event.id, edge));
+            }
+            b'B' | b'E' | b'b' | b'e' => self.add_edge(phase, event, stream)?,
+            b'i' | b's' | b't' | b'f' | b'C' if self.is_ours => {
+                let track = self.tracks.thread(event);
+                let mut point = self.span(track, event, stream)?;
+                point.track = self.tracks.home(track);
+                match phase {
+                    b'i' => self.whole.push(point),
+                    b'C' => {
+                        (self.handovers.readings).extend(event.args.value.map(|it| (point, it)))
+                    }
+                    _ => self.handovers.add_arrow(&event.id, &point),
+                }
+            }
             _ => {}
         }
-        list.push(span);
         Ok(())
     }
 
     #[inline]
-    fn span(&mut self, phase: u8, event: &Event, stream: &mut CallStream<'_>) -> Result<Span> {
+    fn add_whole(&mut self, event: &TraceEvent, stream: &mut CallStream<'_>) -> ReadResult<()> {
+        match event.duration {
+            Time::Nanoseconds(duration @ 0..) => {
+                let track = self.tracks.thread(event);
+                let mut span = self.span(track, event, stream)?;
+                span.end = in_range(i128::from(span.start).saturating_add(duration))?;
+                self.precision.get_or_insert_default().see(&span);
+                self.depth.check_whole(&span)?;
+                self.whole.push(span);
+            }
+            Time::Nanoseconds(_) => stream.warnings.count(Irregular::NegativeDuration),
+            Time::Absent => stream.warnings.count(Irregular::NoDuration),
+            Time::Malformed => return Err(Fault::unusable("an event has no numeric dur")),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_edge(
+        &mut self,
+        phase: u8,
+        event: &TraceEvent,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        let is_async = phase.is_ascii_lowercase();
+        let track = if is_async {
+            self.tracks.chain(event)
+        } else {
+            self.tracks.thread(event)
+        };
+        let mut edge = self.span(track, event, stream)?;
+        edge.end = if matches!(phase, b'B' | b'b') {
+            Span::BEGINS
+        } else {
+            Span::ENDS
+        };
+        self.depth.check_edge(&edge)?;
+        self.ids_are_of_roots |= event.has_source_line;
+        if is_async {
+            self.chain_edges.push(edge);
+        } else {
+            self.thread_edges.push(edge);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn span(
+        &mut self,
+        track: TrackId,
+        event: &TraceEvent,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<Span> {
         let Time::Nanoseconds(time) = event.time else {
             return Err(Fault::unusable("an event has no numeric ts"));
         };
         let start = in_range(time.saturating_sub(*self.origin.get_or_insert(time)))?;
-        let name = stream.names.intern_bytes(&event.name);
-        let mut extra = Extra {
-            detail: stream.detail(name, &event.args.detail),
-            ..Extra::default()
-        };
+        let (mut name, mut extra) = (&*event.name, Extra::default());
         if self.is_ours {
             extra.shape = stream.names.intern_bytes(&event.args.shape);
             extra.counts = event.args.counts;
             extra.is_open = event.args.is_open;
-            extra.is_instant = phase == b'i';
+            extra.is_instant = event.phase == Some(b'i');
+            match &*event.category {
+                b"wait" => extra.kind = CallKind::Wait,
+                b"flow" => extra.kind = CallKind::Flow(self.handovers.flow_id(&event.id)),
+                b"visit" => {
+                    name = name.strip_suffix(VISIT_SUFFIX.as_bytes()).unwrap_or(name);
+                    (extra.is_visit, self.has_visits) = (true, true);
+                }
+                _ => {}
+            }
         }
+        let name = stream.names.intern_bytes(name);
+        extra.detail = stream.detail(name, &event.args.detail);
         Ok(Span {
             start,
             end: start,
-            track: match phase {
-                b'b' | b'e' => self.tracks.chain(event),
-                _ => self.tracks.thread(event),
-            },
+            track,
             order: self.events,
             name,
             extra: self.store(extra),
         })
+    }
+
+    /// How far apart rounding can have put times that were equal, if any was written as a `dur`.
+    pub fn rounding_error(&self) -> Option<i64> {
+        Some(self.precision?.error(self.origin?))
+    }
+
+    #[inline]
+    pub fn extra(&self, span: &Span) -> &Extra {
+        &self.extras[span.extra as usize]
     }
 
     #[inline]
@@ -145,7 +219,15 @@ impl Spans {
 }
 
 impl Extra {
-    pub fn entry(self, name: TextId) -> Entry {
+    pub fn ending(&self) -> Ending {
+        if self.is_open {
+            Ending::Open
+        } else {
+            Ending::Returned
+        }
+    }
+
+    pub fn entry(&self, name: TextId) -> Entry {
         Entry {
             label: LabelId {
                 name,
@@ -153,21 +235,14 @@ impl Extra {
             },
             detail: self.detail,
             counts: self.counts,
+            kind: self.kind,
             row: None,
         }
     }
 }
 
-fn duration(event: &Event) -> Result<i128> {
-    match event.duration {
-        Time::Nanoseconds(duration @ 0..) => Ok(duration),
-        Time::Nanoseconds(_) => Err(Fault::unusable("an event has a negative dur")),
-        _ => Err(Fault::unusable("an event has no numeric dur")),
-    }
-}
-
 /// Keeps clear of the markers, and lets any two times be subtracted.
-fn in_range(time: i128) -> Result<i64> {
+fn in_range(time: i128) -> ReadResult<i64> {
     const LIMIT: i128 = 100 * 366 * 86_400 * 1_000_000_000;
     match time {
         ..=LIMIT if time >= -LIMIT => Ok(time as i64),

@@ -10,7 +10,7 @@ use super::fields::{self, number, optional_number, split_numbers, unescape};
 use super::head::Head;
 use super::vsipl;
 use crate::calls::{CallStream, Irregular, LabelId, ProfileBuilder, RowId};
-use crate::read::fault::{Fault, Result, quoted};
+use crate::read::fault::{Fault, ReadResult, quoted};
 
 pub struct TotalsReader {
     dialect: Dialect,
@@ -59,7 +59,12 @@ impl TotalsReader {
         }
     }
 
-    pub fn read_row(&mut self, line: &str, head: &Head, stream: &mut CallStream<'_>) -> Result<()> {
+    pub fn read_row(
+        &mut self,
+        line: &str,
+        head: &Head,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
         match self.dialect {
             Dialect::Sigprof(ref fields) => {
                 let (tag, shape, totals) = our_row(line, fields)?;
@@ -128,7 +133,7 @@ impl TotalsReader {
         shape: &str,
         totals: &Totals,
         stream: &mut CallStream<'_>,
-    ) -> Result<()> {
+    ) -> ReadResult<()> {
         CallStream::check_depth(escape::split_tag(tag).count())?;
         let names = &mut stream.names;
         let mut parts = escape::split_tag(tag).enumerate().peekable();
@@ -192,7 +197,7 @@ impl TotalsReader {
 }
 
 /// The tag and the shape, still escaped, and the totals.
-fn our_row<'a>(line: &'a str, fields: &[Option<Field>]) -> Result<(&'a str, &'a str, Totals)> {
+fn our_row<'a>(line: &'a str, fields: &[Option<Field>]) -> ReadResult<(&'a str, &'a str, Totals)> {
     let found = fields::split(line).count();
     if found <= fields.len() {
         return Err(fields::too_few(fields.len() + 1, found));

@@ -6,7 +6,7 @@ use sigprof_core::model::Header;
 use super::accumulate::TotalsReader;
 use super::head::{self, Head};
 use crate::calls::CallStream;
-use crate::read::fault::Result;
+use crate::read::fault::ReadResult;
 
 #[derive(Default)]
 pub struct EmbeddedTotals {
@@ -16,7 +16,7 @@ pub struct EmbeddedTotals {
 }
 
 impl EmbeddedTotals {
-    pub fn read_line(&mut self, line: &str, stream: &mut CallStream<'_>) -> Result<()> {
+    pub fn read_line(&mut self, line: &str, stream: &mut CallStream<'_>) -> ReadResult<()> {
         if line == raw::END {
             self.has_end = true;
             self.head.mode()?;
@@ -43,6 +43,7 @@ impl EmbeddedTotals {
     pub fn end_run(self, stream: &mut CallStream<'_>) {
         let body = self.body.unwrap_or_else(|| TotalsReader::new(&self.head));
         let profile = body.finish(self.head.header, stream);
+        stream.mark_helpers(&profile.threads);
         stream.end_run_with(profile);
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use sigprof_core::format::escape::{self, ABSENT};
 
-use crate::read::fault::{Fault, Kind, Result, quoted};
+use crate::read::fault::{Fault, Kind, ReadResult, quoted};
 
 /// Both dialects begin a row with this many columns, in a fixed order.
 const FIXED_COLUMNS: usize = 5;
@@ -27,7 +27,7 @@ impl<const N: usize> Layout<N> {
     }
 
     /// Leaves in `fields` those that come after the last column.
-    pub fn pick<'a>(&self, fields: &mut impl Iterator<Item = &'a str>) -> Result<[&'a str; N]> {
+    pub fn pick<'a>(&self, fields: &mut impl Iterator<Item = &'a str>) -> ReadResult<[&'a str; N]> {
         let mut picked = [""; N];
         let mut found = 0;
         for (place, field) in self.places.iter().zip(fields) {
@@ -57,7 +57,7 @@ pub fn split(row: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Cuts the last `N` fields off a row of VSIPL++, whose tags can hold anything, even ` : `.
-pub fn split_numbers<const N: usize>(row: &str) -> Result<(&str, [&str; N])> {
+pub fn split_numbers<const N: usize>(row: &str) -> ReadResult<(&str, [&str; N])> {
     let mut rest = row;
     let mut numbers = [""; N];
     for number in numbers.iter_mut().rev() {
@@ -75,7 +75,7 @@ pub fn too_few(expected: usize, found: usize) -> Fault {
     Fault::new(Kind::Foreign, cause)
 }
 
-pub fn number<T: FromStr>(field: &str, column: &str) -> Result<T> {
+pub fn number<T: FromStr>(field: &str, column: &str) -> ReadResult<T> {
     field.parse().map_err(|_| {
         let found = quoted(field);
         Fault::unusable(format!(
@@ -84,14 +84,14 @@ pub fn number<T: FromStr>(field: &str, column: &str) -> Result<T> {
     })
 }
 
-pub fn optional_number(field: &str, column: &str) -> Result<Option<u64>> {
+pub fn optional_number(field: &str, column: &str) -> ReadResult<Option<u64>> {
     match field {
         "" | ABSENT => Ok(None),
         _ => number(field, column).map(Some),
     }
 }
 
-pub fn unescape(field: &str) -> Result<Cow<'_, str>> {
+pub fn unescape(field: &str) -> ReadResult<Cow<'_, str>> {
     if field != ABSENT && !field.contains('\\') {
         return Ok(field.into());
     }

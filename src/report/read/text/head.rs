@@ -5,7 +5,9 @@ use sigprof_core::model::Header;
 
 use super::NO_TIMES;
 use super::fields::number;
-use crate::read::fault::{Fault, Result, quoted};
+use crate::read::fault::{Fault, ReadResult, quoted};
+
+const MAX_COLUMNS: usize = 1024;
 
 const FORMAT_LINE: &str = "# format: sigprof ";
 const MODE_LINE: &str = "# mode: pm_";
@@ -49,6 +51,10 @@ impl Head {
         }
     }
 
+    pub fn is_of_trace(&self) -> bool {
+        self.mode == Some(FileKind::Trace)
+    }
+
     pub fn has_rate(&self) -> bool {
         self.header.ticks_per_second > 0
     }
@@ -58,7 +64,7 @@ impl Head {
     }
 
     /// Fails unless all that it takes to read rows is known.
-    pub fn mode(&self) -> Result<FileKind> {
+    pub fn mode(&self) -> ReadResult<FileKind> {
         let missing = |key| Fault::unusable(format!("the header has no `# {key}:` line"));
         if !self.has_rate() {
             return Err(missing("clocks_per_sec"));
@@ -67,7 +73,7 @@ impl Head {
     }
 
     /// Returns a record, if the line is one and so belongs to the rows.
-    pub fn read_comment(&mut self, line: &str) -> Result<Option<Record>> {
+    pub fn read_comment(&mut self, line: &str) -> ReadResult<Option<Record>> {
         let line = line.trim_start_matches('#');
         let Some((key, value)) = line.split_once(':') else {
             return Ok(None);
@@ -75,6 +81,10 @@ impl Head {
         let (key, value) = (key.trim(), value.trim());
         match key {
             "tag" | "index" if !self.has_columns() && value.contains(':') => {
+                if line.split(':').nth(MAX_COLUMNS).is_some() {
+                    let cause = format!("there are more columns than the limit of {MAX_COLUMNS}");
+                    return Err(Fault::unusable(cause));
+                }
                 self.columns = line.split(':').map(|name| name.trim().into()).collect();
             }
             "mode" if value.starts_with("pm_") => self.mode = Some(mode(value)?),
@@ -106,7 +116,7 @@ impl Head {
     }
 }
 
-fn mode(value: &str) -> Result<FileKind> {
+fn mode(value: &str) -> ReadResult<FileKind> {
     match value {
         "pm_accum" => Ok(FileKind::Accumulate),
         "pm_trace" => Ok(FileKind::Trace),
@@ -115,7 +125,7 @@ fn mode(value: &str) -> Result<FileKind> {
     }
 }
 
-fn rate(value: &str) -> Result<u64> {
+fn rate(value: &str) -> ReadResult<u64> {
     // With some timers VSIPL++ prints the rate as a float, such as 1e+09.
     let rate = (value.parse())
         .or_else(|_| number::<f64>(value, "clocks_per_sec").map(|rate| rate.round() as u64))?;

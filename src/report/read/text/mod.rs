@@ -3,8 +3,10 @@
 mod accumulate;
 mod embedded;
 mod fields;
+mod flows;
 mod head;
 mod pairing;
+mod rows;
 mod trace;
 mod vsipl;
 
@@ -15,51 +17,54 @@ use sigprof_core::table::text;
 use self::accumulate::TotalsReader;
 use self::head::{FileKind, Head};
 use self::trace::TraceReader;
-use super::Source;
-use super::fault::{Fault, Kind, Place, Result};
-use super::lines::{TextLine, for_each_line};
+use super::fault::{Fault, Kind, Place, ReadResult};
+use super::lines::TextLine;
 use crate::calls::CallStream;
 
 pub use self::embedded::EmbeddedTotals;
 
-const NO_TIMES: &str = "this is the output of log mode, which has no times \
+pub const NO_TIMES: &str = "this is the output of log mode, which has no times \
                         (record with SIGPROF_MODE=accum or trace)";
 
 pub fn has_header(start: &[u8]) -> bool {
     start.starts_with(b"# mode: pm_") || memmem::find(start, b"\n# mode: pm_").is_some()
 }
 
-pub fn is_text(start: &[u8]) -> bool {
-    !start.contains(&0)
+/// Is given every line that is no part of a JSON trace.
+#[derive(Default)]
+pub struct TextProfiles {
+    current: Option<RunText>,
+    /// Whether a line has looked like the output of log mode.
+    pub has_log: bool,
 }
 
-pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
-    let mut current: Option<RunText> = None;
-    let (mut found_profile, mut found_log) = (false, false);
-    for_each_line(source.bytes, |mut line| {
+impl TextProfiles {
+    pub fn read_line(
+        &mut self,
+        mut line: TextLine<'_>,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
         if let Some(opening) = head::opening(line.text) {
             line.text = opening;
-            if let Some(previous) = current.take_if(|profile| profile.is_past(opening)) {
-                previous.finish(stream)?;
+            if (self.current.as_ref()).is_some_and(|profile| profile.is_past(opening)) {
+                self.finish(stream)?;
             }
-            current.get_or_insert_default();
-            found_profile = true;
+            self.current.get_or_insert_default();
         }
-        match &mut current {
-            Some(profile) => profile.read_line(line, stream)?,
-            None => found_log |= line.text.ends_with(" (entered)"),
+        let Some(profile) = &mut self.current else {
+            self.has_log |= line.text.ends_with(" (entered)");
+            return Ok(());
+        };
+        profile.read_line(line, stream)?;
+        if profile.has_end {
+            self.finish(stream)?;
         }
-        (current.take_if(|profile| profile.has_end)).map_or(Ok(()), |whole| whole.finish(stream))
-    })?;
-    match current {
-        Some(profile) => profile.finish(stream),
-        None if found_profile => Ok(()),
-        None if found_log => Err(Fault::new(Kind::Foreign, NO_TIMES)),
-        None => Err(Fault::new(
-            Kind::Foreign,
-            "not a profile: expected `# mode: pm_accum`, `# mode: pm_trace` or trace-event JSON",
-        )
-        .at(Place::Line(1))),
+        Ok(())
+    }
+
+    /// Ends the profile that is being read, if there is one.
+    pub fn finish(&mut self, stream: &mut CallStream<'_>) -> ReadResult<()> {
+        (self.current.take()).map_or(Ok(()), |profile| profile.finish(stream))
     }
 }
 
@@ -87,7 +92,7 @@ impl RunText {
         self.body.is_some() || self.head.repeats(opening)
     }
 
-    fn read_line(&mut self, line: TextLine<'_>, stream: &mut CallStream<'_>) -> Result<()> {
+    fn read_line(&mut self, line: TextLine<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
         self.last_line = line.number;
         let text = line.text.trim_ascii_start();
         if text == raw::END {
@@ -99,7 +104,7 @@ impl RunText {
             return Ok(());
         }
         if head::is_comment(text) {
-            if !trace::is_declaration(text) {
+            if !(self.head.is_of_trace() && trace::is_declaration(text)) {
                 if let Some(record) = self.head.read_comment(text)?
                     && let (_, Body::Accumulate(rows)) = self.body(stream)?
                 {
@@ -134,7 +139,7 @@ impl RunText {
         Ok(())
     }
 
-    fn body(&mut self, stream: &mut CallStream<'_>) -> Result<(&Head, &mut Body)> {
+    fn body(&mut self, stream: &mut CallStream<'_>) -> ReadResult<(&Head, &mut Body)> {
         let body = match self.body.take() {
             Some(body) => body,
             None => self.begin_body(stream)?,
@@ -142,16 +147,19 @@ impl RunText {
         Ok((&self.head, self.body.insert(body)))
     }
 
-    fn begin_body(&self, stream: &mut CallStream<'_>) -> Result<Body> {
+    fn begin_body(&self, stream: &mut CallStream<'_>) -> ReadResult<Body> {
         let mode = self.head.mode()?;
         stream.begin_run(&self.head.header);
+        if self.head.is_ours {
+            stream.tally_threads();
+        }
         Ok(match mode {
             FileKind::Accumulate => Body::Accumulate(Box::new(TotalsReader::new(&self.head))),
             FileKind::Trace => Body::Trace(Box::new(TraceReader::new(&self.head))),
         })
     }
 
-    fn finish(mut self, stream: &mut CallStream<'_>) -> Result<()> {
+    fn finish(mut self, stream: &mut CallStream<'_>) -> ReadResult<()> {
         let end = Place::Line(self.last_line);
         let is_cut = self.head.is_ours && !self.has_end;
         if self.rows == 0 && !self.has_end {
@@ -183,7 +191,7 @@ impl RunText {
                 let profile = rows.finish(self.head.header, stream);
                 stream.end_run_with(profile);
             }
-            Body::Trace(trace) => trace.end_run(self.head.header, stream),
+            Body::Trace(trace) => trace.end_run(self.head.header, stream)?,
         }
         Ok(())
     }

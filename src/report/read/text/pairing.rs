@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::calls::{Call, CallStream, Ending, Entry, Irregular, Suspended, TextId, ThreadId};
-use crate::read::fault::{Fault, Result};
+use crate::read::fault::{Fault, ReadResult};
 
 /// A line of a trace.
 #[derive(Clone, Copy, Debug)]
@@ -50,15 +50,21 @@ impl Pairing {
         }
     }
 
-    pub fn declare_thread(&mut self, id: u64, name: &str, stream: &mut CallStream<'_>) {
-        (self.threads.entry(id)).or_insert_with(|| OpenEntries::new(id, name, stream));
+    /// The thread with the file's number `id`, which gets `name` if it is new.
+    pub fn thread(&mut self, id: u64, name: &str, stream: &mut CallStream<'_>) -> ThreadId {
+        let open = self.threads.entry(id);
+        (open.or_insert_with(|| OpenEntries::new(id, name, stream))).thread
     }
 
-    pub fn add(&mut self, record: &TraceRecord, stream: &mut CallStream<'_>) -> Result<()> {
+    pub fn see(&mut self, at: u64) {
+        self.latest = self.latest.max(at);
+    }
+
+    pub fn add(&mut self, record: &TraceRecord, stream: &mut CallStream<'_>) -> ReadResult<()> {
         let &TraceRecord {
             index, at, entry, ..
         } = record;
-        self.latest = self.latest.max(at);
+        self.see(at);
         let open = self.threads.entry(record.thread);
         let open = open.or_insert_with(|| OpenEntries::new(record.thread, "", stream));
         match record.edge {
@@ -93,9 +99,8 @@ impl Pairing {
         Ok(())
     }
 
-    /// Ends the calls that are still open at `end`, or with the last record. Returns how many.
-    pub fn close_open_calls(self, end: Option<u64>, stream: &mut CallStream<'_>) -> usize {
-        let end = self.latest.max(end.unwrap_or(0));
+    /// Ends the calls that are still open at `end`. Returns how many.
+    pub fn close_open_calls(self, end: u64, stream: &mut CallStream<'_>) -> usize {
         let mut count = self.detached.len();
         for call in self.detached.into_values() {
             stream.finish(call, end, Ending::Open);

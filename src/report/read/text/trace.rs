@@ -1,33 +1,37 @@
 //! Reads the lines of a trace file, in either dialect, into records.
 
-use foldhash::HashMap;
 use sigprof_core::format::escape;
 use sigprof_core::model::{Counts, Header, Metric};
 
 use super::embedded::EmbeddedTotals;
 use super::fields::{self, Layout, number, optional_number, split_numbers, unescape};
+use super::flows::FlowLines;
 use super::head::Head;
 use super::pairing::{Edge, Pairing, TraceRecord};
+use super::rows::DeclaredRows;
 use super::vsipl;
-use crate::calls::{CallStream, Details, Entry, Irregular, LabelId, RowId};
-use crate::read::fault::{Fault, Kind, Result};
+use crate::calls::{CallStream, Details, Entry, FlowId, Irregular, LabelId, Reading, Visit};
+use crate::read::fault::{Fault, Kind, ReadResult};
 
 const COLUMNS: [&str; 9] = [
     "index", "tag", "ticks", "open id", "op count", "thread", "parent", "row", "detail",
 ];
 
 pub fn is_declaration(comment: &str) -> bool {
-    ["#|", "# thread:", "# row:", "# wait:", "# now:"]
-        .iter()
-        .any(|start| comment.starts_with(start))
+    let key = comment.split_once(':').unwrap_or_default().0;
+    comment.starts_with("#|")
+        || matches!(
+            key,
+            "# thread" | "# row" | "# wait" | "# now" | "# visit" | "# flow" | "# gauge"
+        )
 }
 
 pub struct TraceReader {
     /// `None` for VSIPL++'s dialect.
     layout: Option<Layout<{ COLUMNS.len() }>>,
     pairing: Pairing,
-    /// By the file's numbers. The stream has a row for one only if totals are needed.
-    rows: HashMap<u64, (LabelId, Option<RowId>)>,
+    rows: DeclaredRows,
+    flows: FlowLines,
     /// When the program was last known to be alive.
     now: Option<u64>,
     totals: EmbeddedTotals,
@@ -38,51 +42,63 @@ impl TraceReader {
         Self {
             layout: head.is_ours.then(|| Layout::new(&head.columns, COLUMNS)),
             pairing: Pairing::new(head.is_ours),
-            rows: HashMap::default(),
+            rows: DeclaredRows::default(),
+            flows: FlowLines::default(),
             now: None,
             totals: EmbeddedTotals::default(),
         }
     }
 
-    pub fn declare(&mut self, line: &str, stream: &mut CallStream<'_>) -> Result<()> {
+    pub fn declare(&mut self, line: &str, stream: &mut CallStream<'_>) -> ReadResult<()> {
         if let Some(line) = line.strip_prefix("#|") {
             return self.totals.read_line(line.trim_ascii_start(), stream);
         }
         let (kind, rest) = line.split_once(':').unwrap_or_default();
-        match (kind, &*fields::split(rest).collect::<Vec<_>>()) {
+        match (kind, &*Vec::from_iter(fields::split(rest).take(5))) {
             ("# thread", [id, name, ..]) => {
-                (self.pairing).declare_thread(number(id, "thread")?, &unescape(name)?, stream);
+                (self.pairing).thread(number(id, "thread")?, &unescape(name)?, stream);
             }
-            ("# row", [id, parent, name, shape, ..]) => {
-                let parent = self.row(number(parent, "the parent row")?)?;
-                let label = LabelId {
-                    name: stream.names.intern(&unescape(name)?),
-                    shape: stream.names.intern(&unescape(shape)?),
-                };
-                let row = stream.declare_row(parent.and_then(|(_, row)| row), label);
-                self.rows.insert(number(id, "row")?, (label, row));
+            ("# row", &[id, parent, name, shape, ..]) => {
+                self.rows.declare([id, parent, name, shape], stream)?;
             }
-            ("# wait", [id, ..]) => {
-                if let Some((_, Some(row))) = self.row(number(id, "row")?)? {
-                    stream.declare_wait(row);
-                }
-            }
+            ("# wait", [id, ..]) => self.rows.mark_wait(id)?,
             ("# now", [ticks, ..]) => self.now = self.now.max(Some(number(ticks, "now")?)),
+            ("# visit", &[thread, row, start, end, flow]) => {
+                let row = self.rows.entry(row)?;
+                let visit = Visit {
+                    thread: self.pairing.thread(number(thread, "thread")?, "", stream),
+                    label: row.label,
+                    start: number(start, "ticks")?,
+                    end: number(end, "ticks")?,
+                    flow: optional_number(flow, "flow")?.map(|id| id as FlowId),
+                };
+                self.pairing.see(visit.end);
+                self.flows.add_visit(visit, row, stream);
+            }
+            ("# flow", &[id, row, start, end, detail]) => {
+                let mut entry = self.rows.entry(row)?;
+                entry.detail = stream.detail(entry.label.name, unescape(detail)?.as_bytes());
+                let (start, end) = (number(start, "ticks")?, optional_number(end, "ticks")?);
+                self.pairing.see(end.unwrap_or(start));
+                let id = number::<u64>(id, "flow")? as FlowId;
+                self.flows.add_flow(id, entry, start, end, stream)?;
+            }
+            ("# gauge", &[thread, at, value, name, ..]) => {
+                let reading = Reading {
+                    thread: self.pairing.thread(number(thread, "thread")?, "", stream),
+                    name: stream.names.intern(&unescape(name)?),
+                    at: number(at, "ticks")?,
+                    value: number(value, "the gauge")?,
+                };
+                self.pairing.see(reading.at);
+                stream.reading(reading);
+            }
             _ => {}
         }
         Ok(())
     }
 
-    fn row(&self, id: u64) -> Result<Option<(LabelId, Option<RowId>)>> {
-        match self.rows.get(&id) {
-            None if id > 0 => Err(Fault::unusable(format!(
-                "no `# row:` line declares row {id}"
-            ))),
-            row => Ok(row.copied()),
-        }
-    }
-
-    pub fn read_record(&mut self, line: &str, stream: &mut CallStream<'_>) -> Result<()> {
+    pub fn read_record(&mut self, line: &str, stream: &mut CallStream<'_>) -> ReadResult<()> {
         let record = match &self.layout {
             Some(layout) => self.our_record(layout, line, stream)?,
             None => vsipl_record(line, stream)?,
@@ -95,23 +111,19 @@ impl TraceReader {
         layout: &Layout<{ COLUMNS.len() }>,
         line: &str,
         stream: &mut CallStream<'_>,
-    ) -> Result<TraceRecord> {
+    ) -> ReadResult<TraceRecord> {
         let mut fields = fields::split(line);
         let [index, tag, ticks, open_id, ops, thread, parent, row, detail] =
             layout.pick(&mut fields)?;
-        let (label, row) = match self.row(optional_number(row, "row")?.unwrap_or(0))? {
-            Some(declared) => declared,
-            None => {
+        let mut entry = match optional_number(row, "row")? {
+            Some(id @ 1..) => self.rows.get(id)?.entry,
+            _ => {
                 let name = escape::split_tag(tag).last().unwrap_or_default();
-                (stream.names.intern(&unescape(name)?).into(), None)
+                LabelId::from(stream.names.intern(&unescape(name)?)).into()
             }
         };
-        let mut entry = Entry {
-            row,
-            ..label.into()
-        };
         if stream.needs.details != Details::None {
-            entry.detail = stream.detail(label.name, unescape(detail)?.as_bytes());
+            entry.detail = stream.detail(entry.label.name, unescape(detail)?.as_bytes());
         }
         entry.counts.set(Metric::Ops, number(ops, "op count")?);
         for (key, count) in fields.filter_map(|field| field.split_once('=')) {
@@ -129,25 +141,31 @@ impl TraceReader {
         })
     }
 
-    pub fn end_run(self, mut header: Header, stream: &mut CallStream<'_>) {
+    pub fn end_run(self, mut header: Header, stream: &mut CallStream<'_>) -> ReadResult<()> {
         if self.totals.is_whole() {
-            let end = self.now.or(self.totals.header().run_ticks);
+            let end = self.now.or(self.totals.header().run_ticks).unwrap_or(0);
+            let end = end.max(self.pairing.latest);
+            self.flows.close_open(end, false, stream)?;
             self.pairing.close_open_calls(end, stream);
-            return self.totals.end_run(stream);
+            self.totals.end_run(stream);
+            return Ok(());
         }
+        let end = self.pairing.latest.max(self.now.unwrap_or(0));
         if self.rows.is_empty() {
             header.nested = true;
         } else {
-            header.run_ticks = self.now.max(Some(self.pairing.latest));
+            header.run_ticks = Some(end);
         }
-        for _ in 0..self.pairing.close_open_calls(self.now, stream) {
+        self.flows.close_open(end, true, stream)?;
+        for _ in 0..self.pairing.close_open_calls(end, stream) {
             stream.warnings.count(Irregular::BeginWithoutEnd);
         }
         stream.end_run(header);
+        Ok(())
     }
 }
 
-fn vsipl_record(line: &str, stream: &mut CallStream<'_>) -> Result<TraceRecord> {
+fn vsipl_record(line: &str, stream: &mut CallStream<'_>) -> ReadResult<TraceRecord> {
     let (start, [ticks, open_id, ops]) = split_numbers(line)?;
     let (index, tag) = start
         .split_once(" :")
@@ -170,7 +188,7 @@ fn vsipl_record(line: &str, stream: &mut CallStream<'_>) -> Result<TraceRecord> 
     })
 }
 
-fn edge(open_id: &str) -> Result<Edge> {
+fn edge(open_id: &str) -> ReadResult<Edge> {
     Ok(match open_id {
         "0" => Edge::Enter,
         "-1" => Edge::Instant,

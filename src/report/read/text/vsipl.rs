@@ -4,9 +4,9 @@ use sigprof_core::model::Totals;
 
 use super::fields::number;
 use crate::calls::{Irregular, Warnings};
-use crate::read::fault::Result;
+use crate::read::fault::ReadResult;
 
-pub fn totals(ticks: i128, calls: &str, ops: &str, warnings: &mut Warnings) -> Result<Totals> {
+pub fn totals(ticks: i128, calls: &str, ops: &str, warnings: &mut Warnings) -> ReadResult<Totals> {
     let mut totals = Totals::default();
     totals.calls = number(calls, "num calls")?;
     // A scope still open has had its start time subtracted, and no end time added.
@@ -22,7 +22,7 @@ pub fn totals(ticks: i128, calls: &str, ops: &str, warnings: &mut Warnings) -> R
 }
 
 /// VSIPL++ keeps an op count in an `int`.
-pub fn ops(field: &str, warnings: &mut Warnings) -> Result<u64> {
+pub fn ops(field: &str, warnings: &mut Warnings) -> ReadResult<u64> {
     if !field.starts_with('-') {
         return number(field, "op count");
     }

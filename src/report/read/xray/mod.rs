@@ -3,14 +3,14 @@
 mod symbols;
 mod thread;
 
-use std::io::Read;
+use std::io::{BufRead, Read};
 
 use foldhash::HashMap;
 use sigprof_core::model::Header;
 
 use self::thread::ThreadLog;
-use super::fault::{Fault, Place, Result};
-use super::{CHUNK, Source};
+use super::CHUNK;
+use super::fault::{Fault, Place, ReadResult};
 use crate::calls::{CallStream, Irregular, TextId};
 
 pub use self::symbols::Symbols;
@@ -26,15 +26,19 @@ pub fn recognises(start: &[u8]) -> bool {
     matches!(start, [1..=3, 0, 0, 0, ..] | [1..=5, 0, 1, 0, ..])
 }
 
-pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
+pub fn read(
+    bytes: &mut dyn BufRead,
+    symbols: &Symbols,
+    stream: &mut CallStream<'_>,
+) -> ReadResult<()> {
     let mut chunk = Vec::with_capacity(CHUNK);
-    source.bytes.take(RECORD as u64).read_to_end(&mut chunk)?;
+    bytes.take(RECORD as u64).read_to_end(&mut chunk)?;
     let Some(header) = chunk.first_chunk::<RECORD>() else {
         return Err(Fault::unusable("the XRay log is cut short in its header"));
     };
     // `llvm-xray convert` keeps the header of an FDR log, and writes basic records after it.
     // The log itself goes on with a metadata record, whose first bit is set.
-    if header[2] == 1 && (source.bytes.fill_buf()?.first()).is_some_and(|byte| byte & 1 == 1) {
+    if header[2] == 1 && (bytes.fill_buf()?.first()).is_some_and(|byte| byte & 1 == 1) {
         return Err(Fault::unusable(FLIGHT_DATA_RECORDER));
     }
     let frequency = u64::from_le_bytes(field(header, 8));
@@ -42,7 +46,7 @@ pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
         (stream.warnings).say("the log states no clock rate, so each tick is shown as a second");
     }
     let mut log = Log {
-        symbols: source.symbols,
+        symbols,
         has_pids: header[0] >= 3,
         names: HashMap::default(),
         threads: Vec::new(),
@@ -54,7 +58,7 @@ pub fn read(source: Source<'_>, stream: &mut CallStream<'_>) -> Result<()> {
     let mut offset = RECORD as u64;
     loop {
         chunk.clear();
-        source.bytes.take(CHUNK as u64).read_to_end(&mut chunk)?;
+        bytes.take(CHUNK as u64).read_to_end(&mut chunk)?;
         let (records, rest) = chunk.as_chunks();
         for record in records {
             (log.play(record, stream)).map_err(|fault| fault.at(Place::Byte(offset)))?;
@@ -88,7 +92,7 @@ struct Log<'a> {
 
 impl Log<'_> {
     #[inline]
-    fn play(&mut self, record: &[u8; RECORD], stream: &mut CallStream<'_>) -> Result<()> {
+    fn play(&mut self, record: &[u8; RECORD], stream: &mut CallStream<'_>) -> ReadResult<()> {
         match u16::from_le_bytes(field(record, 0)) {
             0 => {}
             1 => return Ok(()), // An argument of the call before.

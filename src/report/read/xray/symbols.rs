@@ -1,6 +1,6 @@
 //! Reads function names from the map that `llvm-xray extract --symbolize` writes.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::sync::Arc;
 use std::sync::LazyLock;
 
@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use regex::Regex;
 
 use crate::Error;
-use crate::read::fault::{Fault, Result};
+use crate::read::fault::{Fault, ReadResult};
+use crate::read::input::{TextInput, decoded};
 use crate::read::lines::for_each_line;
 
 /// The two keys that matter, whether an entry is on one line or several.
@@ -41,30 +42,34 @@ impl Symbols {
     ///
     /// If they cannot be read, or name no function.
     pub fn read(name: &str, bytes: &mut dyn Read) -> Result<Self, Error> {
-        Self::parse(&mut BufReader::new(bytes)).map_err(|fault| fault.in_file(name))
+        Self::parse(&mut TextInput::new(&mut decoded(bytes))).map_err(|fault| fault.in_file(name))
     }
 
-    fn parse(bytes: &mut dyn BufRead) -> Result<Self> {
+    fn parse(input: &mut TextInput<'_>) -> ReadResult<Self> {
         let mut names = HashMap::default();
         let mut id = None;
-        for_each_line(bytes, |line| {
-            for field in FIELD.captures_iter(line.text) {
-                let group = |name| field.name(name).map(|found| found.as_str());
-                let name = if let Some(text) = group("id") {
-                    let out_of_range = |_| Fault::unusable("the function id is out of range");
-                    id = Some(text.parse().map_err(out_of_range)?);
-                    continue;
-                } else if let Some(text) = group("single") {
-                    text.replace("''", "'")
-                } else if let Some(text) = group("double") {
-                    serde_json::from_str(text).unwrap_or_else(|_| text.trim_matches('"').into())
-                } else {
-                    group("plain").unwrap_or_default().trim().into()
-                };
-                names.extend(id.take().zip((!name.is_empty()).then_some(name)));
-            }
-            Ok(())
-        })?;
+        for_each_line(
+            input,
+            |_| Ok(false),
+            |line| {
+                for field in FIELD.captures_iter(line.text) {
+                    let group = |name| field.name(name).map(|found| found.as_str());
+                    let name = if let Some(text) = group("id") {
+                        let out_of_range = |_| Fault::unusable("the function id is out of range");
+                        id = Some(text.parse().map_err(out_of_range)?);
+                        continue;
+                    } else if let Some(text) = group("single") {
+                        text.replace("''", "'")
+                    } else if let Some(text) = group("double") {
+                        serde_json::from_str(text).unwrap_or_else(|_| text.trim_matches('"').into())
+                    } else {
+                        group("plain").unwrap_or_default().trim().into()
+                    };
+                    names.extend(id.take().zip((!name.is_empty()).then_some(name)));
+                }
+                Ok(())
+            },
+        )?;
         if names.is_empty() {
             return Err(Fault::unusable(
                 "no function names here (make a map with `llvm-xray extract --symbolize PROGRAM`)",

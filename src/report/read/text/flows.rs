@@ -1,0 +1,83 @@
+//! Follows the flows of a text trace, whose own line comes after those of their stages.
+
+use std::collections::BTreeMap;
+
+use crate::calls::{CallKind, CallStream, Ending, Entry, FLOWS_THREAD, FlowId, ThreadId, Visit};
+use crate::read::fault::ReadResult;
+
+#[derive(Default)]
+pub struct FlowLines {
+    thread: Option<ThreadId>,
+    /// Those that have not ended.
+    open: BTreeMap<FlowId, OpenFlow>,
+}
+
+struct OpenFlow {
+    entry: Entry,
+    start: u64,
+    /// If not, it is known only by its stages, and starts with the first of them.
+    has_line: bool,
+}
+
+impl FlowLines {
+    /// `entry` is that of the visited row.
+    pub fn add_visit(&mut self, visit: Visit, entry: Entry, stream: &mut CallStream<'_>) {
+        if let Some(id) = visit.flow {
+            let (start, has_line) = (visit.start, false);
+            let flow = (self.open.entry(id)).or_insert(OpenFlow {
+                entry,
+                start,
+                has_line,
+            });
+            flow.start = flow.start.min(start);
+        }
+        stream.visit(visit, entry.row);
+    }
+
+    pub fn add_flow(
+        &mut self,
+        id: FlowId,
+        entry: Entry,
+        start: u64,
+        end: Option<u64>,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        let flow = OpenFlow {
+            entry,
+            start,
+            has_line: true,
+        };
+        let Some(end) = end else {
+            self.open.insert(id, flow);
+            return Ok(());
+        };
+        self.open.remove(&id);
+        self.end(id, &flow, (end, Ending::Returned), stream)
+    }
+
+    /// A trace that `is_cut` has no line for the flows that were on their way.
+    pub fn close_open(
+        mut self,
+        at: u64,
+        is_cut: bool,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        let open = std::mem::take(&mut self.open).into_iter();
+        (open.filter(|(_, flow)| flow.has_line || is_cut))
+            .try_for_each(|(id, flow)| self.end(id, &flow, (at, Ending::Open), stream))
+    }
+
+    fn end(
+        &mut self,
+        id: FlowId,
+        &OpenFlow {
+            mut entry, start, ..
+        }: &OpenFlow,
+        (end, ending): (u64, Ending),
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        let thread = *(self.thread).get_or_insert_with(|| stream.add_thread("", FLOWS_THREAD));
+        entry.kind = CallKind::Flow(id);
+        Ok(stream.flow(thread, entry, (start, end), ending)?)
+    }
+}

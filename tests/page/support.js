@@ -22,10 +22,14 @@ const onPath = (...programs) =>
     .flatMap((bin) => programs.map((program) => path.join(bin, program)))
     .find((candidate) => existsSync(candidate));
 
-// The channel drives an ordinary Firefox, through WebDriver BiDi.
-export const browser = await (process.env.PAGE_BROWSER === "firefox"
+const isFirefox = process.env.PAGE_BROWSER === "firefox";
+
+// The channel drives an ordinary Firefox. Playwright 1.66 sends it a command that ESR 153 lacks.
+export const browser = await (isFirefox
   ? firefox.launch({
       channel: "moz-firefox",
+      // As in Chromium, Back loads the page again. The driver would not see a cached one return.
+      firefoxUserPrefs: { "browser.sessionhistory.max_total_viewers": 0 },
       executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
     })
   : chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium") }));
@@ -71,6 +75,8 @@ export async function open(test, args, { output = "report.html", ...options } = 
     assert.deepEqual(surprises, []);
   });
   await page.goto(url);
+  // Playwright cannot tell Firefox that the system is dark.
+  if (isFirefox && options.colorScheme === "dark") await page.click("#theme");
   return page;
 }
 

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { frame } from "./inputs.js";
-import { file, folder, inAddress, names, open, press, status, texts, trace } from "./support.js";
+import {
+  file,
+  folder,
+  inAddress,
+  isFirefox,
+  names,
+  open,
+  press,
+  status,
+  texts,
+  trace,
+} from "./support.js";
 
 const view = async (page) => ({
   search: await page.inputValue("#search"),
@@ -87,7 +98,8 @@ test("dragging pans, and neither it nor leaving changes the picked call", async 
   assert.ok(parseFloat(await inAddress(page, "time")) > 300_000);
 });
 
-test("a double click selects a name, and folds nothing", async (t) => {
+const skip = isFirefox && "Playwright's double click reaches Firefox as two single ones";
+test("a double click selects a name, and folds nothing", { skip }, async (t) => {
   const page = await open(t, [frame]);
   const before = await names(page);
   await page.dblclick("#tree td > span:has-text('range')", { position: { x: 8, y: 8 } });

@@ -22,7 +22,7 @@ const onPath = (...programs) =>
     .flatMap((bin) => programs.map((program) => path.join(bin, program)))
     .find((candidate) => existsSync(candidate));
 
-const isFirefox = process.env.PAGE_BROWSER === "firefox";
+export const isFirefox = process.env.PAGE_BROWSER === "firefox";
 
 // The channel drives an ordinary Firefox. Playwright 1.66 sends it a command that ESR 153 lacks.
 export const browser = await (isFirefox

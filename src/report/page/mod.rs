@@ -6,6 +6,7 @@ mod document;
 mod flame;
 mod lazy;
 mod plot;
+mod side;
 mod spread;
 mod svg;
 mod table;
@@ -20,6 +21,7 @@ use sigprof_core::table::{Cell, text};
 use self::flame::Flame;
 use self::lazy::Lazy;
 use self::plot::Plot;
+use self::side::{LateCall, SideTables};
 use self::table::{PageTable, Positions};
 use self::timeline::PageTimeline;
 use crate::Options;
@@ -41,6 +43,10 @@ struct PageData<'a, S> {
     flame: Flame,
     spreads: S,
     comparison: Option<PageTable<'a>>,
+    overruns: Option<PageTable<'a>>,
+    late_calls: Vec<LateCall>,
+    threads: Option<PageTable<'a>>,
+    gauges: Option<PageTable<'a>>,
     timeline: Option<PageTimeline<'a>>,
     by_detail: bool,
     roofline: Option<Plot<'a>>,
@@ -56,12 +62,16 @@ pub fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io:
         )
     };
     let mut tree = tree::table(findings, options, |table| {
-        table.figure("longest", longest);
+        // The percentiles end with the longest call.
+        if !options.percentiles {
+            table.figure("longest", longest);
+        }
     });
     // The facts say the same.
     tree.title = None;
     let positions = Positions::new(&tree, profile);
     let changes = (findings.comparison.as_ref()).map(|it| changes::table(it, options));
+    let side = SideTables::new(findings, options, &tree).map_err(io::Error::other)?;
     let timeline = PageTimeline::new(findings, &positions, options);
 
     let mut warnings = findings.warnings.clone();
@@ -84,6 +94,10 @@ pub fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io:
         flame: Flame::new(&tree, profile),
         spreads: Lazy(|| spread::all(profile, &positions)),
         comparison: changes.as_ref().map(PageTable),
+        overruns: side.overruns.as_ref().map(PageTable),
+        late_calls: side.late_calls(profile, &positions),
+        threads: side.threads.as_ref().map(PageTable),
+        gauges: side.gauges.as_ref().map(PageTable),
         timeline,
         by_detail,
         roofline: (options.machine.as_ref()).map(|machine| Plot::new(machine, profile, options)),

@@ -27,6 +27,8 @@ struct Bins {
     least: f64,
     most: f64,
     counts: Vec<u64>,
+    median: f64,
+    p99: f64,
 }
 
 #[derive(Serialize)]
@@ -79,6 +81,8 @@ impl Bins {
             least: first.exp2(),
             most: (first + span).exp2(),
             counts,
+            median: row.percentile(0.5)?.as_secs_f64(),
+            p99: row.percentile(0.99)?.as_secs_f64(),
         })
     }
 }

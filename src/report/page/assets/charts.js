@@ -40,7 +40,7 @@ const chartBar = (x, width, height, isLate, tip) =>
  * @param {number | null} budget
  * @returns {HTMLElement}
  */
-export function histogramChart({ least, most, counts }, budget) {
+export function histogramChart({ least, most, counts, median, p99 }, budget) {
   const at = (/** @type {number} */ fraction) => least * (most / least) ** fraction;
   const tallest = Math.max(...counts);
   const width = 1 / counts.length;
@@ -52,14 +52,12 @@ export function histogramChart({ least, most, counts }, budget) {
     const isLate = budget !== null && Math.sqrt(from * to) > budget;
     return calls ? chartBar(bin * width, width * 0.9, height, isLate, tip) : [];
   });
-  let caption = `Histogram of ${counted(
-    counts.reduce((a, b) => a + b),
-    "call",
-  )}`;
+  const calls = counts.reduce((a, b) => a + b);
+  let caption = `Histogram of ${counted(calls, "call")}: median ${duration(median)}, 99% ${duration(p99)}`;
   if (budget) {
     const x = Math.log(budget / least) / Math.log(most / least);
     shapes.push(svg("line", { class: "budget", x1: x, x2: x, y1: 0, y2: 1 }));
-    caption += `; the line is the budget, ${duration(budget)}`;
+    caption += `, budget ${duration(budget)}`;
   }
   return chart(caption, [0, 0.25, 0.5, 0.75, 1].map(at).map(duration), shapes);
 }

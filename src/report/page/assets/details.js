@@ -33,7 +33,7 @@ export class DetailsPanel {
     if (!this.#table && this.#element.open) {
       const { table, longest } = sumByDetail(this.timeline.scene);
       const showCall = (/** @type {number} */ row) => this.timeline.visit(longest[row]);
-      this.#table = new TreeTable(this.#element, table, { callHeading: "longest", showCall });
+      this.#table = new TreeTable(this.#element, table, { callHeadings: ["longest"], showCall });
       this.#table.search(this.#query);
     }
     this.#table?.restore();

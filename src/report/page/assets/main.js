@@ -43,17 +43,17 @@ const detailsPanel =
   timelineView && new DetailsPanel(reveal("timeline"), timelineView, report.byDetail);
 const rowPanel = new RowPanel(report, timelineView);
 
-/** @type {(callHeading: string, showCall: Leads["showCall"]) => Leads} */
-const toTimeline = (callHeading, showCall) => (timelineView ? { callHeading, showCall } : {});
+/** @type {(callHeadings: string[], showCall: Leads["showCall"]) => Leads} */
+const toTimeline = (callHeadings, showCall) => (timelineView ? { callHeadings, showCall } : {});
 const treeTable = new TreeTable(reveal("tree"), report.tree, {
   pick: pickRow,
-  ...toTimeline("longest", (row) => rowPanel.visitCall(row)),
+  ...toTimeline(["longest", "max"], (row) => rowPanel.visitCall(row)),
 });
 document.querySelector("#tree .box")?.after(rowPanel.element);
 
 /** @type {(id: string, table: Table | null, leads?: Leads) => TreeTable[]} */
 const tableIn = (id, table, leads) => (table ? [new TreeTable(reveal(id), table, leads)] : []);
-const toLateCall = toTimeline("start", (at) => {
+const toLateCall = toTimeline(["start"], (at) => {
   const { row, seconds } = report.lateCalls[at];
   if (row !== null) rowPanel.visitCall(row, seconds);
 });

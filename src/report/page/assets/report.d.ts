@@ -65,6 +65,8 @@ export interface Histogram {
   least: number;
   most: number;
   counts: number[];
+  median: number;
+  p99: number;
 }
 
 /** Times are in nanoseconds. */

@@ -2,7 +2,7 @@
 
 /** @import { Timeline } from "./report.js" */
 /** @import { Spot, Track } from "./tracks.js" */
-import { counted, elapsed } from "./text.js";
+import { counted, elapsed, reading } from "./text.js";
 import { callAt, callsWhere, endOf, spotsIn, subset, tracksOf } from "./tracks.js";
 
 const MIN_SPAN = 20;
@@ -125,7 +125,7 @@ export class Scene {
   describe(spot) {
     const [{ name, gauge, labels, details, open }, { call }] = [this.tracks[spot.track], spot];
     const at = elapsed(this.startOf(spot));
-    if (gauge) return `${name}: ${gauge.values[call]}, set at ${at}`;
+    if (gauge) return `${name}: ${reading(gauge.values[call])}, set at ${at}`;
     const [{ text, budget }, detail] = [this.labels[labels[call]], this.details[details[call]]];
     return [
       text,

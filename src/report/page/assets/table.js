@@ -18,7 +18,7 @@ const MAX_INDENT = 24;
  * @typedef {object} Leads
  * @property {(index: number) => void} [pick]
  * @property {(index: number) => void} [showCall] Goes to the row's call on the timeline.
- * @property {string} [callHeading] The column whose cells are links to that call.
+ * @property {string[]} [callHeadings] The columns whose cells are links to that call.
  */
 
 export class TreeTable {
@@ -111,9 +111,12 @@ export class TreeTable {
     body.addEventListener("focusin", () => this.leads.pick?.(this.#shown[at()].index));
     body.addEventListener("click", ({ target }) => {
       if (!(target instanceof Element) || at() < 0) return;
+      // The text of a name unfolds but never folds, so that a double click can select it.
+      const toggles = isOpen()
+        ? target.matches("td:first-child")
+        : target.closest("td:first-child");
       if (target.matches(".link")) showCall();
-      // The text of a name never folds, so that a double click can select it.
-      else if (target.matches("td:first-child") && getSelection()?.isCollapsed) toggle();
+      else if (toggles && getSelection()?.isCollapsed) toggle();
     });
     this.#more.addEventListener("click", () => {
       const firstNew = this.#limit;
@@ -162,7 +165,8 @@ export class TreeTable {
     this.table.columns.forEach(({ heading, isText }, column) => {
       const cell = html("td", { "data-heading": heading }, row.cells[column]);
       cell.classList.toggle("text", isText);
-      cell.classList.toggle("link", heading === this.leads.callHeading && row.cells[column] !== "");
+      if (row.cells[column] && this.leads.callHeadings?.includes(heading))
+        cell.classList.add("link");
       if (heading === "share") cell.style.setProperty("--share", `${row.values[column] ?? 0}`);
       element.append(cell);
     });

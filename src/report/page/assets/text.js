@@ -37,3 +37,6 @@ export const elapsed = (nanoseconds) => duration(nanoseconds / 1e9);
 
 /** @type {(number: number, noun: string) => string} */
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @type {(value: number) => string} A gauge's value, which may be of any size. */
+export const reading = (value) => `${Number(value.toPrecision(6))}`;

@@ -1,6 +1,7 @@
 // A trace as rows of calls that can be searched by time. Times are in nanoseconds.
 
 /** @import { Lane, Timeline } from "./report.js" */
+import { reading } from "./text.js";
 
 /**
  * One row of the timeline. A heading is a row with no calls, and a gauge's calls are its readings.
@@ -43,12 +44,20 @@ export function tracksOf({ labels, threads, gauges }) {
   for (const track of tracks) {
     track.starts.forEach((_, call) => (end = Math.max(end, endOf(track, call))));
   }
+  for (const { steps } of gauges)
+    end = Math.max(
+      end,
+      steps.reduce((a, b) => a + b),
+    );
   for (const { name, steps, values } of gauges) {
     const track = trackOf(name, { ...NO_CALLS, steps });
-    track.durations = [...steps.slice(1), Math.max(0, end - track.starts[steps.length - 1])];
+    track.durations = [...steps.slice(1), end - track.starts[steps.length - 1]];
     const least = values.reduce((a, b) => Math.min(a, b));
     track.gauge = { values, least, most: values.reduce((a, b) => Math.max(a, b)) };
-    tracks.push(trackOf(`${name}, from ${least} to ${track.gauge.most}`, NO_CALLS), track);
+    tracks.push(
+      trackOf(`${name}, from ${reading(least)} to ${reading(track.gauge.most)}`, NO_CALLS),
+      track,
+    );
   }
   return { tracks, end };
 }

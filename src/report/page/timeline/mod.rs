@@ -1,14 +1,17 @@
-//! A trace's calls, for the page to paint. They are written straight from the [`Findings`].
+//! A trace, for the page to paint. Its calls are written straight from the [`Findings`].
 
+mod gauges;
+mod handovers;
 mod lane;
 mod rows;
 mod sites;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use sigprof_core::table::text;
+use sigprof_core::table::{caveats, text};
 
 use self::lane::{Bar, Lane};
 use self::rows::{RowFinder, RowNumber};
@@ -17,8 +20,8 @@ use super::lazy::Lazy;
 use super::printable;
 use super::table::Positions;
 use crate::Options;
-use crate::analyze::{Findings, TimedCall};
-use crate::calls::{Ending, TextId};
+use crate::analyze::Findings;
+use crate::calls::{Ending, FLOWS_THREAD, TextId, ThreadId};
 use crate::view::runs;
 
 /// Keeps a page near 30 MB.
@@ -29,6 +32,7 @@ pub(super) struct PageTimeline<'a> {
     positions: &'a Positions,
     /// One for each call.
     rows: Vec<Option<RowNumber>>,
+    handovers: BTreeMap<ThreadId, Vec<Vec<Bar>>>,
     sites: Numbering<Site>,
     details: Numbering<TextId>,
     notes: Vec<String>,
@@ -47,29 +51,45 @@ pub fn prepare(findings: &mut Findings) {
 }
 
 impl<'a> PageTimeline<'a> {
-    /// `None` if there are no calls.
+    /// `None` if there is nothing to put on it.
     pub fn new(
         findings: &'a Findings,
         positions: &'a Positions,
         options: &Options,
     ) -> Option<Self> {
         let timeline = &findings.timeline;
-        if timeline.calls.is_empty() && timeline.left_out.is_none() {
+        let counts = [
+            timeline.calls.len(),
+            timeline.flows.len(),
+            timeline.readings.len(),
+        ];
+        if counts == [0; 3] && timeline.left_out.is_none() {
             return None;
         }
+        let rows = RowFinder::new(findings);
         let mut page = Self {
             findings,
             positions,
-            rows: RowFinder::new(findings).of_calls(&timeline.calls),
+            rows: rows.of_calls(&timeline.calls),
+            handovers: BTreeMap::new(),
             sites: Numbering::default(),
             details: Numbering::default(),
-            notes: Vec::new(),
+            notes: runs::trace_notes(findings),
         };
-        let calls = || page.shown(0..timeline.calls.len());
-        let sites = calls().map(|(_, site)| site).collect();
-        let details = calls().map(|(call, _)| call.detail).collect();
-        let hidden = timeline.calls.len() - calls().count();
-        (page.sites, page.details) = (sites, details);
+        // The tree has these.
+        let caveats = caveats(&findings.profile);
+        page.notes.retain(|note| !caveats.contains(note));
+
+        let mut hidden = 0;
+        for (call, &row) in timeline.calls.iter().zip(&page.rows) {
+            if page.is_shown(row) {
+                page.sites.add(Site::of_call(call, row));
+                page.details.add(call.detail);
+            } else {
+                hidden += 1;
+            }
+        }
+        page.handovers = page.handovers(&rows);
 
         page.notes.extend(timeline.left_out.map(|(count, longest)| {
             format!(
@@ -80,49 +100,60 @@ impl<'a> PageTimeline<'a> {
             )
         }));
         page.notes.extend((hidden > 0).then(|| {
-            let hidden = text::count(hidden as u64);
+            let hidden = text::count(hidden);
             format!("Calls of rows that the tree does not show are left out here too: {hidden}.")
         }));
         Some(page)
     }
 
-    /// The calls at these positions, less those of rows that the tree leaves out.
-    fn shown(&self, range: Range<usize>) -> impl Iterator<Item = (&'a TimedCall, Site)> {
-        let calls = self.findings.timeline.calls[range.clone()].iter();
-        calls.zip(&self.rows[range]).filter_map(|(call, &row)| {
-            let is_shown = row.is_none_or(|row| self.positions.of(row.index()).is_some());
-            is_shown.then_some((call, Site::of_call(call.label, row)))
-        })
+    /// A call whose row is unknown is shown.
+    fn is_shown(&self, row: Option<RowNumber>) -> bool {
+        row.is_none_or(|row| self.positions.of(row.index()).is_some())
     }
 
-    fn bar(&self, (call, site): (&TimedCall, Site)) -> Bar {
-        Bar {
+    /// Of the calls at these positions.
+    fn bars(&self, range: Range<usize>) -> impl Iterator<Item = Bar> {
+        let calls = self.findings.timeline.calls[range.clone()].iter();
+        let shown = (calls.zip(&self.rows[range])).filter(|&(_, &row)| self.is_shown(row));
+        shown.map(|(call, &row)| Bar {
             start: call.start,
             duration: call.duration,
-            label: self.sites.number(site),
+            label: self.sites.number(Site::of_call(call, row)),
             detail: self.details.number(call.detail),
             is_open: call.ending == Ending::Open,
             flow: 0,
-        }
+        })
     }
 
+    /// Run by run, with the flows first. A thread's handovers stand above its calls.
     fn threads(&self) -> impl Iterator<Item = PageThread<'_>> {
-        let mut end = 0;
-        let threads = (self.findings.timeline.calls).chunk_by(|a, b| a.thread == b.thread);
-        let threads = threads.map(move |calls| {
-            let lanes = calls
-                .chunk_by(|a, b| a.depth == b.depth)
-                .filter_map(|level| {
-                    let range = end..end + level.len();
-                    end = range.end;
-                    Lane::new(move || self.shown(range.clone()).map(|call| self.bar(call)))
-                });
-            PageThread {
-                name: printable(&runs::thread_name(calls[0].thread, self.findings)),
-                lanes: lanes.collect(),
+        let Findings {
+            timeline, names, ..
+        } = self.findings;
+        let mut threads = BTreeMap::<_, Vec<_>>::new();
+        let mut add = |thread: ThreadId, lane| {
+            let is_real = *names[names[thread].name] != *FLOWS_THREAD;
+            threads
+                .entry((names[thread].run, is_real, thread))
+                .or_default()
+                .extend(lane);
+        };
+        for (&thread, lanes) in &self.handovers {
+            for bars in lanes {
+                add(thread, Lane::new(|| bars.iter().copied()));
             }
-        });
-        threads.filter(|thread| !thread.lanes.is_empty())
+        }
+        let mut end = 0;
+        for level in (timeline.calls).chunk_by(|a, b| (a.thread, a.depth) == (b.thread, b.depth)) {
+            let range = end..end + level.len();
+            end = range.end;
+            add(level[0].thread, Lane::new(move || self.bars(range.clone())));
+        }
+        threads.retain(|_, lanes| !lanes.is_empty());
+        threads.into_iter().map(|((.., thread), lanes)| PageThread {
+            name: printable(&runs::thread_name(thread, self.findings)),
+            lanes,
+        })
     }
 }
 
@@ -135,7 +166,7 @@ impl Serialize for PageTimeline<'_> {
         map.serialize_entry("labels", &Lazy(labels))?;
         map.serialize_entry("details", &Lazy(details))?;
         map.serialize_entry("threads", &Lazy(|| self.threads()))?;
-        map.serialize_entry("gauges", &[0; 0])?;
+        map.serialize_entry("gauges", &Lazy(|| gauges::all(self.findings)))?;
         map.serialize_entry("notes", &self.notes)?;
         map.end()
     }

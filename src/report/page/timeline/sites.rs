@@ -5,10 +5,11 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use serde::Serialize;
 use sigprof_core::Row;
+use sigprof_core::format::chrome::VISIT_SUFFIX;
 
 use super::rows::RowNumber;
-use crate::analyze::Findings;
-use crate::calls::LabelId;
+use crate::analyze::{Findings, TimedCall};
+use crate::calls::{LabelId, Visit};
 use crate::page::table::Positions;
 use crate::page::{hue, printable};
 
@@ -16,6 +17,15 @@ use crate::page::{hue, printable};
 pub(super) struct Site {
     label: LabelId,
     row: Option<RowNumber>,
+    kind: BarKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum BarKind {
+    Call,
+    Wait,
+    Visit,
 }
 
 #[derive(Serialize)]
@@ -23,7 +33,7 @@ pub(super) struct PageLabel {
     name: String,
     text: String,
     hue: u32,
-    kind: &'static str,
+    kind: BarKind,
     row: Option<u32>,
     /// In nanoseconds.
     budget: Option<u128>,
@@ -36,8 +46,25 @@ pub(super) struct Numbering<T> {
 }
 
 impl Site {
-    pub fn of_call(label: LabelId, row: Option<RowNumber>) -> Self {
-        Self { label, row }
+    pub fn of_call(call: &TimedCall, row: Option<RowNumber>) -> Self {
+        let kind = if call.is_wait {
+            BarKind::Wait
+        } else {
+            BarKind::Call
+        };
+        Self {
+            label: call.label,
+            row,
+            kind,
+        }
+    }
+
+    pub fn of_visit(visit: &Visit) -> Self {
+        Self {
+            label: visit.label,
+            row: None,
+            kind: BarKind::Visit,
+        }
     }
 
     pub fn describe(self, findings: &Findings, positions: &Positions) -> PageLabel {
@@ -45,13 +72,12 @@ impl Site {
         let row = self.row.map(|row| findings.profile.row_at(row.index()));
         PageLabel {
             name: printable(&label.name),
-            text: printable(&label.to_string()),
-            hue: hue(&label.name),
-            kind: if row.is_some_and(Row::is_wait) {
-                "wait"
-            } else {
-                "call"
+            text: match self.kind {
+                BarKind::Visit => printable(&format!("{label}{VISIT_SUFFIX}")),
+                _ => printable(&label.to_string()),
             },
+            hue: hue(&label.name),
+            kind: self.kind,
             row: row.and_then(|row| positions.of(row.index())),
             budget: row.and_then(Row::budget).map(|budget| budget.as_nanos()),
         }
@@ -59,6 +85,14 @@ impl Site {
 }
 
 impl<T: Copy + Eq + Hash> Numbering<T> {
+    pub fn add(&mut self, value: T) -> u32 {
+        *self.numbers.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() as u32 - 1
+        })
+    }
+
+    /// `value` must have been added.
     pub fn number(&self, value: T) -> u32 {
         self.numbers[&value]
     }
@@ -74,18 +108,5 @@ impl<T> Default for Numbering<T> {
             numbers: HashMap::default(),
             values: Vec::new(),
         }
-    }
-}
-
-impl<T: Copy + Eq + Hash> FromIterator<T> for Numbering<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        let mut numbering = Self::default();
-        for value in values {
-            numbering.numbers.entry(value).or_insert_with(|| {
-                numbering.values.push(value);
-                numbering.values.len() as u32 - 1
-            });
-        }
-        numbering
     }
 }

@@ -25,6 +25,7 @@ mod rows;
 mod site_cache;
 pub mod summary;
 pub mod thread;
+mod thread_end;
 
 /// Moves the branch that calls it out of the straight path.
 #[cold]

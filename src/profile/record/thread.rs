@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::recorder::{Stamp, ThreadRecorder};
 use super::recording::Recording;
 use super::summary::ThreadTitle;
+use super::thread_end;
 use crate::Category;
 use crate::usage::uncounted;
 
@@ -15,13 +16,12 @@ type MaybeRecorder = ManuallyDrop<Option<Box<ThreadRecorder>>>;
 /// Where a thread keeps the recorder in use. It is empty while that is running.
 pub struct RecorderSlot(Cell<MaybeRecorder>);
 
-// The first two have no destructor, so using them needs no check and works in other destructors.
+// These have no destructor, so using them needs no check and works in other destructors.
 thread_local! {
     /// If its recording is still going on, it is the right one.
     static IN_USE: RecorderSlot = const { RecorderSlot(Cell::new(ManuallyDrop::new(None))) };
     static STATE: RefCell<ManuallyDrop<ThreadState>> =
         const { RefCell::new(ManuallyDrop::new(ThreadState::new())) };
-    static CLEAN_UP: CleanUp = const { CleanUp };
 }
 
 pub struct ThreadState {
@@ -145,7 +145,7 @@ impl ThreadState {
         let Some(recording) = wanted.filter(|recording| !recording.has_ended()) else {
             return;
         };
-        let _ = CLEAN_UP.try_with(|_| ());
+        thread_end::watch();
         let mut parked = self.parked.iter();
         self.in_use = Some(
             match parked.position(|recorder| Arc::ptr_eq(&recorder.recording, &recording)) {
@@ -205,17 +205,13 @@ impl Drop for Pinned {
     }
 }
 
-/// Gives a thread's recorders back when it ends.
-struct CleanUp;
-
-impl Drop for CleanUp {
-    fn drop(&mut self) {
-        with(|state| {
-            let ThreadState { in_use, parked, .. } = mem::replace(state, ThreadState::new());
-            for recorder in parked.into_iter().chain(in_use) {
-                recorder.recording.clone().return_recorder(recorder);
-            }
-            Some(())
-        });
-    }
+/// Gives the thread's recorders back, since it is ending.
+pub fn return_recorders() {
+    with(|state| {
+        let ThreadState { in_use, parked, .. } = mem::replace(state, ThreadState::new());
+        for recorder in parked.into_iter().chain(in_use) {
+            recorder.recording.clone().return_recorder(recorder);
+        }
+        Some(())
+    });
 }

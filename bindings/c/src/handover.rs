@@ -1,0 +1,72 @@
+//! Contexts and flows, which carry work to other threads. Null stands for one that is not recorded.
+
+use std::ffi::c_int;
+
+use sigprof_core::{Context, Flow};
+
+use crate::call;
+use crate::failure::{contain, status};
+use crate::scope::sigprof_is_on;
+use crate::stack::{Handle, Stack, TASKS};
+use crate::text::Text;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_context_current() -> Option<Box<Context>> {
+    contain(|| Ok(sigprof_is_on().then(|| Box::new(Context::current()))))?
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_context_copy(context: Option<&Context>) -> Option<Box<Context>> {
+    contain(|| Ok(context.cloned().map(Box::new)))?
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_context_free(context: Option<Box<Context>>) {
+    drop_contained(context);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_context_enter(context: Option<&Context>) -> Handle {
+    contain(|| Ok(Stack::push(&TASKS, || context.map(Context::enter)))).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_flow_begin(
+    name: Text<'_>,
+    budget_ns: u64,
+    detail: Text<'_>,
+) -> Option<Box<Flow>> {
+    if !sigprof_is_on() {
+        return None;
+    }
+    contain(|| {
+        let mut flow = Flow::begin(name.name()?.to_owned());
+        if let Some(budget) = call::budget(budget_ns) {
+            flow = flow.budget(budget);
+        }
+        let detail = detail.detail().into_owned();
+        Ok(Box::new(flow.detail(|| detail)))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_flow_enter(flow: Option<&Flow>) -> Handle {
+    contain(|| Ok(Stack::push(&TASKS, || flow.map(Flow::enter)))).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_flow_end(flow: Option<Box<Flow>>) {
+    drop_contained(flow);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_leave(task: Handle) -> c_int {
+    status(|| Stack::end(&TASKS, task))
+}
+
+fn drop_contained<T>(value: T) {
+    contain(|| {
+        drop(value);
+        Ok(())
+    });
+}

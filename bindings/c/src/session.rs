@@ -1,0 +1,150 @@
+//! The one session of this copy of the library.
+
+use std::ffi::{CStr, OsStr, OsString, c_int};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{mem, process, slice};
+
+use sigprof_core::{Config, Mode, Session};
+
+use crate::call;
+use crate::failure::{Failure, Result, status};
+use crate::text::Text;
+
+static RUNNING: Mutex<Option<Running>> = Mutex::new(None);
+
+/// The macros read this in line, which saves a call whether profiling is on or off.
+#[unsafe(export_name = "sigprof_has_session_")]
+static HAS_SESSION: AtomicI32 = AtomicI32::new(0);
+
+struct Running {
+    session: Session,
+    has_output: bool,
+    pid: u32,
+}
+
+/// The child of a `fork` finds none, and can start its own.
+fn running() -> MutexGuard<'static, Option<Running>> {
+    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    mem::forget(running.take_if(|it| it.pid != process::id()));
+    running
+}
+
+fn start(config: Config) -> Result<()> {
+    let mut running = running();
+    if running.is_some() {
+        return Err(Failure::new("a profiling session is already running"));
+    }
+    if config.is_on() {
+        *running = Some(Running {
+            has_output: config.output_path().is_some(),
+            session: config.start().map_err(Failure::new)?,
+            pid: process::id(),
+        });
+        HAS_SESSION.store(1, Ordering::Relaxed);
+    }
+    Ok(())
+}
+
+fn os_str(text: &CStr) -> &OsStr {
+    OsStr::from_bytes(text.to_bytes())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_start() -> c_int {
+    status(|| start(Config::from_env().map_err(Failure::new)?))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_start_with(mode: c_int, output: Text<'_>) -> c_int {
+    const MODES: [Mode; 4] = [Mode::Off, Mode::Accumulate, Mode::Trace, Mode::Log];
+    status(|| {
+        let known = usize::try_from(mode).ok().and_then(|at| MODES.get(at));
+        let mode = known.ok_or_else(|| Failure::new(format!("{mode} is not a sigprof_mode")))?;
+        let mut config = Config::new().mode(*mode);
+        if let Some(output) = output.get() {
+            config = config.output(os_str(output));
+        }
+        start(config.with_env().map_err(Failure::new)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sigprof_start_with_args(
+    argc: Option<&mut c_int>,
+    argv: *mut Text<'_>,
+) -> c_int {
+    status(|| {
+        let argc = argc.filter(|argc| **argc >= 0 && !argv.is_null());
+        let argc = argc.ok_or_else(|| Failure::new("argc and argv are not those of main"))?;
+        // SAFETY: `argv` has `argc` arguments, and a null pointer after them.
+        let argv = unsafe { slice::from_raw_parts_mut(argv, *argc as usize + 1) };
+        let texts = argv.iter().map_while(|arg| arg.get().map(os_str));
+        let mut left = Vec::from_iter(texts.map(OsString::from));
+        let config = Config::from_env().and_then(|config| config.with_args(&mut left));
+        let config = config.map_err(Failure::new)?;
+        keep_only(argv, &left);
+        *argc = left.len() as c_int;
+        start(config)
+    })
+}
+
+/// Closes up `argv` to the arguments that are `left`, and the null pointer after them.
+fn keep_only(argv: &mut [Text<'_>], left: &[OsString]) {
+    let mut kept = 0;
+    for at in 0..argv.len() {
+        if argv[at].get().map(os_str) == left.get(kept).map(OsString::as_os_str) {
+            argv[kept] = argv[at];
+            kept += 1;
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_finish() -> c_int {
+    status(|| {
+        let mut running = running();
+        HAS_SESSION.store(0, Ordering::Relaxed);
+        // A session with no output prints its report as it is dropped.
+        let Some(Running { session, .. }) = running.take().filter(|it| it.has_output) else {
+            return Ok(());
+        };
+        session.finish().map(drop).map_err(|error| {
+            if let Some(profile) = error.profile() {
+                let _ = writeln!(
+                    io::stderr(),
+                    "sigprof: this profile was not stored\n{profile}"
+                );
+            }
+            Failure::new(error)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_save(path: Text<'_>) -> c_int {
+    status(|| {
+        let path = (path.get()).ok_or_else(|| Failure::new("the path is null"))?;
+        let snapshot = running().as_ref().map(|it| it.session.snapshot());
+        snapshot.map_or(Ok(()), |it| it.save(os_str(path)).map_err(Failure::new))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_reset() -> c_int {
+    status(|| {
+        running().iter().for_each(|it| it.session.reset());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_set_category(category: c_int, on: bool) -> c_int {
+    status(|| {
+        let category = call::category(category)?;
+        (running().iter()).for_each(|it| it.session.set_category(category, on));
+        Ok(())
+    })
+}

@@ -1,0 +1,47 @@
+# A user's project. With SIGPROF_SOURCE it builds sigprof from there, and otherwise it finds it.
+cmake_minimum_required(VERSION 3.16)
+project(sigprof_tests LANGUAGES C CXX)
+enable_testing()
+
+if(SIGPROF_SOURCE)
+    add_subdirectory("${SIGPROF_SOURCE}" sigprof)
+else()
+    find_package(sigprof 0.1 REQUIRED)
+endif()
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Otherwise warnings in sigprof's headers would be hidden.
+set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
+add_compile_options(-g -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsanitize=address)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wold-style-cast>)
+add_compile_definitions(_POSIX_C_SOURCE=200809L)
+add_link_options(-fsanitize=address)
+
+function(add_program_test source)
+    string(REPLACE . _ name ${source})
+    add_executable(${name} ${source})
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${name}.files")
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${name}.files)
+endfunction()
+
+add_library(check STATIC check.c)
+target_link_libraries(check PUBLIC sigprof::sigprof pthread)
+foreach(source scopes.c mistakes.c sessions.c classes.cpp)
+    add_program_test(${source})
+endforeach()
+foreach(name scopes_c mistakes_c sessions_c classes_cpp)
+    target_link_libraries(${name} PRIVATE check)
+endforeach()
+
+add_program_test(off.c)
+add_program_test(off.cpp)
+foreach(name off_c off_cpp)
+    target_compile_definitions(${name} PRIVATE SIGPROF_OFF)
+    target_compile_options(${name} PRIVATE -fno-exceptions)
+    target_include_directories(${name} PRIVATE
+        $<TARGET_PROPERTY:sigprof::static,INTERFACE_INCLUDE_DIRECTORIES>)
+endforeach()

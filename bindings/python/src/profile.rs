@@ -1,0 +1,202 @@
+//! Profiles and comparisons, and the ways to look at them.
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use sigprof_report::{Error, Format, Inputs, Request, Symbols, View};
+
+use crate::arguments::one_of;
+
+type Runs = Vec<Arc<sigprof_core::Profile>>;
+
+/// What a profile and a comparison share. It prints as text, and a notebook shows it as a page.
+#[pyclass(frozen, subclass, module = "sigprof")]
+pub struct Report(Subject);
+
+enum Subject {
+    Profile(Arc<sigprof_core::Profile>),
+    Change {
+        baseline: Runs,
+        new: Runs,
+        fail_above: Option<f64>,
+    },
+}
+
+/// The totals of a run, from a session or from `load`.
+#[pyclass(frozen, extends = Report, module = "sigprof")]
+pub struct Profile(Arc<sigprof_core::Profile>);
+
+/// What changed between runs, from `compare`.
+#[pyclass(frozen, extends = Report, module = "sigprof")]
+pub struct Comparison {
+    /// Why the gate of `fail_above` fails, or None.
+    #[pyo3(get)]
+    failure: Option<String>,
+}
+
+/// Reads any inputs of `fmt-profile`, and adds them up. `symbols` is the map of an XRay log.
+///
+/// It raises `OSError` if a file cannot be read, and `ValueError` if it is no profile.
+#[pyfunction]
+#[pyo3(signature = (path, /, *more, symbols=None))]
+pub fn load(
+    py: Python<'_>,
+    path: PathBuf,
+    more: Vec<PathBuf>,
+    symbols: Option<PathBuf>,
+) -> PyResult<Py<Profile>> {
+    let read = || {
+        let mut request = request(Format::TEXT);
+        if let Some(map) = symbols {
+            let name = map.display().to_string();
+            let named = |cause: io::Error| io::Error::new(cause.kind(), format!("{name}: {cause}"));
+            let mut bytes = File::open(map).map_err(named)?;
+            request.options.symbols = Symbols::read(&name, &mut bytes).map_err(exception)?;
+        }
+        let report = request.read(&Inputs::new([path].into_iter().chain(more)));
+        PyResult::Ok(report.map_err(exception)?.into_profile())
+    };
+    Profile::wrap(py, py.detach(read)?)
+}
+
+/// Compares `new` with `baseline`, as `fmt-profile --baseline` does.
+///
+/// Each is a profile, or several runs of one, from which the noise is measured. With `fail_above`,
+/// the result has a `failure` if a row is clearly that many percent slower.
+#[pyfunction]
+#[pyo3(signature = (baseline, new, *, fail_above=None))]
+pub fn compare(
+    baseline: &Bound<'_, PyAny>,
+    new: &Bound<'_, PyAny>,
+    fail_above: Option<f64>,
+) -> PyResult<Py<Comparison>> {
+    if let Some(percent) = fail_above.filter(|percent| !(0.0..f64::INFINITY).contains(percent)) {
+        let message = format!("fail_above is {percent}, but must be a percentage from 0 up");
+        return Err(PyValueError::new_err(message));
+    }
+    let py = baseline.py();
+    let report = Report(Subject::Change {
+        baseline: runs("baseline", baseline)?,
+        new: runs("new", new)?,
+        fail_above,
+    });
+    let failure = py.detach(|| report.make(request(Format::TEXT)).map(|it| it.failure()));
+    let failure = failure.map_err(exception)?;
+    Py::new(
+        py,
+        PyClassInitializer::from(report).add_subclass(Comparison { failure }),
+    )
+}
+
+#[pymethods]
+impl Report {
+    /// A dict for each row, with the keys of `--format json`. `pandas.DataFrame` takes the list.
+    ///
+    /// `view` is one of `fmt-profile` that needs no trace, such as "flat". The default is the tree.
+    #[pyo3(signature = (view=None))]
+    fn rows<'py>(&self, py: Python<'py>, view: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
+        let json = self.render(py, "json", view)?;
+        (py.import("json")?.call_method1("loads", (json,))?).get_item("rows")
+    }
+
+    /// The report as text, in any format of `fmt-profile`, such as "markdown".
+    #[pyo3(signature = (format="text", view=None))]
+    fn render(&self, py: Python<'_>, format: &str, view: Option<&str>) -> PyResult<String> {
+        let (request, mut text) = (choose(format, view)?, Vec::new());
+        (py.detach(|| self.make(request)?.write(&mut text))).map_err(exception)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// Writes a file, whole or not at all. The format is the one that its extension stands for, or
+    /// else "raw" for a profile and "text" for a comparison.
+    #[pyo3(signature = (path, format=None, view=None))]
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        format: Option<&str>,
+        view: Option<&str>,
+    ) -> PyResult<()> {
+        let usual = Format::for_file(&path).unwrap_or(match (&self.0, view) {
+            (Subject::Profile(_), None) => Format::RAW,
+            _ => Format::TEXT,
+        });
+        let request = choose(format.unwrap_or(usual.name()), view)?;
+        (py.detach(|| self.make(request)?.save(path)).map(drop)).map_err(exception)
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(self.render(py, "text", None)?.trim_end().to_owned())
+    }
+
+    /// The page, in a frame that keeps its script and style apart from the notebook's.
+    fn _repr_html_(&self, py: Python<'_>) -> PyResult<String> {
+        let page = self.render(py, "html", None)?;
+        let page = py.import("html")?.call_method1("escape", (page,))?;
+        let style = "width: 100%; height: 36em; border: 0; resize: vertical";
+        Ok(format!(
+            r#"<iframe title="sigprof" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>"#
+        ))
+    }
+}
+
+impl Report {
+    fn make(&self, mut request: Request) -> Result<sigprof_report::Report, Error> {
+        let copy = |run: &Arc<sigprof_core::Profile>| (**run).clone();
+        match &self.0 {
+            Subject::Profile(profile) => request.report(copy(profile)),
+            Subject::Change {
+                baseline,
+                new,
+                fail_above,
+            } => {
+                request.options.fail_above = *fail_above;
+                request.compare(baseline.iter().map(copy), new.iter().map(copy))
+            }
+        }
+    }
+}
+
+impl Profile {
+    pub fn wrap(py: Python<'_>, profile: sigprof_core::Profile) -> PyResult<Py<Self>> {
+        let profile = Arc::new(profile);
+        let report = PyClassInitializer::from(Report(Subject::Profile(profile.clone())));
+        Py::new(py, report.add_subclass(Self(profile)))
+    }
+}
+
+fn request(format: Format) -> Request {
+    let mut request = Request::new(format);
+    request.options.spell = Some(str::to_owned);
+    request
+}
+
+fn choose(format: &str, view: Option<&str>) -> PyResult<Request> {
+    let formats = Format::ALL.iter().map(|&it| (it.name(), it));
+    let views = View::ALL.iter().map(|&it| (it.name(), it));
+    let mut request = request(one_of("format", format, formats)?);
+    request.view = view.map(|view| one_of("view", view, views)).transpose()?;
+    Ok(request)
+}
+
+fn runs(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<Runs> {
+    let run = |value: &Bound<'_, PyAny>| Some(value.cast::<Profile>().ok()?.get().0.clone());
+    let wrong = || PyTypeError::new_err(format!("{argument} must be a Profile, or several"));
+    if let Some(run) = run(value) {
+        return Ok(vec![run]);
+    }
+    let values = value.try_iter().map_err(|_| wrong())?;
+    values.map(|value| run(&value?).ok_or_else(wrong)).collect()
+}
+
+/// A failure of the system becomes its usual exception, such as `FileNotFoundError`.
+fn exception(error: Error) -> PyErr {
+    match error.io_kind() {
+        Some(kind) => io::Error::new(kind, error).into(),
+        None => PyValueError::new_err(error.to_string()),
+    }
+}

@@ -37,6 +37,31 @@ const RECURSIVE: &[(&str, &str, Recursive)] = &[
     ("inner", "Only the calls inside it", Recursive::Inner),
 ];
 
+/// `--watch` has its own columns and keys, and follows totals.
+const NOT_WITH_WATCH: [&str; 21] = [
+    "view",
+    "format",
+    "output",
+    "symbols",
+    "period",
+    "by",
+    "recursive_calls_only",
+    "no_times",
+    "percentiles",
+    "machine",
+    "measure_machine",
+    "completions",
+    "from",
+    "to",
+    "detail",
+    "slowest",
+    "sort",
+    "top",
+    "baseline",
+    "fail_above",
+    "Classic",
+];
+
 const EXAMPLES: &str = "\
 Examples:
   fmt-profile raw.txt                             Where did the time go?
@@ -44,6 +69,7 @@ Examples:
   fmt-profile raw.*.txt                           Which MPI rank is slowest?
   fmt-profile raw.txt --view callers --filter vmul
                                                   Who calls vmul?
+  fmt-profile --watch raw.txt                     What is it doing right now?
   fmt-profile raw.txt -o report.html              A page with a flame graph
   fmt-profile --measure-machine -o machine.json   What can this machine do?
   fmt-profile raw.txt --machine machine.json      How near to that did it run?
@@ -91,6 +117,10 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
+    /// Follow the accumulate files that a running program rewrites, and show its last few seconds
+    #[arg(long, conflicts_with_all = NOT_WITH_WATCH)]
+    pub watch: bool,
+
     /// Name the functions of an XRay log, from `llvm-xray extract --symbolize PROGRAM`
     #[arg(long, value_name = "MAP.yaml")]
     pub symbols: Option<PathBuf>,
@@ -113,7 +143,7 @@ pub struct Arguments {
     no_times: bool,
 
     /// In the tree, show each row's median, 90%, 99%, 99.9% and longest call
-    #[arg(long)]
+    #[arg(long, conflicts_with = "baseline")]
     percentiles: bool,
 
     /// Show how near each row comes to the limits in a file from --measure-machine

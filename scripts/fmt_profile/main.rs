@@ -2,6 +2,7 @@
 
 mod cli;
 mod terminal;
+mod watch;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -31,6 +32,8 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         write_bytes(&cli::completions(shell), output)?;
     } else if arguments.measure_machine {
         measure_machine(output)?;
+    } else if arguments.watch {
+        watch::run(&arguments.inputs().paths, arguments.request()?)?;
     } else {
         let progress = Progress::of_bytes();
         let mut inputs = arguments.inputs();

@@ -19,9 +19,13 @@ mod real_time;
 mod recorder;
 mod round_trip;
 mod selection;
+#[cfg(target_os = "linux")]
+mod stalls;
 mod support;
 mod text;
 mod viewers;
 mod views;
 mod vsipl;
+#[cfg(target_os = "linux")]
+mod watch;
 mod xray;

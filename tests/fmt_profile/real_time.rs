@@ -198,6 +198,19 @@ fn flat_and_callers_have_items_and_counters_and_waits_come_last() {
 }
 
 #[test]
+fn a_wait_has_no_width_in_folded_stacks_even_if_it_is_too_deep_to_show() {
+    let mut nodes = radar(0, None, true).into_nodes();
+    nodes[2].depth = 1;
+    let file = raw(&Profile::new(Header::nested_at(1_000_000), nodes));
+    let folded = |depth| run(&file, &["--format", "folded", "--depth", depth]);
+    assert_eq!(
+        folded("2").text(),
+        "dwell 200000000\ndwell;compress 500000000\n"
+    );
+    assert_eq!(folded("1").text(), "dwell 700000000\n");
+}
+
+#[test]
 fn the_tree_shows_percentiles_when_asked() {
     let file = raw(&radar(150, None, true));
     assert!(!run(&file, &[]).text().contains("median"));

@@ -55,10 +55,12 @@ impl<'a> Table<'a> {
             Metric::Budget => self.column("margin_s", "margin", move |at| {
                 Cell::margin(totals(at), &profile.header)
             }),
-            Metric::Instructions => self.column("instructions_per_cycle", "a cycle", move |at| {
-                let count = |metric| totals(at).get(metric).unwrap_or(0) as f64;
-                Cell::rate(count(Metric::Instructions), count(Metric::Cycles))
-            }),
+            Metric::Instructions => {
+                self.column("instructions_per_cycle", "instr/cycle", move |at| {
+                    let count = |metric| totals(at).get(metric).unwrap_or(0) as f64;
+                    Cell::rate(count(Metric::Instructions), count(Metric::Cycles))
+                })
+            }
             Metric::CacheMisses => self
                 .column("missed_bytes", "bytes missed", move |at| {
                     missed_bytes(totals(at)).map(Cell::Count).into()

@@ -19,7 +19,7 @@ impl<'a> Table<'a> {
         is_shown: impl Fn(Row<'a>) -> bool,
         caption_heading: &'static str,
     ) -> Self {
-        Self::with_remainders(profile, &is_shown, caption_heading, &|_, _| Vec::new())
+        Self::with_remainders(profile, &is_shown, caption_heading, |_, _| Vec::new())
     }
 
     /// `remainders` gets a parent, or `None` for the top level, and its children that are not shown.
@@ -27,7 +27,7 @@ impl<'a> Table<'a> {
         profile: &'a Profile,
         is_shown: &dyn Fn(Row<'a>) -> bool,
         caption_heading: &'static str,
-        remainders: &dyn Fn(Option<Row<'a>>, &[Row<'a>]) -> Vec<Remainder>,
+        remainders: impl Fn(Option<Row<'a>>, &[Row<'a>]) -> Vec<Remainder>,
     ) -> Self {
         let under = |parent: Option<(Row<'a>, Branch)>| {
             let (mut shown, hidden): (Vec<_>, Vec<_>) = match parent {

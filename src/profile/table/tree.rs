@@ -31,7 +31,7 @@ impl<'a> Table<'a> {
             },
         };
         let lines_under = |parent, hidden: &[_]| remainders.under(parent, hidden);
-        let mut table = Self::with_remainders(profile, &is_shown, "scope", &lines_under);
+        let mut table = Self::with_remainders(profile, &is_shown, "scope", lines_under);
         table.change_captions(move |at, caption| {
             let row = profile.row_at(at);
             caption.is_stressed = !row.is_wait() && share(row.totals().self_ticks) >= HOT_SHARE;

@@ -28,6 +28,7 @@ impl Limits<'_> {
     }
 
     /// A profile of the shown rows that still adds up: the rest are in their parents' self time.
+    /// A wait that is not shown stays out of that, or it would turn into work.
     pub fn prune(&self, profile: &Profile) -> Profile {
         let is_shown = self.shown(profile);
         let nodes = profile.rows().filter(|&row| is_shown(row)).map(|row| {
@@ -35,6 +36,7 @@ impl Limits<'_> {
             let hidden = row.children().filter(|&child| !is_shown(child));
             let ticks = hidden
                 .flat_map(Row::subtree)
+                .filter(|it| it.is_wait() == row.is_wait())
                 .map(|it| it.totals().self_ticks);
             node.totals.self_ticks = ticks.fold(node.totals.self_ticks, u64::saturating_add);
             node

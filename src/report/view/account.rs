@@ -43,7 +43,8 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
         .column("max_s", "max", time(|account| account.max))
         .column("sum_s", "sum", time(|account| account.sum))
         // Last, since a CSV file may be read by position.
-        .field("p999_s", time(|account| account.p999));
+        .field("p999_s", time(|account| account.p999))
+        .field("is_wait", |at| Cell::Flag(accounts[at].is_wait));
     if accounts.iter().any(|account| account.is_from_totals) {
         let note = "Percentiles come from the totals, which have every call, and are within 2%.";
         table.notes.push(note.into());

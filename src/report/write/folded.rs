@@ -1,9 +1,9 @@
-//! Writes folded stacks, with each row's self time in nanoseconds.
+//! Writes folded stacks, with each row's self time in nanoseconds. Waits are left out.
 
 use std::io::{self, Write};
 
 use sigprof_core::format::escape;
-use sigprof_core::model::convert_ticks;
+use sigprof_core::model::{Metric, convert_ticks};
 
 use super::{Format, Writer};
 use crate::Options;
@@ -36,6 +36,7 @@ fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Res
         frame_ends.push(stack.len());
         match convert_ticks(node.totals.self_ticks, rate, NANOSECONDS_PER_SECOND) {
             0 => {}
+            _ if node.totals.get(Metric::IsWait) == Some(1) => {}
             nanoseconds => writeln!(out, "{stack} {nanoseconds}")?,
         }
     }

@@ -79,22 +79,24 @@ pub(super) fn find(
         None if (off - excess).abs() < (cpu - excess).abs() => excess - off,
         None => cpu,
     };
-    let away = why_off_processor(system, off);
-    // A stall on a busy machine is always preempted a little, and that is not what to mend.
-    let decisive = match away {
-        Some(Reason::Preempted) if system.cpu > overrun.budget => excess / 4.0,
-        _ => excess / 2.0,
-    };
-    if more_cpu < decisive && off >= excess / 3.0 {
-        return away;
-    }
     let faults = system.page_faults as f64;
     // The time in the kernel is sampled, so it can miss a short stall that the count does not.
     let in_kernel = (system.kernel.as_secs_f64()).min(faults * HUGE_FAULT_SECONDS);
-    if in_kernel.max(faults * FAULT_SECONDS) >= cpu.min(excess) / 3.0 && faults > 0.0 {
-        return Some(Reason::PageFaults);
+    let is_faulting =
+        faults > 0.0 && in_kernel.max(faults * FAULT_SECONDS) >= cpu.min(excess) / 3.0;
+    let away = why_off_processor(system, off);
+    // On a busy machine any stall is preempted too, and that is not what to mend.
+    let decisive = match away {
+        Some(Reason::Preempted) if is_faulting || system.cpu > overrun.budget => excess / 4.0,
+        _ => excess / 2.0,
+    };
+    if more_cpu < decisive && off >= excess / 3.0 {
+        away
+    } else if is_faulting {
+        Some(Reason::PageFaults)
+    } else {
+        (cpu > 0.0).then_some(Reason::Computing)
     }
-    (cpu > 0.0).then_some(Reason::Computing)
 }
 
 /// The processor time of an ordinary call, if the program counted it for every call.

@@ -8,8 +8,9 @@ use std::fmt;
 use super::usual::{self, Habits, Suspect};
 use crate::model::{Overrun, SystemUse};
 
-/// About what a fault of one small page costs, and the most that one of a huge page does.
-const FAULT_SECONDS: f64 = 1e-6;
+/// A fault of a small page costs from a fraction of this to a few times it, in a virtual machine.
+const FAULT_SECONDS: f64 = 1.5e-6;
+/// The most that a fault of a huge page costs.
 const HUGE_FAULT_SECONDS: f64 = 500e-6;
 
 /// A few of the scheduler's time slices.

@@ -4,7 +4,7 @@
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_4, PI};
 
 use anyhow::{Result, ensure};
-use sigprof::ndarray::{Array1, Array2, ArrayRef1};
+use sigprof::ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, ArrayView2, s};
 use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, Scalar};
 
@@ -12,6 +12,9 @@ use crate::dataset::{Dataset, MAX_POINTS, Swath};
 
 /// Cells left free at each end of the range grid, for the interpolation to spread into.
 const MARGIN: f64 = 10.0;
+
+/// A chain copies its tables, so these are made one after another in borrowed space.
+type PhaseTable<'a> = ArrayView2<'a, Complex32>;
 
 /// Makes the tables. The spectra meet them in the order that a transform leaves, with the halves
 /// swapped, so the axes are swapped here once and the spectra need not be.
@@ -56,21 +59,21 @@ impl Geometry {
     }
 
     /// Removes the phase history of the swath's centre. `n` by `mc`.
-    pub fn compression(&self) -> Array2<Complex32> {
+    pub fn compression<'a>(&self, space: &'a mut ArrayRef2<Complex32>) -> PhaseTable<'a> {
         let ranges = self.excess_ranges(&self.uc);
-        table(&ranges, &self.k, |range, k| phasor(2.0 * k * range)).reversed_axes()
+        table_in(space, &self.k, &ranges, |k, range| phasor(2.0 * k * range))
     }
 
     /// Puts it back, at the finer spacing. `n` by `m`.
-    pub fn decompression(&self) -> Array2<Complex32> {
+    pub fn decompression<'a>(&self, space: &'a mut ArrayRef2<Complex32>) -> PhaseTable<'a> {
         let ranges = self.excess_ranges(&self.u);
-        table(&self.k, &ranges, |k, range| phasor(-2.0 * k * range))
+        table_in(space, &self.k, &ranges, |k, range| phasor(-2.0 * k * range))
     }
 
     /// The two-dimensional matched filter. `n` by `m`.
-    pub fn matched_filter(&self) -> Array2<Complex32> {
+    pub fn matched_filter<'a>(&self, space: &'a mut ArrayRef2<Complex32>) -> PhaseTable<'a> {
         let xc = self.xc;
-        table(&self.k, &self.ku, move |k, ku| {
+        table_in(space, &self.k, &self.ku, move |k, ku| {
             let kx = kx(k, ku);
             let gain = if kx > 0.0 { 1.0_f64 } else { 0.0 };
             phasor(xc * (kx - 2.0 * k) + FRAC_PI_4 + ku) * gain as f32
@@ -102,19 +105,31 @@ pub fn swapped<T: Scalar>(vector: &ArrayRef1<T>) -> Result<Array1<T>, ops::Error
 }
 
 /// `value(row, column)` for every pair.
-pub fn table<T>(
+pub fn table<T: Scalar>(
     rows: &ArrayRef1<f64>,
     columns: &ArrayRef1<f64>,
     value: impl Fn(f64, f64) -> T,
 ) -> Array2<T> {
-    let (mut values, columns) = (
-        Vec::with_capacity(rows.len() * columns.len()),
-        columns.to_vec(),
-    );
-    for &row in rows {
-        values.extend(columns.iter().map(|&column| value(row, column)));
+    let mut table = Array2::zeros((rows.len(), columns.len()));
+    table_in(&mut table, rows, columns, value);
+    table
+}
+
+/// Like [`table`], in the top left corner of `space`.
+fn table_in<'a, T>(
+    space: &'a mut ArrayRef2<T>,
+    rows: &ArrayRef1<f64>,
+    columns: &ArrayRef1<f64>,
+    value: impl Fn(f64, f64) -> T,
+) -> ArrayView2<'a, T> {
+    let (corner, columns) = (s![..rows.len(), ..columns.len()], columns.to_vec());
+    for (line, &row) in space.slice_mut(corner).outer_iter_mut().zip(rows) {
+        let line = line.into_slice().expect("the space is row-major");
+        for (entry, &column) in line.iter_mut().zip(&columns) {
+            *entry = value(row, column);
+        }
     }
-    Array2::from_shape_vec((rows.len(), columns.len()), values).expect("there is one for each pair")
+    space.slice(corner)
 }
 
 /// `exp(i * phase)`. Unlike `cis`, this has no calls or branches, so a loop of it is vectorised.

@@ -28,13 +28,14 @@ impl Kernel1 {
     pub fn new(data: &Dataset) -> anyhow::Result<Self> {
         let geometry = Geometry::new(data)?;
         let ((n, mc), m, nx) = (data.raw.dim(), data.u.len(), geometry.nx);
+        let mut work = aligned_zeros((n.max(nx), m))?;
 
         let fast_time = Chain::along(Each::Column, (n, mc))
             // 1. Compress each pulse in fast time, and the aperture in slow time.
             .freqswap()
             .fft(Forward)
             .vmmul(&data.ftfilt)
-            .vmul(&geometry.compression())
+            .vmul(&geometry.compression(&mut work))
             .plan()?;
 
         let slow_time = Chain::along(Each::Row, (n, mc))
@@ -44,10 +45,10 @@ impl Kernel1 {
             .pad(mc / 2, m - mc)
             // 3. Return to slow time, and undo its compression.
             .scaled_fft(Inverse, 1.0 / m as f32)
-            .vmul(&geometry.decompression())
+            .vmul(&geometry.decompression(&mut work))
             // 4. Apply the matched filter to the two-dimensional spectrum.
             .fft(Forward)
-            .vmul(&geometry.matched_filter())
+            .vmul(&geometry.matched_filter(&mut work))
             .plan()?;
 
         let range = Chain::along(Each::Column, (n, m))
@@ -73,7 +74,7 @@ impl Kernel1 {
             slow_time,
             range,
             cross_range,
-            work: aligned_zeros((n.max(nx), m))?,
+            work,
             image: Array2::zeros((m, nx)),
         })
     }

@@ -140,7 +140,9 @@ fn run(options: &Options, config: Config) -> Result<()> {
     let each = started.elapsed() / loops;
     let profile = session.finish();
 
-    let image = kernel.image();
+    // The tables make room for the picture and the reference image.
+    let image = &kernel.image().to_owned();
+    drop(kernel);
     image::write(&options.output, image, order)?;
     let (rows, columns) = image.dim();
     let output = options.output.display();

@@ -41,7 +41,7 @@ pub fn parse_shape(text: &str) -> Result<Shape> {
 type Transform<T> = Box<dyn FnMut(&ArrayRef2<T>, &mut ArrayRef2<Complex32>)>;
 
 /// The input of a transform, with the plans that each contender has for it.
-pub trait Input: Scalar {
+pub trait FftInput: Scalar {
     const RUST_PEER: &str;
     fn ours(shape: Shape, each: Each) -> Transform<Self>;
     fn fftw(shape: Shape, each: Each) -> FftwPlan<Self>;
@@ -49,7 +49,7 @@ pub trait Input: Scalar {
     fn rust_peer(len: usize) -> Transform<Self>;
 }
 
-impl Input for Complex32 {
+impl FftInput for Complex32 {
     const RUST_PEER: &str = "rustfft";
 
     fn ours(shape: Shape, each: Each) -> Transform<Self> {
@@ -72,7 +72,7 @@ impl Input for Complex32 {
     }
 }
 
-impl Input for f32 {
+impl FftInput for f32 {
     const RUST_PEER: &str = "realfft";
 
     fn ours(shape: Shape, each: Each) -> Transform<Self> {
@@ -99,7 +99,7 @@ impl Input for f32 {
     }
 }
 
-pub fn compare<T: Input>(shapes: &[Shape]) -> Result<()> {
+pub fn compare<T: FftInput>(shapes: &[Shape]) -> Result<()> {
     let peer = T::RUST_PEER;
     println!("| shape | lines | ours, ns a point | FFTW | {peer} | speed-up over the better |");
     println!("|---|---|---|---|---|---|");
@@ -128,7 +128,7 @@ pub fn compare<T: Input>(shapes: &[Shape]) -> Result<()> {
 }
 
 /// All contenders use the same arrays, so that none has luckier addresses.
-fn rows<T: Input>(shape: Shape) -> Result<[f64; 3]> {
+fn rows<T: FftInput>(shape: Shape) -> Result<[f64; 3]> {
     let fftw = RefCell::new(T::fftw(shape, Each::Row));
     let mut ours = checked_plan(&mut fftw.borrow_mut(), Each::Row)?;
     let mut peer = T::rust_peer(shape.1);
@@ -143,7 +143,7 @@ fn rows<T: Input>(shape: Shape) -> Result<[f64; 3]> {
 }
 
 /// A peer may turn the corner with our SIMD transpose. FFTW may instead stride, if that is faster.
-fn columns<T: Input>(shape: Shape) -> Result<[f64; 3]> {
+fn columns<T: FftInput>(shape: Shape) -> Result<[f64; 3]> {
     let fftw = RefCell::new(T::fftw(shape, Each::Column));
     let turned = RefCell::new(T::fftw((shape.1, shape.0), Each::Row));
     let mut ours = checked_plan(&mut fftw.borrow_mut(), Each::Column)?;
@@ -169,7 +169,7 @@ fn columns<T: Input>(shape: Shape) -> Result<[f64; 3]> {
 }
 
 /// Our plan, once it is seen to give FFTW's output.
-fn checked_plan<T: Input>(fftw: &mut FftwPlan<T>, each: Each) -> Result<Transform<T>> {
+fn checked_plan<T: FftInput>(fftw: &mut FftwPlan<T>, each: Each) -> Result<Transform<T>> {
     let mut ours = T::ours(fftw.input().dim(), each);
     let mut output = fftw.run().mapv(|_| Complex32::ZERO);
     ours(fftw.input(), &mut output);

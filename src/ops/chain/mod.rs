@@ -18,7 +18,7 @@ use ndarray::ArrayRef2;
 use self::block::Loader;
 pub use self::builder::ChainBuilder;
 use self::event::StepKind;
-use self::program::Program;
+use self::program::ChainProgram;
 use crate::error::Basis;
 use crate::{Each, Error, Scalar};
 
@@ -56,7 +56,7 @@ use crate::{Each, Error, Scalar};
 /// ```
 pub struct Chain<I, O: Scalar = I> {
     loader: Loader<I, O::Real>,
-    program: Program<O::Real>,
+    program: ChainProgram<O::Real>,
 }
 
 impl<T: Scalar> Chain<T> {

@@ -11,7 +11,7 @@ use num_traits::One;
 
 use super::block::{self, Block};
 use super::event::{StepEvent, StepKind};
-use super::program::{BLOCK_BYTES, Program, Step, StepWork};
+use super::program::{BLOCK_BYTES, ChainProgram, ChainStep, StepWork};
 use crate::kernel::Moves;
 use crate::{Each, Scalar};
 
@@ -20,7 +20,7 @@ const MIN_LINES_FOR_LANES: usize = 8;
 
 /// A program whose lines so far hold elements of type `X`. Their length is its `output_len`.
 pub struct Planner<X: Scalar> {
-    pub program: Program<X::Real>,
+    pub program: ChainProgram<X::Real>,
     /// The slot of each element of a line. Empty if the block is in rows.
     pub order: Vec<u32>,
     /// What the block in lanes has yet to be multiplied by.
@@ -36,7 +36,7 @@ impl<X: Scalar> Planner<X> {
     pub fn new(each: Each, shape: [usize; 2], kind: StepKind, input_size: usize) -> Self {
         let [lines, len] = each.orient(shape);
         let mut planner = Self {
-            program: Program {
+            program: ChainProgram {
                 each,
                 lines,
                 input_len: len,
@@ -128,7 +128,7 @@ impl<X: Scalar> Planner<X> {
     }
 
     fn push(&mut self, event: StepEvent, moves: Moves, work: StepWork<X::Real>) {
-        self.program.steps.push(Step {
+        self.program.steps.push(ChainStep {
             scope: self.scope,
             event,
             moves,
@@ -218,7 +218,7 @@ impl<X: Scalar> Planner<X> {
         }
     }
 
-    pub fn finish(mut self) -> Program<X::Real> {
+    pub fn finish(mut self) -> ChainProgram<X::Real> {
         let ((from, scale), to) = (self.leave_lanes(), Vec::new());
         let event = self.event(StepKind::Store, 0);
         self.push(event, Moves { from, to }, StepWork::Store(scale));

@@ -18,14 +18,14 @@ use crate::{Each, Real, Scalar, scratch};
 /// microseconds, which is long enough to hide the cost of its event.
 pub const BLOCK_BYTES: usize = SECOND_LEVEL_BYTES / 2;
 
-pub struct Program<T> {
+pub struct ChainProgram<T> {
     pub each: Each,
     pub lines: usize,
     /// The length of a line at each end, and at its longest.
     pub input_len: usize,
     pub output_len: usize,
     pub longest_len: usize,
-    pub steps: Vec<Step<T>>,
+    pub steps: Vec<ChainStep<T>>,
     pub tables: Vec<Arc<FactorTable<T>>>,
     pub uses_lanes: bool,
     pub spare_slots: usize,
@@ -33,7 +33,7 @@ pub struct Program<T> {
     pub cycles: usize,
 }
 
-pub struct Step<T> {
+pub struct ChainStep<T> {
     /// The scope that the user put it in.
     pub scope: Option<&'static str>,
     pub event: StepEvent,
@@ -77,7 +77,7 @@ impl<X: Send> Ends<X, X> for ArrayViewMut2<'_, X> {
     }
 }
 
-impl<T: Real> Program<T> {
+impl<T: Real> ChainProgram<T> {
     /// The shape of a matrix whose lines have this length.
     pub fn shape(&self, len: usize) -> [usize; 2] {
         self.each.orient([self.lines, len])
@@ -156,21 +156,24 @@ impl<T: Real> Program<T> {
         rows: Range<usize>,
         block: &mut Block<'_, T>,
     ) {
-        self.for_each_step(rows.len(), &mut |Step { moves, work, .. }| match work {
-            StepWork::Load => {
-                let lines = corner(ends.input(), rows.clone(), self.input_len);
-                loader(lines, &moves.to, block);
-            }
-            StepWork::OnBlock(work) => work(block, moves),
-            StepWork::Store(scale) => {
-                let lines = corner(ends.output(), rows.clone(), self.output_len);
-                block::store(block.front, &moves.from, *scale, lines);
-            }
-        });
+        self.for_each_step(
+            rows.len(),
+            &mut |ChainStep { moves, work, .. }| match work {
+                StepWork::Load => {
+                    let lines = corner(ends.input(), rows.clone(), self.input_len);
+                    loader(lines, &moves.to, block);
+                }
+                StepWork::OnBlock(work) => work(block, moves),
+                StepWork::Store(scale) => {
+                    let lines = corner(ends.output(), rows.clone(), self.output_len);
+                    block::store(block.front, &moves.from, *scale, lines);
+                }
+            },
+        );
     }
 
     /// Calls `run` on each step, within its scope and its event.
-    fn for_each_step(&self, lines: usize, run: &mut dyn FnMut(&Step<T>)) {
+    fn for_each_step(&self, lines: usize, run: &mut dyn FnMut(&ChainStep<T>)) {
         for steps in self.steps.chunk_by(|a, b| a.scope == b.scope) {
             let mut run_all = || {
                 for step in steps {

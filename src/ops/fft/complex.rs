@@ -4,8 +4,8 @@ use ndarray::{ArrayRef1, ArrayRef2};
 use num_complex::Complex;
 use sigprof_core::scope;
 
+use super::Direction;
 use super::batch::Batch;
-use super::{Direction, nominal_ops};
 use crate::error::Basis;
 use crate::lines::as_matrix;
 use crate::{Each, Error, Real};
@@ -118,9 +118,9 @@ impl<T: Real> Fft<T> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Fftm<T> {
-    shape: [usize; 2],
+    pub(super) shape: [usize; 2],
     each: Each,
-    batch: Batch<T>,
+    pub(super) batch: Batch<T>,
 }
 
 impl<T: Real> Fftm<T> {
@@ -167,7 +167,11 @@ impl<T: Real> Fftm<T> {
         Ok(())
     }
 
-    fn run(&self, input: Option<&ArrayRef2<Complex<T>>>, out: &mut ArrayRef2<Complex<T>>) {
+    pub(super) fn run(
+        &self,
+        input: Option<&ArrayRef2<Complex<T>>>,
+        out: &mut ArrayRef2<Complex<T>>,
+    ) {
         let Self {
             shape: [rows, columns],
             each,
@@ -193,92 +197,5 @@ impl<T: Real> Fftm<T> {
             input.map(|input| each.as_rows(input.view())),
             each.as_rows(out.view_mut()),
         );
-    }
-}
-
-/// The two-dimensional Fourier transform of a complex matrix: an [`Fftm`] along each axis.
-///
-/// ```
-/// use sigprof::ndarray::Array2;
-/// use sigprof::num_complex::c32;
-/// use sigprof::ops::{Direction, Fft2d};
-///
-/// let mut image = Array2::from_elem((4, 8), c32(1.0, 0.0));
-/// Fft2d::new(image.dim(), Direction::Forward).apply_in_place(&mut image)?;
-/// assert_eq!(image[[0, 0]], c32(32.0, 0.0));
-///
-/// let mut again = Array2::zeros((4, 8));
-/// Fft2d::new((4, 8), Direction::Inverse).with_scale(1.0 / 32.0).apply(&image, &mut again)?;
-/// assert_eq!(again[[3, 7]], c32(1.0, 0.0));
-/// # Ok::<(), sigprof::ops::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Fft2d<T> {
-    rows: Fftm<T>,
-    columns: Fftm<T>,
-}
-
-impl<T: Real> Fft2d<T> {
-    /// Plans for matrices of this many rows and columns.
-    pub fn new(shape: (usize, usize), direction: Direction) -> Self {
-        Self {
-            rows: Fftm::new(shape, Each::Row, direction),
-            columns: Fftm::new(shape, Each::Column, direction),
-        }
-    }
-
-    /// Multiplies the result by `scale`, in place of 1.
-    #[must_use]
-    pub fn with_scale(self, scale: T) -> Self {
-        Self {
-            columns: self.columns.with_scale(scale),
-            ..self
-        }
-    }
-
-    /// Transforms `input` into `out`.
-    ///
-    /// # Errors
-    /// If a shape is not the planned one.
-    pub fn apply(
-        &self,
-        input: &ArrayRef2<Complex<T>>,
-        out: &mut ArrayRef2<Complex<T>>,
-    ) -> Result<(), Error> {
-        Basis::plan("Fft2d", &self.rows.shape)
-            .matches("input", input.shape())?
-            .matches("out", out.shape())?;
-        self.run(Some(input), out);
-        Ok(())
-    }
-
-    /// Replaces `data` with its transform.
-    ///
-    /// # Errors
-    /// If its shape is not the planned one.
-    pub fn apply_in_place(&self, data: &mut ArrayRef2<Complex<T>>) -> Result<(), Error> {
-        Basis::plan("Fft2d", &self.rows.shape).matches("data", data.shape())?;
-        self.run(None, data);
-        Ok(())
-    }
-
-    fn run(&self, input: Option<&ArrayRef2<Complex<T>>>, out: &mut ArrayRef2<Complex<T>>) {
-        let ([rows, columns], letter) = (self.rows.shape, T::COMPLEX_LETTER);
-        scope!(
-            "Fft2d",
-            category = Signal,
-            shape = (
-                "{} {}-{} {}x{}",
-                self.rows.batch.direction.label(),
-                letter,
-                letter,
-                rows,
-                columns
-            ),
-            ops = nominal_ops(out.len()),
-            bytes = 2 * out.len() * size_of::<Complex<T>>()
-        );
-        self.rows.run(input, out);
-        self.columns.run(None, out);
     }
 }

@@ -4,10 +4,12 @@ mod batch;
 mod complex;
 mod real;
 mod real_batch;
+mod two_dimensional;
 
 pub(crate) use self::batch::{Batch, suits_lanes};
-pub use self::complex::{Fft, Fft2d, Fftm};
-pub use self::real::{RealFft, RealFft2d, RealFftm};
+pub use self::complex::{Fft, Fftm};
+pub use self::real::{RealFft, RealFftm};
+pub use self::two_dimensional::{Fft2d, RealFft2d};
 
 /// The sign of a transform's exponent. Neither direction divides by the length.
 ///

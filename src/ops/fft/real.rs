@@ -4,14 +4,14 @@ use ndarray::{ArrayRef1, ArrayRef2};
 use num_complex::Complex;
 use sigprof_core::scope;
 
+use super::Direction;
 use super::real_batch::RealBatch;
-use super::{Direction, Fftm, nominal_ops};
 use crate::error::Basis;
 use crate::lines::as_matrix;
-use crate::{Each, Error, Real, scratch};
+use crate::{Each, Error, Real};
 
 /// The letters of the input and the output.
-fn letters<T: Real>(direction: Direction) -> (char, char) {
+pub(super) fn letters<T: Real>(direction: Direction) -> (char, char) {
     match direction {
         Direction::Forward => (T::LETTER, T::COMPLEX_LETTER),
         Direction::Inverse => (T::COMPLEX_LETTER, T::LETTER),
@@ -134,7 +134,7 @@ impl<T: Real> RealFft<T> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct RealFftm<T> {
-    shape: [usize; 2],
+    pub(super) shape: [usize; 2],
     each: Each,
     batch: RealBatch<T>,
 }
@@ -199,7 +199,7 @@ impl<T: Real> RealFftm<T> {
         Ok(())
     }
 
-    fn check(
+    pub(super) fn check(
         &self,
         operation: &'static str,
         samples: &[usize],
@@ -215,7 +215,7 @@ impl<T: Real> RealFftm<T> {
             .map(drop)
     }
 
-    fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.each.orient(self.shape)[0] * bytes::<T>(self.batch.len, self.batch.bins())
     }
 
@@ -237,105 +237,5 @@ impl<T: Real> RealFftm<T> {
             bytes = self.bytes()
         );
         work();
-    }
-}
-
-/// The two-dimensional Fourier transform of a real matrix: a [`RealFftm`] along one axis, which it
-/// halves, and an [`Fftm`] along the other.
-///
-/// ```
-/// use sigprof::ndarray::Array2;
-/// use sigprof::ops::{Each, RealFft2d};
-///
-/// let fft = RealFft2d::<f32>::new((4, 8), Each::Row);
-/// let mut spectrum = Array2::zeros(fft.spectrum_shape());
-/// fft.forward(&Array2::ones((4, 8)), &mut spectrum)?;
-/// assert_eq!((spectrum.dim(), spectrum[[0, 0]].re), ((4, 5), 32.0));
-///
-/// let mut again = Array2::zeros((4, 8));
-/// fft.with_scale(1.0 / 32.0).inverse(&spectrum, &mut again)?;
-/// assert_eq!(again[[3, 7]], 1.0);
-/// # Ok::<(), sigprof::ops::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct RealFft2d<T> {
-    halving: RealFftm<T>,
-    forward: Fftm<T>,
-    inverse: Fftm<T>,
-}
-
-impl<T: Real> RealFft2d<T> {
-    /// Plans for real matrices of this many rows and columns. The `halved` lines have `N / 2 + 1`
-    /// bins in the spectrum.
-    pub fn new(shape: (usize, usize), halved: Each) -> Self {
-        let halving = RealFftm::new(shape, halved);
-        let across = |direction| Fftm::new(halving.spectrum_shape(), halved.other(), direction);
-        Self {
-            forward: across(Direction::Forward),
-            inverse: across(Direction::Inverse),
-            halving,
-        }
-    }
-
-    /// Multiplies the result of either direction by `scale`, in place of 1.
-    #[must_use]
-    pub fn with_scale(self, scale: T) -> Self {
-        Self {
-            halving: self.halving.with_scale(scale),
-            ..self
-        }
-    }
-
-    /// The rows and columns of the spectrum.
-    pub fn spectrum_shape(&self) -> (usize, usize) {
-        self.halving.spectrum_shape()
-    }
-
-    /// Transforms `samples` into `spectrum`.
-    ///
-    /// # Errors
-    /// If a shape is not the planned one.
-    pub fn forward(
-        &self,
-        samples: &ArrayRef2<T>,
-        spectrum: &mut ArrayRef2<Complex<T>>,
-    ) -> Result<(), Error> {
-        self.halving
-            .check("Fft2d", samples.shape(), spectrum.shape())?;
-        self.record(Direction::Forward, || {
-            self.halving.forward(samples, spectrum)?;
-            self.forward.apply_in_place(spectrum)
-        })
-    }
-
-    /// Transforms `spectrum` into `samples`.
-    ///
-    /// # Errors
-    /// If a shape is not the planned one.
-    pub fn inverse(
-        &self,
-        spectrum: &ArrayRef2<Complex<T>>,
-        samples: &mut ArrayRef2<T>,
-    ) -> Result<(), Error> {
-        self.halving
-            .check("Fft2d", samples.shape(), spectrum.shape())?;
-        self.record(Direction::Inverse, || {
-            scratch::with_matrix(spectrum.dim().into(), |mut halfway| {
-                self.inverse.apply(spectrum, &mut halfway)?;
-                self.halving.inverse(&halfway, samples)
-            })
-        })
-    }
-
-    fn record<R>(&self, direction: Direction, work: impl FnOnce() -> R) -> R {
-        let ([rows, columns], (from, to)) = (self.halving.shape, letters::<T>(direction));
-        scope!(
-            "Fft2d",
-            category = Signal,
-            shape = ("{} {}-{} {}x{}", direction.label(), from, to, rows, columns),
-            ops = nominal_ops(rows * columns) / 2,
-            bytes = self.halving.bytes()
-        );
-        work()
     }
 }

@@ -14,13 +14,13 @@ use crate::kernel::vector::{Split, Vector};
 /// Pairs of outputs made at once. Their twelve running sums nearly fill sixteen registers.
 const PAIRS: usize = 3;
 
-pub struct Direct<T> {
+pub struct DirectButterfly<T> {
     prime: usize,
     /// For each run of pairs of outputs, their factors for each pair of inputs.
     factors: Vec<[Complex<T>; PAIRS]>,
 }
 
-impl<T: Real> Direct<T> {
+impl<T: Real> DirectButterfly<T> {
     pub fn new(prime: usize) -> Self {
         let run = |k| {
             (1..=prime / 2).map(move |j| std::array::from_fn(|i| root(j * (k + i) % prime, prime)))
@@ -32,7 +32,7 @@ impl<T: Real> Direct<T> {
     }
 }
 
-impl<T: Real> LargeButterfly<T> for Direct<T> {
+impl<T: Real> LargeButterfly<T> for DirectButterfly<T> {
     fn spare_slots(&self) -> usize {
         self.prime - 1
     }

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 
 use num_complex::Complex;
 
-use super::direct::Direct;
+use super::direct::DirectButterfly;
 use super::pass::LargeButterfly;
 use super::rader::Rader;
 use crate::scalar::rounded;
@@ -41,7 +41,7 @@ pub struct Pass<T> {
 pub enum Method<T> {
     /// A butterfly, with the powers of `exp(2πi / radix)`.
     Butterfly(Vec<Complex<T>>),
-    Direct(Direct<T>),
+    Direct(DirectButterfly<T>),
     Rader(Box<Rader<T>>),
 }
 
@@ -107,7 +107,7 @@ impl<T: Real> Pass<T> {
         let method = if radix <= LARGEST_BUTTERFLY {
             Method::Butterfly((0..radix).map(|power| root(power, radix)).collect())
         } else if direct_cost(radix) <= rader_cost(radix) {
-            Method::Direct(Direct::new(radix))
+            Method::Direct(DirectButterfly::new(radix))
         } else {
             Method::Rader(Box::new(Rader::new(radix)))
         };

@@ -52,13 +52,13 @@ impl MatrixLayout {
 
 /// A matrix to gather from.
 #[derive(Clone, Copy)]
-pub struct Source<'a, T> {
+pub struct GatherSource<'a, T> {
     pub(super) origin: *const T,
     pub(super) layout: MatrixLayout,
     borrow: PhantomData<&'a T>,
 }
 
-impl<'a, X: Scalar> From<ArrayView2<'a, X>> for Source<'a, X::Real> {
+impl<'a, X: Scalar> From<ArrayView2<'a, X>> for GatherSource<'a, X::Real> {
     fn from(view: ArrayView2<'a, X>) -> Self {
         Self {
             origin: view.as_ptr().cast(),
@@ -68,7 +68,7 @@ impl<'a, X: Scalar> From<ArrayView2<'a, X>> for Source<'a, X::Real> {
     }
 }
 
-impl<T> Source<'_, T> {
+impl<T> GatherSource<'_, T> {
     /// Those of `rows` that exist.
     pub(super) fn slice(self, rows: Range<usize>) -> Self {
         let (layout, offset) = self.layout.slice(rows);
@@ -92,13 +92,13 @@ impl<T> Source<'_, T> {
 }
 
 /// A matrix to scatter to.
-pub struct Target<'a, T> {
+pub struct ScatterTarget<'a, T> {
     pub(super) origin: *mut T,
     pub(super) layout: MatrixLayout,
     borrow: PhantomData<&'a mut T>,
 }
 
-impl<'a, X: Scalar> From<ArrayViewMut2<'a, X>> for Target<'a, X::Real> {
+impl<'a, X: Scalar> From<ArrayViewMut2<'a, X>> for ScatterTarget<'a, X::Real> {
     fn from(mut view: ArrayViewMut2<'a, X>) -> Self {
         Self {
             origin: view.as_mut_ptr().cast(),
@@ -108,19 +108,19 @@ impl<'a, X: Scalar> From<ArrayViewMut2<'a, X>> for Target<'a, X::Real> {
     }
 }
 
-impl<T> Target<'_, T> {
+impl<T> ScatterTarget<'_, T> {
     /// Those of `rows` that exist.
-    pub(super) fn slice(&mut self, rows: Range<usize>) -> Target<'_, T> {
+    pub(super) fn slice(&mut self, rows: Range<usize>) -> ScatterTarget<'_, T> {
         let (layout, offset) = self.layout.slice(rows);
-        Target {
+        ScatterTarget {
             origin: self.origin.wrapping_offset(offset),
             layout,
             borrow: PhantomData,
         }
     }
 
-    pub(super) fn as_source(&self) -> Source<'_, T> {
-        Source {
+    pub(super) fn as_source(&self) -> GatherSource<'_, T> {
+        GatherSource {
             origin: self.origin,
             layout: self.layout,
             borrow: PhantomData,

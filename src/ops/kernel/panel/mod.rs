@@ -15,7 +15,7 @@ mod trip;
 
 use fearless_simd::Simd;
 
-pub use self::matrix::{Source, Target};
+pub use self::matrix::{GatherSource, ScatterTarget};
 pub use self::pointwise::{Factors, Moves, NOWHERE};
 pub use self::trip::RoundTrip;
 use super::cache::Lookahead;
@@ -28,10 +28,17 @@ use super::{InstructionSet, SimdReal, vectorize};
 pub trait PanelKernels<T> {
     /// Puts column `c` of `rows` in slot `slots[c]` of each group, which is `pitch` reals long.
     /// Real rows count each half of a slot as a slot. Lanes with no row repeat the last.
-    fn gather(&self, rows: Source<'_, T>, slots: &[u32], pitch: usize, panel: &mut [T]);
+    fn gather(&self, rows: GatherSource<'_, T>, slots: &[u32], pitch: usize, panel: &mut [T]);
 
     /// The inverse of `gather`, times `scale`. Lanes with no row must repeat the last.
-    fn scatter(&self, panel: &[T], pitch: usize, slots: &[u32], scale: T, rows: Target<'_, T>);
+    fn scatter(
+        &self,
+        panel: &[T],
+        pitch: usize,
+        slots: &[u32],
+        scale: T,
+        rows: ScatterTarget<'_, T>,
+    );
 
     /// Transforms groups that have just the slots of the plan.
     fn transform(&self, plan: &LaneFft<T>, panel: &mut [T], spare: &mut [T], ahead: &mut Lookahead);
@@ -61,7 +68,7 @@ pub trait PanelKernels<T> {
 }
 
 impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> PanelKernels<T> for InstructionSet<S, V> {
-    fn gather(&self, rows: Source<'_, T>, slots: &[u32], pitch: usize, panel: &mut [T]) {
+    fn gather(&self, rows: GatherSource<'_, T>, slots: &[u32], pitch: usize, panel: &mut [T]) {
         if rows.layout.is_complex {
             transfer::gather::<S, V, 2>(self.0, rows, slots, pitch, panel);
         } else {
@@ -69,7 +76,14 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> PanelKernels<T> for Instru
         }
     }
 
-    fn scatter(&self, panel: &[T], pitch: usize, slots: &[u32], scale: T, rows: Target<'_, T>) {
+    fn scatter(
+        &self,
+        panel: &[T],
+        pitch: usize,
+        slots: &[u32],
+        scale: T,
+        rows: ScatterTarget<'_, T>,
+    ) {
         if rows.layout.is_complex {
             transfer::scatter::<S, V, 2>(self.0, panel, pitch, slots, scale, rows);
         } else {

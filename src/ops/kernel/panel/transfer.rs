@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::matrix::{MatrixLayout, Source, Target};
+use super::matrix::{GatherSource, MatrixLayout, ScatterTarget};
 use super::{assert_within, vectors, vectors_mut};
 use crate::kernel::cache::prefetch;
 use crate::kernel::vector::{MAX_LANES, Vector, member, transpose, unzip, zip};
@@ -15,7 +15,7 @@ const COLUMNS_AHEAD: isize = 12;
 
 pub fn gather<S: Simd, V: Vector<S>, const P: usize>(
     simd: S,
-    rows: Source<'_, V::Element>,
+    rows: GatherSource<'_, V::Element>,
     slots: &[u32],
     pitch: usize,
     panel: &mut [V::Element],
@@ -96,7 +96,7 @@ pub fn scatter<S: Simd, V: Vector<S>, const P: usize>(
     pitch: usize,
     slots: &[u32],
     scale: V::Element,
-    rows: Target<'_, V::Element>,
+    rows: ScatterTarget<'_, V::Element>,
 ) {
     let (origin, route) = (rows.origin, Route::of::<S, V, P>(rows.layout, slots));
     let pitch = pitch / (P * V::LEN);

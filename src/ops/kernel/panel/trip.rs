@@ -1,6 +1,6 @@
 //! Takes a matrix through panels, a block of rows at a time, for an operation of one step.
 
-use super::matrix::{Source, Target};
+use super::matrix::{GatherSource, ScatterTarget};
 use crate::kernel::Kernels;
 use crate::kernel::cache::{FIRST_LEVEL_BYTES, Lookahead, SECOND_LEVEL_BYTES};
 use crate::{Real, scratch};
@@ -28,8 +28,8 @@ impl<T: Real> RoundTrip<'_, T> {
     pub fn run(
         &self,
         kernels: &dyn Kernels<T>,
-        input: Option<Source<'_, T>>,
-        mut out: Target<'_, T>,
+        input: Option<GatherSource<'_, T>>,
+        mut out: ScatterTarget<'_, T>,
         mut work: impl FnMut(usize, &mut [T], &mut [T], &mut Lookahead),
     ) {
         let (lanes, count) = (kernels.lanes(), out.layout.rows);

@@ -1,17 +1,18 @@
 //! The steps that a chain can have, and the checks on their arguments.
 
+mod complex;
+
 use std::fmt;
 use std::ops::Range;
 
 use ndarray::{ArrayRef1, ArrayRef2};
-use num_complex::Complex;
 
 use super::Chain;
 use super::block::Loader;
 use super::event::StepKind;
 use super::planner::Planner;
 use crate::error::Basis;
-use crate::{Direction, Each, Error, Factor, Real, Regrid, Scalar};
+use crate::{Each, Error, Factor, Scalar};
 
 /// Slots are numbered in 32 bits, and so are their halves.
 const MAX_LEN: usize = 1 << 30;
@@ -140,6 +141,19 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
 
     /// Books the steps that follow under a scope of this name, up to the next such call. The load
     /// goes with the first step, and the store with the last.
+    ///
+    /// ```
+    /// use sigprof::ndarray::array;
+    /// use sigprof::ops::{Chain, Each};
+    ///
+    /// let (gains, mut data) = (array![[2.0, 3.0]], array![[1.0, 10.0]]);
+    /// let chain = Chain::<f32>::along(Each::Row, (1, 2)).scope("calibrate").vmul(&gains).plan()?;
+    /// let (result, profile) = sigprof::Config::new().capture(|| chain.apply_in_place(&mut data))?;
+    /// result?;
+    /// assert_eq!(data, array![[2.0, 30.0]]);
+    /// assert_eq!(profile.row("calibrate").unwrap().calls(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn scope(mut self, name: &'static str) -> Self {
         if let Ok(planner) = &mut self.planner {
             planner.begin_scope(name);
@@ -186,52 +200,6 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
             self.planner = Err(error);
         }
         self
-    }
-}
-
-impl<I, T: Real> ChainBuilder<I, Complex<T>> {
-    /// Transforms each line, as [`Fftm`](crate::Fftm) does.
-    pub fn fft(self, direction: Direction) -> Self {
-        self.scaled_fft(direction, T::one())
-    }
-
-    /// Transforms each line, and multiplies the result by `scale`.
-    pub fn scaled_fft(self, direction: Direction, scale: T) -> Self {
-        self.step(|planner| {
-            planner.fft(direction, scale);
-            Ok(())
-        })
-    }
-
-    /// Spreads each line onto a grid of so many `cells`, as [`Regrid`] does. `positions` has the
-    /// shape of the matrix.
-    pub fn regrid(self, positions: &ArrayRef2<f64>, cells: usize) -> Self {
-        self.step(|planner| {
-            let shape = planner.program.shape(planner.len());
-            Basis::new("Regrid", "a matrix", &shape).matches("positions", positions.shape())?;
-            check_len("Regrid", cells)?;
-            let regrid = Regrid::new(positions, planner.program.each, cells)?;
-            planner.regrid(regrid.spreading, cells);
-            Ok(())
-        })
-    }
-
-    /// Takes the magnitude of each element, as [`mag`](crate::mag) does. The lines become real.
-    pub fn mag(self) -> ChainBuilder<I, T> {
-        self.magnitude(false)
-    }
-
-    /// Takes the squared magnitude, as [`magsq`](crate::magsq) does. The lines become real.
-    pub fn magsq(self) -> ChainBuilder<I, T> {
-        self.magnitude(true)
-    }
-
-    fn magnitude(self, is_squared: bool) -> ChainBuilder<I, T> {
-        ChainBuilder {
-            loader: self.loader,
-            planner: self.planner.map(|planner| planner.magnitude(is_squared)),
-            steps: self.steps + 1,
-        }
     }
 }
 

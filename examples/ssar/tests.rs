@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use clap::Parser;
 use sigprof::Config;
@@ -48,6 +49,9 @@ fn run_on(folder: &Path, output: &str, flags: &[&str]) -> Result<Vec<u8>, String
         output.to_str().unwrap(),
     ];
     let options = Options::parse_from(args.iter().chain(flags));
+    // A process has one session at a time, and tests run side by side.
+    static SESSION: Mutex<()> = Mutex::new(());
+    let _turn = SESSION.lock();
     run(&options, Config::new()).map_err(|error| format!("{error:#}"))?;
     Ok(fs::read(output).unwrap())
 }

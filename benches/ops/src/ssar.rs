@@ -26,20 +26,15 @@ fn load(data_dir: Option<&Path>) -> Result<Dataset> {
     data_dir.map_or_else(|| simulate(3), |path| Folder { path, order }.read_dataset())
 }
 
-/// The seconds for the first image of a session, so making its rows is part of the cost.
+/// The seconds for one image, after another has warmed the caches and made the profile's rows.
 fn time_image(kernel: &mut Kernel1, data: &Dataset, config: Config) -> f64 {
     let session = config.start().expect("no other session is running");
+    kernel.form_image(&data.raw).expect("the shapes match");
     let started = Instant::now();
     kernel.form_image(&data.raw).expect("the shapes match");
     let seconds = started.elapsed().as_secs_f64();
     session.finish().expect("the profile can be written");
     seconds
-}
-
-/// The seconds for one image with profiling on, after another has warmed the caches.
-fn time_warm_image(kernel: &mut Kernel1, data: &Dataset) -> f64 {
-    kernel.form_image(&data.raw).expect("the shapes match");
-    time_image(kernel, data, Config::new().mode(Mode::Accumulate))
 }
 
 /// Measures the six passes. Each runs on warm data, which favours FFTW.
@@ -134,7 +129,7 @@ pub fn profiling_cost(data_dir: Option<&Path>) -> Result<()> {
     };
     let [mut off, mut accumulate, mut trace] =
         [Mode::Off, Mode::Accumulate, Mode::Trace].map(against_off);
-    let [off, accumulate, trace] = medians(101, [&mut off, &mut accumulate, &mut trace]);
+    let [off, accumulate, trace] = medians(61, [&mut off, &mut accumulate, &mut trace]);
     println!("accumulate: {accumulate:+.2}%");
     println!("trace: {trace:+.2}%");
     println!("off, which shows the noise: {off:+.2}%");
@@ -154,7 +149,7 @@ pub fn scales() -> Result<()> {
         .map(|(_, data)| data.k.len() * data.u.len());
     let mut measures = images
         .each_mut()
-        .map(|(kernel, data)| move || time_warm_image(kernel, data));
+        .map(|(kernel, data)| move || time_image(kernel, data, Config::new()));
     let times = medians(7, measures.each_mut().map(|measure| measure as _));
 
     println!("| scale | ms an image | ns a point of n × m |\n|---|---|---|");

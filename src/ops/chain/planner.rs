@@ -12,6 +12,7 @@ use num_traits::One;
 use super::block::{self, Block};
 use super::event::{StepEvent, StepKind};
 use super::program::{BLOCK_BYTES, ChainProgram, ChainStep, StepWork};
+use crate::fft::suits_lanes;
 use crate::kernel::Moves;
 use crate::{Each, Scalar};
 
@@ -57,7 +58,8 @@ impl<X: Scalar> Planner<X> {
         let mut event = planner.event(kind, 0);
         event.bytes = len * (input_size + size_of::<X>());
         planner.push(event, Moves::default(), StepWork::Load);
-        if X::IS_COMPLEX && len > 0 && planner.can_fill_lanes() && planner.group_fits_cache() {
+        let will_suit = planner.group_fits_cache() || (suits_lanes(len) && !len.is_power_of_two());
+        if X::IS_COMPLEX && len > 0 && planner.can_fill_lanes() && will_suit {
             planner.put_in_lanes();
         }
         planner

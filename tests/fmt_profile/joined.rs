@@ -70,6 +70,24 @@ fn a_trace_is_found_among_a_programs_own_output() {
 }
 
 #[test]
+fn stacks_before_a_profile_are_a_run_but_numbered_lines_are_the_programs_output() {
+    for profile in [ACCUMULATE, CHROME] {
+        let joined = json(format!("frame;x 5000\n{profile}"), &[]);
+        assert_eq!(joined.table("path total_s")[0], "frame 105");
+        for end in ["", "done\n"] {
+            let log = "pulse 17\n".repeat(10_000) + end + profile;
+            assert_eq!(json(log, &[]).silent().tree(), json(profile, &[]).tree());
+        }
+    }
+}
+
+#[test]
+fn a_column_is_found_although_its_name_has_a_no_break_space() {
+    let pasted = ACCUMULATE.replace("min ticks", "min\u{a0}ticks");
+    assert_eq!(json(pasted, &[]).text(), json(ACCUMULATE, &[]).text());
+}
+
+#[test]
 fn a_fault_in_a_later_profile_has_its_line_in_the_whole_file() {
     let broken = "{\"traceEvents\":[\n{\"ph\":\"X\" \"ts\":1}]}";
     let line = CHROME.lines().count() + TRACE.lines().count() + 2;

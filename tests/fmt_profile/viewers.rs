@@ -20,6 +20,23 @@ fn of_equal_extents_the_outer_is_written_first() {
 }
 
 #[test]
+fn a_call_of_no_length_leaves_the_track_only_if_it_touches_another() {
+    let trace = spans(&[
+        ("a", 0, 9),
+        ("inside", 3, 0),
+        ("first", 5, 0),
+        ("b", 5, 1),
+        ("last", 9, 0),
+    ]);
+    let mut events = events_of(&trace, "X");
+    events.retain(|event| event["tid"] != 1);
+    assert_eq!(
+        Vec::from_iter(events.iter().map(|it| &it["name"])),
+        ["first", "last"]
+    );
+}
+
+#[test]
 fn events_of_one_track_nest_in_doubles_and_all_come_back_to_their_thread() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..10 {

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use foldhash::HashSet;
+use sigprof_core::Profile;
 use sigprof_core::format::escape;
 use sigprof_core::model::Header;
 
-use super::fault::{Fault, ReadResult};
+use super::fault::{Fault, Kind, ReadResult};
 use super::input::TextInput;
 use super::lines::for_each_line;
-use super::{CHUNK, Provenance};
-use crate::calls::{CallStream, NANOSECONDS_PER_SECOND, ProfileBuilder};
+use super::{CHUNK, Provenance, joined};
+use crate::calls::{CallStream, NANOSECONDS_PER_SECOND, Names, ProfileBuilder, TextId};
 
 /// A zero-width space, which follows a name such as `Fft 1024`. Flame graph tools take a line that
 /// ends in two numbers for a comparison of two profiles.
@@ -31,6 +32,10 @@ pub enum CountColumns {
 
 /// The format has no header, so the lines at the `start` must fit it.
 pub fn recognise(start: &[u8], provenance: Provenance) -> Option<CountColumns> {
+    let mut line_starts =
+        std::iter::once(0).chain(memchr::memchr_iter(b'\n', start).map(|at| at + 1));
+    let next_profile = line_starts.find(|&at| joined::begins_profile(&start[at..]));
+    let start = &start[..next_profile.unwrap_or(start.len())];
     let is_whole = start.len() < CHUNK;
     let end = memchr::memrchr(b'\n', start).filter(|_| !is_whole);
     let text = String::from_utf8_lossy(&start[..end.unwrap_or(start.len())]);
@@ -46,7 +51,7 @@ pub fn recognise(start: &[u8], provenance: Provenance) -> Option<CountColumns> {
         deep_stacks > 0 || (is_named && stacks.iter().any(|stack| !stack.is_empty()))
     } else {
         // Reading it then names the line that does not fit.
-        is_named && deep_stacks * 2 > lines.len()
+        is_named && next_profile.is_none() && deep_stacks * 2 > lines.len()
     };
     // A comparison has each stack once, unlike a file of names such as `frame 1` and `frame 2`.
     let mut seen = HashSet::default();
@@ -84,13 +89,12 @@ pub fn read(
     period: Option<Duration>,
     stream: &mut CallStream<'_>,
 ) -> ReadResult<()> {
-    stream.check_totals_will_do()?;
     let mut rows = ProfileBuilder::default();
     let mut self_times = Vec::<u128>::new();
     let nanoseconds = period.map_or(1, |period| period.as_nanos());
-    for_each_line(
+    let result = for_each_line(
         input,
-        |_| Ok(false),
+        |input| Ok(joined::begins_profile(input.peek(joined::LOOK_AHEAD)?)),
         |line| {
             let text = line.text.trim_start_matches([' ', '\t', '\u{feff}']);
             if text.is_empty() || is_comment(text) {
@@ -113,7 +117,16 @@ pub fn read(
             self_times[row] = self_times[row].saturating_add(count.saturating_mul(nanoseconds));
             Ok(())
         },
-    )?;
+    );
+    let has_more = result.is_err() || !input.peek(1)?.is_empty();
+    if has_more && (0..rows.len()).all(|row| rows.parent(row).is_none()) {
+        // Lines such as `pulse 17` were the program's own output, if a profile follows them.
+        return match (joined::read(input, stream), result) {
+            (Err(fault), Err(first)) if fault.kind() == Kind::Foreign => Err(first),
+            (result, _) => result,
+        };
+    }
+    result?;
     if columns == CountColumns::Two {
         (stream.warnings).say("each stack has two counts, as in a comparison; showing the second");
     }
@@ -123,6 +136,16 @@ pub fn read(
              (if they are samples, give their period)",
         );
     }
+    let profile = into_profile(rows, self_times, &stream.names);
+    stream.run_of_totals(profile)?;
+    if has_more {
+        joined::read(input, stream)
+    } else {
+        Ok(())
+    }
+}
+
+fn into_profile(mut rows: ProfileBuilder<TextId>, self_times: Vec<u128>, names: &Names) -> Profile {
     let tick = tick_for(&self_times);
     for (row, time) in self_times.into_iter().enumerate() {
         let ticks = time.saturating_add(tick / 2) / tick;
@@ -130,8 +153,7 @@ pub fn read(
     }
     rows.derive_totals(|_, _| true);
     let header = Header::nested_at(NANOSECONDS_PER_SECOND * (PARTS / tick) as u64);
-    let profile = rows.finish(header, |&name| stream.names.label(name.into()));
-    Ok(stream.run_of_totals(profile)?)
+    rows.finish(header, |&name| names.label(name.into()))
 }
 
 /// A nanosecond in [`PARTS`], or less where rounding to that would show in the rows' shares.

@@ -5,12 +5,12 @@ use std::io;
 use super::fault::{Fault, Kind, Place, ReadResult};
 use super::input::TextInput;
 use super::lines::for_each_line;
-use super::text::{NO_TIMES, TextProfiles};
+use super::text::{self, NO_TIMES, TextProfiles};
 use super::{EXPECTED, chrome};
 use crate::calls::CallStream;
 
 /// How far into a line, and those after it, to look for the signs of a trace.
-const LOOK_AHEAD: usize = 4096;
+pub const LOOK_AHEAD: usize = 4096;
 
 pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
     let runs_before = stream.runs.len();
@@ -31,22 +31,30 @@ pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResul
 /// The same for a text that begins with JSON.
 pub fn read_from_json(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
     chrome::read(input, stream)?;
+    let mut first_left_out = None;
     while input.skip_blank()? {
         let (runs_before, line) = (stream.runs.len(), input.lines_read + 1);
-        let has_left_out = if chrome::recognises(input.peek(LOOK_AHEAD)?) {
-            match chrome::read(input, stream) {
-                Err(fault) if fault.kind() == Kind::Unusable => return Err(fault),
-                result => result.is_err(),
-            }
-        } else {
-            read_lines(&mut TextProfiles::default(), input, stream)?;
-            stream.runs.len() == runs_before
-        };
-        if has_left_out {
-            (stream.warnings).say_at(line, "text after the end of the JSON is left out");
+        // Straight after a trace, any JSON is likely to be another, whatever its first key.
+        let is_trace = is_at_trace(input)?;
+        let is_json = is_trace || chrome::recognises(input.peek(LOOK_AHEAD)?);
+        match is_json.then(|| chrome::read(input, stream)) {
+            Some(Err(fault)) if is_trace => return Err(fault),
+            Some(Ok(())) => continue,
+            _ => read_lines(&mut TextProfiles::default(), input, stream)?,
+        }
+        if is_json || stream.runs.len() == runs_before {
+            first_left_out.get_or_insert(line);
         }
     }
+    if let Some(line) = first_left_out {
+        (stream.warnings).say_at(line, "text after the end of the JSON is left out");
+    }
     Ok(())
+}
+
+/// Whether `start` is that of a profile in lines or in JSON.
+pub fn begins_profile(start: &[u8]) -> bool {
+    text::begins_profile(start) || chrome::begins_trace(&start[..start.len().min(LOOK_AHEAD)])
 }
 
 /// Reads up to the next JSON trace.

@@ -97,12 +97,10 @@ fn read_unzipped(
     let text = &mut start.chain(text);
     let input = &mut TextInput::new(text);
     let start = input.peek(CHUNK)?;
-    if text::has_header(start) {
-        joined::read(input, stream)
-    } else if chrome::recognises(start) {
+    if chrome::recognises(start) && !text::has_header(start) {
         joined::read_from_json(input, stream)
-    } else if let Some(counts) = folded::recognise(start, provenance) {
-        folded::read(input, counts, options.period, stream)
+    } else if let Some(columns) = folded::recognise(start, provenance) {
+        folded::read(input, columns, options.period, stream)
     } else {
         // A profile on standard output can follow any amount of the program's own text.
         joined::read(input, stream)

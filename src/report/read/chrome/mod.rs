@@ -32,7 +32,7 @@ use crate::calls::{CallStream, Irregular, NANOSECONDS_PER_SECOND};
 
 /// A first key that only traces have, or an array whose first object has a phase.
 static TRACE_START: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?x-u) ^ \{ \s* "(traceEvents|sigprof|displayTimeUnit|otherData)"
+    let pattern = r#"(?x-u) ^ \{ \s* "(traceEvents|sigprof|displayTimeUnit|otherData|schemaVersion)"
                           | ^ \[ \s* \{ ([^{}] | \{ [^{}]* \})* "ph" \s* :"#;
     Regex::new(pattern).expect("the pattern is valid")
 });

@@ -9,8 +9,8 @@ use crate::read::fault::{Fault, ReadResult, quoted};
 
 const MAX_COLUMNS: usize = 1024;
 
-const FORMAT_LINE: &str = "# format: sigprof ";
-const MODE_LINE: &str = "# mode: pm_";
+pub const FORMAT_LINE: &str = "# format: sigprof ";
+pub const MODE_LINE: &str = "# mode: pm_";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -85,7 +85,9 @@ impl Head {
                     let cause = format!("there are more columns than the limit of {MAX_COLUMNS}");
                     return Err(Fault::unusable(cause));
                 }
-                self.columns = line.split(':').map(|name| name.trim().into()).collect();
+                // Text that was pasted from a web page has no-break spaces.
+                let name = |name: &str| name.trim().replace('\u{a0}', " ");
+                self.columns = line.split(':').map(name).collect();
             }
             "mode" if value.starts_with("pm_") => self.mode = Some(mode(value)?),
             "clocks_per_sec" if !self.has_rate() => self.header.ticks_per_second = rate(value)?,

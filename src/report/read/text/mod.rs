@@ -30,6 +30,12 @@ pub fn has_header(start: &[u8]) -> bool {
     start.starts_with(b"# mode: pm_") || memmem::find(start, b"\n# mode: pm_").is_some()
 }
 
+pub fn begins_profile(start: &[u8]) -> bool {
+    [head::FORMAT_LINE, head::MODE_LINE]
+        .iter()
+        .any(|line| start.starts_with(line.as_bytes()))
+}
+
 /// Is given every line that is no part of a JSON trace.
 #[derive(Default)]
 pub struct TextProfiles {

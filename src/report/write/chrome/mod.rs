@@ -1,5 +1,6 @@
 //! Writes any trace as Chrome trace-event JSON, with its exact totals after the events.
 
+mod events;
 mod placement;
 
 use std::cmp::Reverse;
@@ -7,13 +8,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use foldhash::HashMap;
-use sigprof_core::format::chrome::{self, Activity, Event, Track};
+use sigprof_core::format::chrome::{self, Event, Track};
 
-use self::placement::place;
+use self::events::{call_event, extent, merged};
+use self::placement::{SideTrack, place};
 use super::{Format, Writer};
 use crate::Options;
 use crate::analyze::{Findings, Kept, Plan, TimedCall, TimedFlow};
-use crate::calls::{Ending, LabelId, Run, TextId, ThreadId, Visit};
+use crate::calls::{Run, TextId, ThreadId, Visit};
 
 impl Format {
     /// Trace-event JSON for Perfetto and speedscope, which can be read again. It needs a trace.
@@ -85,13 +87,14 @@ struct ChromeFile<'a> {
 impl ChromeFile<'_> {
     fn thread(&mut self, id: ThreadId, calls: &[TimedCall], visits: &[&Visit]) -> io::Result<()> {
         let (home, findings) = (self.track(id), self.findings);
-        let name = format!("{}, overlapping", findings.names[findings.names[id].name]);
+        let name = &findings.names[findings.names[id].name];
         let events = || merged(calls, visits, findings);
-        let mut side_tids = Vec::new();
+        let mut side_tids = HashMap::default();
+        let extents = events().map(|it| it.duration_ns.map(|_| extent(&it)));
         // Each is written as it ends, as the recorder and clang do, except that of two with equal
         // extents the outer comes first.
         let mut open: Vec<Event<'_>> = Vec::new();
-        for (mut event, placement) in events().zip(place(events().map(|it| extent(&it)))) {
+        for (mut event, placement) in events().zip(place(extents)) {
             (event.track, event.exact_end) = (home, placement.shares_its_end);
             let (start, end) = extent(&event);
             let is_due =
@@ -103,16 +106,19 @@ impl ChromeFile<'_> {
                 open.push(event);
                 continue;
             };
-            if side as usize == side_tids.len() {
+            event.track.tid = *side_tids.entry(side).or_insert_with(|| {
                 self.last_tid += 1;
-                side_tids.push(self.last_tid);
+                let name = match side {
+                    SideTrack::Overlapping(_) => format!("{name}, overlapping"),
+                    SideTrack::Empty => format!("{name}, calls of no length"),
+                };
                 let track = Track {
                     tid: self.last_tid,
                     ..home
                 };
                 chrome::side_track(&mut self.buffer, track, home.tid, &name);
-            }
-            event.track.tid = side_tids[side as usize];
+                track.tid
+            });
             self.event(&event)?;
         }
         open.iter().rev().try_for_each(|event| self.event(event))
@@ -171,67 +177,10 @@ impl ChromeFile<'_> {
     }
 }
 
-/// A thread's events, each before those inside it.
-fn merged<'a>(
-    calls: &'a [TimedCall],
-    visits: &'a [&Visit],
-    findings: &'a Findings,
-) -> impl Iterator<Item = Event<'a>> {
-    let (mut calls, mut visits) = (calls.iter().peekable(), visits.iter().peekable());
-    std::iter::from_fn(move || {
-        let next_call = calls.peek().map(|call| (call.start, Reverse(call.end())));
-        let is_next =
-            |it: &&&Visit| next_call.is_none_or(|call| (it.start, Reverse(it.end)) <= call);
-        let Some(visit) = visits.next_if(is_next) else {
-            return calls.next().map(|call| call_event(call, findings));
-        };
-        let mut event = labelled(
-            visit.label,
-            visit.start,
-            Some(visit.end - visit.start),
-            findings,
-        );
-        event.activity = Activity::Visit;
-        Some(event)
-    })
-}
-
-fn extent(event: &Event<'_>) -> (u64, u64) {
-    (
-        event.start_ns,
-        event
-            .start_ns
-            .saturating_add(event.duration_ns.unwrap_or(0)),
-    )
-}
-
 fn process_name(run: &Run, process: &str) -> String {
     let known = [process, &run.header.program]
         .into_iter()
         .find(|name| !name.is_empty());
     let name = known.unwrap_or(&run.file);
     (run.header.rank).map_or_else(|| name.into(), |rank| format!("{name}, rank {rank}"))
-}
-
-fn call_event<'a>(call: &TimedCall, findings: &'a Findings) -> Event<'a> {
-    let duration = (call.ending != Ending::Instant).then_some(call.duration);
-    let mut event = labelled(call.label, call.start, duration, findings);
-    event.detail = &findings.names[call.detail];
-    event.counts = findings.timeline.counts(call);
-    event.open = call.ending == Ending::Open;
-    if call.is_wait {
-        event.activity = Activity::Wait;
-    }
-    event
-}
-
-fn labelled(label: LabelId, start: u64, duration: Option<u64>, findings: &Findings) -> Event<'_> {
-    let mut event = Event::new(
-        Track::default(),
-        &findings.names[label.name],
-        start,
-        duration,
-    );
-    event.shape = &findings.names[label.shape];
-    event
 }

@@ -15,6 +15,11 @@ pub fn amplify(samples: &mut [f32], gain: f32, name: &str) {
     sigprof::scope!("gain", detail = move || gain.to_string());
     sigprof::instant!("start", detail = || gain.to_string());
     sigprof::Context::current().run(|| ());
+    sigprof::scope!("frame", items = 4, budget = std::time::Duration::from_millis(64));
+    sigprof::gauge!("gain", gain);
+    sigprof::Flow::begin("flow").detail(move || gain.to_string()).run(|| ());
+    sigprof::Context::while_waiting(|| drop(sigprof::Context::current().enter()));
+    sigprof::Scope::named(name).enter().add_ops(1);
     let _phase = sigprof::Section::begin("phase");
     samples.iter_mut().for_each(|sample| *sample *= gain);
 }

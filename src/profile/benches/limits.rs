@@ -81,7 +81,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!(
         "{:<30}{:>10}{:>10}{:>12}{:>10}{:>9}{:>15}",
-        "", "booked", "dropped", "not traced", "peak", "time", "slowest scope"
+        "", "booked", "dropped", "not traced", "peak", "time", "slowest 32"
     );
     for case in &CASES {
         let status = Command::new("sh")
@@ -148,12 +148,9 @@ fn recursion(depth: u64) {
 }
 
 fn names(count: u64) {
-    for number in 0..count {
-        let name = format!("target {number}");
-        watch(|| {
-            scope!(name);
-        });
-    }
+    watch(count, |number| {
+        scope!(format!("target {number}"));
+    });
 }
 
 fn repeated_names(count: u64) {
@@ -161,19 +158,20 @@ fn repeated_names(count: u64) {
 }
 
 fn shapes(count: u64) {
-    for call in 0..count {
-        watch(|| {
-            scope!("vmul", shape = ("C,C {}", call % 20_000));
-        });
-    }
+    watch(count, |call| {
+        scope!("vmul", shape = ("C,C {}", call % 20_000));
+    });
 }
 
-/// Notes how long `scope` kept its thread on a core. A clock on the wall would also count the time
-/// that other programs got.
-fn watch(scope: impl FnOnce()) {
-    let start = thread_nanoseconds();
-    scope();
-    SLOWEST_NS.fetch_max(thread_nanoseconds() - start, Ordering::Relaxed);
+/// Notes the longest that any 32 calls in a row kept their thread on a core, which no one call can
+/// exceed. A clock on the wall would also count the time that other programs got.
+fn watch(count: u64, call: impl Fn(u64)) {
+    let mut start = thread_nanoseconds();
+    for first in (0..count).step_by(32) {
+        (first..count.min(first + 32)).for_each(&call);
+        let end = thread_nanoseconds();
+        SLOWEST_NS.fetch_max(end - std::mem::replace(&mut start, end), Ordering::Relaxed);
+    }
 }
 
 #[cfg(unix)]

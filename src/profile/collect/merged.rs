@@ -14,8 +14,9 @@ pub type MergedId = u32;
 pub const ROOT: MergedId = 0;
 
 pub struct MergedRows {
-    /// Each with its parent. The first thread's row stands for all, to save a copy of its label.
-    rows: Vec<(MergedId, Arc<ThreadRow>)>,
+    /// The first thread's row stands for all, to save a copy of its label.
+    rows: Vec<Arc<ThreadRow>>,
+    parents: Vec<MergedId>,
     index: HashTable<MergedId>,
     hasher: DefaultHashBuilder,
 }
@@ -23,7 +24,8 @@ pub struct MergedRows {
 impl MergedRows {
     pub fn new() -> Self {
         Self {
-            rows: vec![(ROOT, ThreadRow::root())],
+            rows: vec![ThreadRow::root()],
+            parents: vec![ROOT],
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
         }
@@ -31,33 +33,41 @@ impl MergedRows {
 
     pub fn add(&mut self, parent: MergedId, row: &Arc<ThreadRow>) -> MergedId {
         let key_of = |id: &MergedId| -> (MergedId, &Label) {
-            let (parent, row) = &self.rows[*id as usize];
-            (*parent, &row.label)
+            (self.parents[*id as usize], &self.rows[*id as usize].label)
         };
         let key = (parent, &row.label);
         let next = self.rows.len() as MergedId;
         let hash = |key| self.hasher.hash_one(key);
+        for id in self.index.len() as MergedId + 1..next {
+            (self.index).insert_unique(hash(key_of(&id)), id, |id| hash(key_of(id)));
+        }
         let entry = self
             .index
             .entry(hash(key), |id| key_of(id) == key, |id| hash(key_of(id)));
         let id = *entry.or_insert(next).get();
         if id == next {
-            self.rows.push((parent, row.clone()));
+            self.rows.push(row.clone());
+            self.parents.push(parent);
         }
         id
     }
 
+    /// Frees the index, which the next [`Self::add`] would have to build again.
+    pub fn shrink(&mut self) {
+        self.index = HashTable::new();
+    }
+
     pub fn parent(&self, id: MergedId) -> MergedId {
-        self.rows[id as usize].0
+        self.parents[id as usize]
     }
 
     pub fn label(&self, id: MergedId) -> &Label {
-        &self.rows[id as usize].1.label
+        &self.rows[id as usize].label
     }
 
     /// Empty nodes in depth-first order, siblings as first called, and each row's place among them.
     pub fn depth_first(&self) -> (Vec<Node>, Vec<u32>) {
-        let below_root = || self.rows.iter().enumerate().skip(1);
+        let below_root = || self.parents.iter().zip(&self.rows).enumerate().skip(1);
         let mut subtree_sizes = vec![1; self.rows.len()];
         for (id, (parent, _)) in below_root().rev() {
             subtree_sizes[*parent as usize] += subtree_sizes[id];

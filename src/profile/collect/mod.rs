@@ -56,6 +56,9 @@ impl Collector {
     pub fn snapshot(&mut self, now: u64) -> Profile {
         self.receive();
         self.find_hosts();
+        if self.recording.has_ended() {
+            self.merged.shrink();
+        }
         let mut header = self.header.clone();
         header.run_ticks = Some(now.saturating_sub(self.since));
         header.reset_ticks = (self.since > self.began).then(|| self.since - self.began);
@@ -93,10 +96,11 @@ impl Collector {
                     });
                     thread.rows.push(row);
                 }
-                ToCollector::LateCall(id, row, call) => {
+                ToCollector::LateCall(id, late) => {
+                    let (row, call) = *late;
                     let extras = self.threads[&id].rows[row as usize].extras_if_any();
                     if let Some(extras) = extras.filter(|_| call.start + call.ticks >= self.since) {
-                        extras.worst_calls.keep(*call);
+                        extras.worst_calls.keep(call);
                     }
                 }
             }

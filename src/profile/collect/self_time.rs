@@ -11,7 +11,7 @@
 //! It is taken to be as long as the busiest guest worked, which needs no shared counter.
 
 use super::figures::RowFigures;
-use super::thread_view::{ThreadView, TimeSpent};
+use super::thread_view::{RowTicks, ThreadView, TimeSpent};
 use crate::record::row::RowKind;
 
 /// One row on one thread.
@@ -31,22 +31,25 @@ pub fn of_thread(
     run: u64,
     mut take: impl FnMut(OwnTime),
 ) -> TimeSpent {
-    let fitted = thread.fitted_ticks(now, run);
-    let mut children = vec![(0_u64, 0_u64); fitted.len()];
+    let mut fitted = thread.fitted_ticks(now, run);
     let mut spent = TimeSpent::default();
     for (id, row) in thread.rows.iter().enumerate().skip(1).rev() {
         let mut figures = thread.read(id, now);
-        figures.ticks = fitted[id];
-        let (children_ticks, waits) = children[id];
+        let RowTicks {
+            own,
+            children,
+            waits,
+        } = fitted[id];
+        figures.ticks = own;
         let self_ticks = if cfg!(feature = "nested-event-names") {
-            let siblings = &mut children[row.parent as usize];
-            siblings.0 += figures.ticks + figures.inner_ticks;
-            siblings.1 += if row.kind == RowKind::Wait {
+            let siblings = &mut fitted[row.parent as usize];
+            siblings.children += figures.ticks + figures.inner_ticks;
+            siblings.waits += if row.kind == RowKind::Wait {
                 figures.ticks
             } else {
                 0
             };
-            unexplained(&mut figures, row.kind, children_ticks)
+            unexplained(&mut figures, row.kind, children)
         } else {
             figures.ticks + figures.flow_ticks.saturating_sub(figures.queued())
         };
@@ -65,8 +68,8 @@ pub fn of_thread(
     }
     if cfg!(not(feature = "nested-event-names")) {
         // Rows overlap, but the root has the time in which any was open.
-        spent.waiting = spent.waiting.min(fitted[0]);
-        spent.busy = fitted[0] - spent.waiting;
+        spent.waiting = spent.waiting.min(fitted[0].own);
+        spent.busy = fitted[0].own - spent.waiting;
     }
     spent
 }

@@ -29,6 +29,16 @@ pub struct TimeSpent {
     pub has_calls_at_top_level: bool,
 }
 
+/// One row's time on one thread, beside that of its children. These are one table, and not three, since
+/// an allocator returns a large block to the system and keeps smaller ones.
+#[derive(Clone, Copy, Default)]
+pub struct RowTicks {
+    pub own: u64,
+    pub children: u64,
+    /// Of the children that say that they wait.
+    pub waits: u64,
+}
+
 impl ThreadView {
     pub fn new(summary: Arc<ThreadSummary>) -> Self {
         Self {
@@ -64,26 +74,24 @@ impl ThreadView {
     /// Each row's time since the reset, which was `run` ticks before `now`.
     ///
     /// The thread goes on while its rows are read, here and at a reset, so a row's time may reach a
-    /// little past its parent's. It is cut to fit.
-    pub fn fitted_ticks(&self, now: u64, run: u64) -> Vec<u64> {
-        let (mut fitted, mut room) = (vec![0; self.rows.len()], vec![run; self.rows.len()]);
+    /// little past its parent's. It is cut to fit. The children's times are left at zero.
+    pub fn fitted_ticks(&self, now: u64, run: u64) -> Vec<RowTicks> {
+        let mut fitted = vec![RowTicks::default(); self.rows.len()];
         for (id, row) in self.rows.iter().enumerate() {
             let earlier = self.at_reset.get(id).map_or(0, |earlier| earlier.ticks);
-            let ticks = row.counters.read(now).ticks.saturating_sub(earlier);
+            let mut ticks = (row.counters.read(now).ticks.saturating_sub(earlier)).min(run);
             let parent = row.parent as usize;
             let extras = self.rows[parent].extras_if_any();
-            if id == 0 || extras.is_some_and(|extras| extras.has_loose_children()) {
-                fitted[id] = ticks.min(run);
-            } else {
-                fitted[id] = ticks.min(room[parent]);
+            if id > 0 && !extras.is_some_and(|extras| extras.has_loose_children()) {
+                let room = if parent == 0 { run } else { fitted[parent].own };
+                ticks = ticks.min(room - fitted[parent].children);
                 let siblings_may_overlap = cfg!(not(feature = "nested-event-names"))
                     || extras.is_some_and(|it| it.inner_open.get() | it.inner_ticks.get() != 0);
-                room[parent] -= if siblings_may_overlap { 0 } else { fitted[id] };
+                fitted[parent].children += if siblings_may_overlap { 0 } else { ticks };
             }
-            if id > 0 {
-                room[id] = fitted[id];
-            }
+            fitted[id].own = ticks;
         }
+        fitted.iter_mut().for_each(|row| row.children = 0);
         fitted
     }
 

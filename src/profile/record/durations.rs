@@ -4,56 +4,60 @@
 //! row has buckets only in windows around the durations that it has met, and none at all until it
 //! has repeated a few times.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU64, Ordering};
 use std::{iter, ptr};
 
+use super::once_box::OnceBox;
+
 const BITS_PER_OCTAVE: u32 = 6;
-const BUCKETS_PER_WINDOW: usize = 2 << BITS_PER_OCTAVE;
+const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - BITS_PER_OCTAVE;
+const BUCKETS_PER_WINDOW: u16 = 2 << BITS_PER_OCTAVE;
 
 /// Added to every duration. The shortest then have a bucket each, all within one window.
 const OFFSET: u64 = 1 << BITS_PER_OCTAVE;
 
-/// In place of a duration. It is in no window.
-const NO_CALL: u64 = u64::MAX;
+/// A duration as a float, less the top bit of the exponent, which is always set, and all but the
+/// first bits of the fraction.
+type Bucket = u16;
 
-/// The exponent and the first bits of the fraction of `ticks` as a float.
+/// In place of a bucket. It is in no window.
+const NO_CALL: Bucket = 0;
+
 #[inline(always)]
-fn bucket_of(ticks: u64) -> u64 {
+fn bucket_of(ticks: u64) -> Bucket {
     let float = ticks.wrapping_add(OFFSET) as i64 as f64;
-    float.to_bits() >> (f64::MANTISSA_DIGITS - 1 - BITS_PER_OCTAVE)
+    (float.to_bits() >> DROPPED_BITS) as Bucket
 }
 
-fn middle_of(bucket: u64) -> u64 {
-    let least =
-        |bucket: u64| f64::from_bits(bucket << (f64::MANTISSA_DIGITS - 1 - BITS_PER_OCTAVE));
-    (least(bucket).midpoint(least(bucket + 1)) as u64).saturating_sub(OFFSET)
+fn middle_of(bucket: Bucket) -> u64 {
+    let least = |bucket: u64| f64::from_bits((bucket | 1 << Bucket::BITS) << DROPPED_BITS);
+    let middle = least(bucket.into()).midpoint(least(u64::from(bucket) + 1));
+    (middle as u64).saturating_sub(OFFSET)
 }
 
 #[derive(Debug)]
 pub struct Durations {
-    /// The last call's, which goes into its bucket only when the next call ends.
+    /// The last call, which is counted in its window only when the next call ends.
     ///
     /// On some processors, later loads wait for the address of a store. With an address that came from
     /// the clock just read, a scope took half as long again.
-    latest: AtomicU64,
-    /// The window that took the last call: [`NO_WINDOW`], or one of `windows`.
+    latest: AtomicU16,
+    first_calls: [AtomicU16; 3],
+    /// The window that was last used: [`NO_WINDOW`], or one of `windows`.
     recent: AtomicPtr<Window>,
-    /// The buckets of the first calls, counted from 1 for that of no time.
-    first_calls: [AtomicU16; 4],
-    windows: OnceLock<Box<Window>>,
+    windows: OnceBox<Window>,
 }
 
 /// A duration that is not in the window that took the last one.
 #[must_use]
-pub struct UnusualDuration(u64);
+pub struct UnusualDuration(Bucket);
 
 /// Two octaves around the first duration that it took. Windows may overlap.
 #[derive(Debug)]
 struct Window {
-    first_bucket: u64,
-    calls: [AtomicU64; BUCKETS_PER_WINDOW],
-    next: OnceLock<Box<Window>>,
+    first_bucket: usize,
+    calls: [AtomicU64; BUCKETS_PER_WINDOW as usize],
+    next: OnceBox<Window>,
 }
 
 static NO_WINDOW: Window = Window::new();
@@ -65,10 +69,10 @@ pub struct SpareWindows(#[allow(clippy::vec_box, reason = "they move to rows")] 
 impl Default for Durations {
     fn default() -> Self {
         Self {
-            latest: AtomicU64::new(NO_CALL),
+            latest: AtomicU16::new(NO_CALL),
+            first_calls: [const { AtomicU16::new(NO_CALL) }; 3],
             recent: AtomicPtr::new(ptr::from_ref(&NO_WINDOW).cast_mut()),
-            first_calls: Default::default(),
-            windows: OnceLock::new(),
+            windows: OnceBox::new(),
         }
     }
 }
@@ -79,27 +83,23 @@ impl Durations {
     #[allow(unsafe_code)]
     pub fn add(&self, ticks: u64) -> Option<UnusualDuration> {
         let previous = self.latest.load(Ordering::Relaxed);
-        self.latest.store(ticks, Ordering::Relaxed);
+        self.latest.store(bucket_of(ticks), Ordering::Relaxed);
         // SAFETY: it points to the static, or into a box that `self` keeps for good.
         let recent = unsafe { &*self.recent.load(Ordering::Relaxed) };
-        (!recent.try_add(bucket_of(previous))).then_some(UnusualDuration(previous))
+        (!recent.try_add(previous)).then_some(UnusualDuration(previous))
     }
 
-    pub fn add_unusual(&self, UnusualDuration(ticks): UnusualDuration, spare: &mut SpareWindows) {
-        if ticks == NO_CALL {
-            return;
-        }
-        let bucket = bucket_of(ticks);
-        let is_unused = |call: &&AtomicU16| call.load(Ordering::Relaxed) == 0;
+    pub fn add_unusual(&self, UnusualDuration(bucket): UnusualDuration, spare: &mut SpareWindows) {
+        let is_unused = |call: &&AtomicU16| call.load(Ordering::Relaxed) == NO_CALL;
+        // The first call has none before it, and so leaves the first place unused.
         if let Some(call) = self.first_calls.iter().find(is_unused) {
-            return call.store((bucket - bucket_of(0) + 1) as u16, Ordering::Relaxed);
+            return call.store(bucket, Ordering::Relaxed);
         }
         let mut link = &self.windows;
         loop {
             let window = link.get_or_init(|| spare.take_for(bucket));
             if window.try_add(bucket) {
-                let window = ptr::from_ref(&**window).cast_mut();
-                return self.recent.store(window, Ordering::Relaxed);
+                return (self.recent).store(ptr::from_ref(window).cast_mut(), Ordering::Relaxed);
             }
             link = &window.next;
         }
@@ -107,23 +107,16 @@ impl Durations {
 
     /// Durations, each with a number of calls. They are in no order, and one may come twice.
     pub fn read(&self) -> impl Iterator<Item = (u64, u64)> {
-        let latest = Some(self.latest.load(Ordering::Relaxed)).filter(|&ticks| ticks != NO_CALL);
-        let first_calls = self.first_calls.iter().filter_map(|call| {
-            let above_first = call.load(Ordering::Relaxed).checked_sub(1)?;
-            Some((bucket_of(0) + u64::from(above_first), 1))
-        });
+        let single_calls = iter::once(&self.latest).chain(&self.first_calls);
+        let single_calls = single_calls.map(|call| (call.load(Ordering::Relaxed), 1));
         let windows = iter::successors(self.windows.get(), |window| window.next.get());
-        let later_calls = windows.flat_map(|window| {
-            let calls = window.calls.iter();
-            (window.first_bucket..).zip(calls.map(|calls| calls.load(Ordering::Relaxed)))
+        let other_calls = windows.flat_map(|window| {
+            let calls = window.calls.iter().map(|it| it.load(Ordering::Relaxed));
+            (window.first_bucket..).map(|it| it as Bucket).zip(calls)
         });
-        (latest
-            .map(|ticks| (bucket_of(ticks), 1))
-            .into_iter()
-            .chain(first_calls)
-            .chain(later_calls))
-        .filter(|&(_, calls)| calls > 0)
-        .map(|(bucket, calls)| (middle_of(bucket), calls))
+        (single_calls.chain(other_calls))
+            .filter(|&(bucket, calls)| bucket != NO_CALL && calls > 0)
+            .map(|(bucket, calls)| (middle_of(bucket), calls))
     }
 }
 
@@ -131,16 +124,16 @@ impl Window {
     /// One that no duration falls in.
     const fn new() -> Self {
         Self {
-            first_bucket: 1 << 32,
-            calls: [const { AtomicU64::new(0) }; BUCKETS_PER_WINDOW],
-            next: OnceLock::new(),
+            first_bucket: 1 << Bucket::BITS,
+            calls: [const { AtomicU64::new(0) }; BUCKETS_PER_WINDOW as usize],
+            next: OnceBox::new(),
         }
     }
 
     #[inline(always)]
-    fn try_add(&self, bucket: u64) -> bool {
-        let at = usize::try_from(bucket.wrapping_sub(self.first_bucket)).ok();
-        let Some(calls) = at.and_then(|at| self.calls.get(at)) else {
+    fn try_add(&self, bucket: Bucket) -> bool {
+        let at = usize::from(bucket).wrapping_sub(self.first_bucket);
+        let Some(calls) = self.calls.get(at) else {
             return false;
         };
         calls.store(calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
@@ -157,9 +150,10 @@ impl SpareWindows {
         self.0.resize_with(wanted, || Box::new(Window::new()));
     }
 
-    fn take_for(&mut self, bucket: u64) -> Box<Window> {
+    fn take_for(&mut self, bucket: Bucket) -> Box<Window> {
         let mut window = self.0.pop().unwrap_or_else(|| Box::new(Window::new()));
-        window.first_bucket = (bucket - BUCKETS_PER_WINDOW as u64 / 2).max(bucket_of(0));
+        let first = bucket.saturating_sub(BUCKETS_PER_WINDOW / 2);
+        window.first_bucket = first.max(bucket_of(0).min(bucket)).into();
         window
     }
 }

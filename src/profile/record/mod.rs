@@ -18,6 +18,7 @@ pub mod gauge;
 pub mod guard;
 pub mod journal;
 pub mod nesting;
+mod once_box;
 pub mod recorder;
 pub mod recording;
 pub mod row;

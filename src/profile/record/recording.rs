@@ -48,7 +48,7 @@ pub enum ToCollector {
     /// The recorder's next row.
     Row(RecorderId, Arc<ThreadRow>),
     /// A call that its row could not take, because the collector was reading the others.
-    LateCall(RecorderId, RowId, Box<LateCall>),
+    LateCall(RecorderId, Box<(RowId, LateCall)>),
 }
 
 pub struct Recording {

@@ -3,11 +3,12 @@
 use std::iter;
 use std::ops::Deref;
 use std::ptr::NonNull;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 use super::counters::{Epoch, RowCounters};
 use super::durations::Durations;
 use super::extras::RowExtras;
+use super::once_box::OnceBox;
 use crate::Category;
 use crate::model::Label;
 
@@ -43,7 +44,7 @@ pub struct ThreadRow {
     parent_ref: RowRef,
     pub counters: RowCounters,
     pub durations: Durations,
-    extras: OnceLock<Box<RowExtras>>,
+    extras: OnceBox<RowExtras>,
 }
 
 /// A row of the calling thread's recorder, reached without a look-up or a count of references.
@@ -130,7 +131,7 @@ impl ThreadRow {
             parent_ref,
             counters: RowCounters::default(),
             durations: Durations::default(),
-            extras: OnceLock::new(),
+            extras: OnceBox::new(),
         }
     }
 
@@ -140,7 +141,7 @@ impl ThreadRow {
     }
 
     pub fn extras_if_any(&self) -> Option<&RowExtras> {
-        self.extras.get().map(Box::as_ref)
+        self.extras.get()
     }
 
     pub(super) fn is_open(&self) -> bool {

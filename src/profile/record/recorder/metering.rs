@@ -155,7 +155,8 @@ impl ThreadRecorder {
     /// `row` must be one of this recorder's.
     pub fn keep(&self, row: RowRef, call: LateCall) {
         if let Some(call) = row.extras().worst_calls.try_keep(call) {
-            (self.recording).tell_collector(ToCollector::LateCall(self.id, row.id, Box::new(call)));
+            (self.recording)
+                .tell_collector(ToCollector::LateCall(self.id, Box::new((row.id, call))));
         }
     }
 }

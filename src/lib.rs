@@ -41,5 +41,5 @@ mod manual {
     #[doc = include_str!("../docs/guide.md")]
     struct Guide;
     #[doc = include_str!("../docs/recording.md")]
-    struct Recording;
+    struct RecordingPage;
 }

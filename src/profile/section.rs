@@ -31,11 +31,11 @@ use crate::{Category, Context, Scope};
 #[must_use = "a section ends when it is dropped"]
 pub struct Section(
     /// `None` under `SIGPROF_OFF`. Dropping it by hand lets the compiler see that.
-    ManuallyDrop<Option<Phase>>,
+    ManuallyDrop<Option<SectionState>>,
 );
 
 #[derive(Debug)]
-struct Phase {
+struct SectionState {
     name: Cow<'static, str>,
     /// Where its first recorded stretch began.
     home: Option<Context>,
@@ -47,7 +47,7 @@ impl Section {
     /// Begins a section under the innermost open scope.
     #[inline]
     pub fn begin(name: impl Into<Cow<'static, str>>) -> Self {
-        let phase = || Phase {
+        let phase = || SectionState {
             name: name.into(),
             home: None,
             stretch: None,
@@ -81,7 +81,7 @@ impl Section {
     pub fn end(self) {}
 
     #[inline(always)]
-    fn phase(&mut self) -> Option<&mut Phase> {
+    fn phase(&mut self) -> Option<&mut SectionState> {
         self.0.as_mut().filter(|_| !COMPILED_OUT)
     }
 }
@@ -95,7 +95,7 @@ impl Drop for Section {
     }
 }
 
-impl Phase {
+impl SectionState {
     fn begin_stretch(&mut self) {
         let visit = self.home.as_ref().and_then(Context::visit);
         self.home.get_or_insert_with(Context::current);

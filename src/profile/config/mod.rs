@@ -9,7 +9,7 @@ use std::time::Duration;
 pub(crate) use self::output_name::{Process, with_infix};
 use crate::clock::{Clock, FakeClock};
 use crate::record::gate::COMPILED_OUT;
-use crate::record::recording::Limits;
+use crate::record::recording::RowLimits;
 use crate::usage::CounterSet;
 use crate::{Category, Counter, Error, Profile, Session};
 
@@ -58,7 +58,7 @@ pub struct Config {
     pub(crate) granularity: Duration,
     pub(crate) categories: u8,
     pub(crate) counters: CounterSet,
-    pub(crate) limits: Limits,
+    pub(crate) limits: RowLimits,
     pub(crate) trace_memory: usize,
     pub(crate) clock: Option<Clock>,
 }
@@ -79,7 +79,7 @@ impl Config {
             granularity: Duration::ZERO,
             categories: Category::mask(Category::NAMED.map(|(_, category)| category)),
             counters: CounterSet::EMPTY,
-            limits: Limits {
+            limits: RowLimits {
                 depth: 1024,
                 rows: 1 << 20,
             },
@@ -167,7 +167,7 @@ impl Config {
     /// # Ok::<(), sigprof::Error>(())
     /// ```
     pub fn max_depth(mut self, levels: usize) -> Self {
-        self.limits.depth = levels.min(Limits::MOST_ROWS as usize) as u32;
+        self.limits.depth = levels.min(RowLimits::MOST_ROWS as usize) as u32;
         self
     }
 
@@ -186,7 +186,7 @@ impl Config {
     /// # Ok::<(), sigprof::Error>(())
     /// ```
     pub fn max_rows(mut self, rows: usize) -> Self {
-        self.limits.rows = rows.min(Limits::MOST_ROWS as usize) as u32;
+        self.limits.rows = rows.min(RowLimits::MOST_ROWS as usize) as u32;
         self
     }
 

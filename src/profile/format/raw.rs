@@ -10,7 +10,7 @@ use crate::model::{Header, Histogram, Metric, Node};
 
 pub(crate) use super::facts::header_lines;
 pub use super::facts::read_fact;
-pub use super::records::{Record, read_record};
+pub use super::records::{SideRecord, read_record};
 
 /// The value of the `format` key.
 pub const FORMAT: &str = "sigprof 1";

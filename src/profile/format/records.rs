@@ -13,7 +13,7 @@ use crate::model::{Gauge, Label, Overrun, Part, SystemUse, ThreadTime};
 /// A line of an accumulate file that is neither a row nor a fact of the header.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Record {
+pub enum SideRecord {
     /// A late call of the row before it.
     Overrun(Overrun),
     /// A part of the overrun before it.
@@ -85,16 +85,16 @@ fn system(system: Option<SystemUse>) -> String {
     })
 }
 
-/// Reads the line `# key: value`, if `key` is that of a [`Record`]. Fields past those that it knows
+/// Reads the line `# key: value`, if `key` is that of a [`SideRecord`]. Fields past those that it knows
 /// are passed over.
 ///
 /// # Errors
 ///
 /// If a field is missing or malformed. The error says what was expected.
-pub fn read_record(key: &str, value: &str) -> Result<Option<Record>, &'static str> {
+pub fn read_record(key: &str, value: &str) -> Result<Option<SideRecord>, &'static str> {
     let fields = &mut Fields(value.split(" : "));
     Ok(Some(match key {
-        "overrun" => Record::Overrun(Overrun {
+        "overrun" => SideRecord::Overrun(Overrun {
             start: fields.time()?,
             duration: fields.time()?,
             budget: fields.time()?,
@@ -103,14 +103,14 @@ pub fn read_record(key: &str, value: &str) -> Result<Option<Record>, &'static st
             detail: fields.text()?,
             parts: Vec::new(),
         }),
-        "part" => Record::Part(Part {
+        "part" => SideRecord::Part(Part {
             depth: fields.number()?,
             label: Label::new(&fields.text()?, &fields.text()?),
             calls: fields.number()?,
             time: fields.time()?,
             system: fields.optional(read_system)?,
         }),
-        "gauge" => Record::Gauge(Gauge {
+        "gauge" => SideRecord::Gauge(Gauge {
             name: fields.text()?,
             readings: fields.number()?,
             sum: fields.number()?,
@@ -118,7 +118,7 @@ pub fn read_record(key: &str, value: &str) -> Result<Option<Record>, &'static st
             most: fields.number()?,
             last: fields.number()?,
         }),
-        "thread_time" => Record::Thread(ThreadTime {
+        "thread_time" => SideRecord::Thread(ThreadTime {
             name: fields.text()?,
             threads: fields.number()?,
             present: fields.time()?,

@@ -31,13 +31,13 @@ pub(super) fn lock_process_wide() -> ProcessWideLock {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct RowLimits {
     pub depth: u32,
     /// Over all threads.
     pub rows: u32,
 }
 
-impl Limits {
+impl RowLimits {
     /// As many as take some gigabytes.
     pub const MOST_ROWS: u32 = (1 << 24) - 1;
 }
@@ -58,7 +58,7 @@ pub struct Recording {
     is_process_wide: AtomicBool,
     generation: u32,
     pub clock: Clock,
-    pub limits: Limits,
+    pub limits: RowLimits,
     /// What every scope reads besides the clock.
     pub counters: CounterSet,
     pub tracing: Option<Arc<Tracing>>,
@@ -86,7 +86,7 @@ struct Issued {
 impl Recording {
     pub fn new(
         clock: Clock,
-        limits: Limits,
+        limits: RowLimits,
         counters: CounterSet,
         tracing: Option<Arc<Tracing>>,
     ) -> (Arc<Self>, Receiver<ToCollector>) {

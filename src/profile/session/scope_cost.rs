@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use crate::clock::Clock;
 use crate::record::journal::Tracing;
-use crate::record::recording::{Limits, Recording};
+use crate::record::recording::{Recording, RowLimits};
 use crate::record::thread::Pinned;
 use crate::usage::CounterSet;
 use crate::{CallSite, Category};
@@ -16,7 +16,7 @@ const SCOPES_PER_ROUND: u32 = 128;
 pub fn measure(clock: &Clock, counters: CounterSet, traced: bool) -> f64 {
     let site = CallSite::new("empty");
     let tracing = traced.then(|| Arc::new(Tracing::new(mpsc::channel().0, 0, false, 0)));
-    let limits = Limits { depth: 1, rows: 1 };
+    let limits = RowLimits { depth: 1, rows: 1 };
     let (recording, _) = Recording::new(clock.clone(), limits, counters, tracing);
     recording.switch(Category::User.bit(), true);
     let pinned = Pinned::to(Some(&recording));

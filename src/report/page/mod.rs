@@ -21,7 +21,7 @@ use sigprof_core::table::{Cell, text};
 use self::flame::Flame;
 use self::lazy::Lazy;
 use self::plot::Plot;
-use self::side::{LateCall, SideTables};
+use self::side::{PageOverrun, SideTables};
 use self::table::{PageTable, Positions};
 use self::timeline::PageTimeline;
 use crate::Options;
@@ -44,7 +44,7 @@ struct PageData<'a, S> {
     spreads: S,
     comparison: Option<PageTable<'a>>,
     overruns: Option<PageTable<'a>>,
-    late_calls: Vec<LateCall>,
+    late_calls: Vec<PageOverrun>,
     threads: Option<PageTable<'a>>,
     gauges: Option<PageTable<'a>>,
     timeline: Option<PageTimeline<'a>>,

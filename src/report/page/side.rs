@@ -18,7 +18,7 @@ pub(super) struct SideTables<'a> {
 
 /// What the script needs to find an overrun on the timeline.
 #[derive(Serialize)]
-pub(super) struct LateCall {
+pub(super) struct PageOverrun {
     row: Option<u32>,
     seconds: f64,
 }
@@ -37,10 +37,10 @@ impl<'a> SideTables<'a> {
     }
 
     /// One for each line of the overruns.
-    pub fn late_calls(&self, profile: &Profile, positions: &Positions) -> Vec<LateCall> {
+    pub fn late_calls(&self, profile: &Profile, positions: &Positions) -> Vec<PageOverrun> {
         let diagnoses = profile.diagnoses();
         let items = self.overruns.iter().flat_map(|table| &table.items);
-        Vec::from_iter(items.map(|&at| LateCall {
+        Vec::from_iter(items.map(|&at| PageOverrun {
             row: positions.of(diagnoses[at].row.index()),
             seconds: diagnoses[at].overrun.duration.as_secs_f64(),
         }))

@@ -19,13 +19,13 @@ pub struct Nesting {
     root: RowRef,
     /// The rows from `current` up to the last visit's are open calls. So are those from that
     /// visit's `interrupted` row up to the visit's before it, and so on to the root.
-    visits: Vec<Visit>,
+    visits: Vec<VisitFrame>,
     visits_begun: u64,
     orphans: VecDeque<Orphan>,
 }
 
 /// Work under a row that is no call of that row.
-struct Visit {
+struct VisitFrame {
     number: u64,
     row: RowRef,
     interrupted: RowRef,
@@ -114,7 +114,7 @@ impl Nesting {
         }
         row.extras().allow_loose_children();
         self.visits_begun += 1;
-        self.visits.push(Visit {
+        self.visits.push(VisitFrame {
             number: self.visits_begun,
             row,
             interrupted: self.current,
@@ -174,7 +174,7 @@ impl Nesting {
     }
 
     /// Moves the visit's time from the row that it interrupted to the row that it was for.
-    fn return_from(&mut self, visit: &Visit, now: u64) {
+    fn return_from(&mut self, visit: &VisitFrame, now: u64) {
         let host = visit.row.extras();
         let (booked_to, ticks) = match visit.visitor {
             Visitor::Guest => (&host.guest_ticks, now.saturating_sub(visit.start)),

@@ -16,7 +16,7 @@ pub enum Recursive {
 }
 
 #[derive(Debug, Default)]
-pub struct Durations {
+pub struct DurationLists {
     pub(super) by: By,
     /// For each run that has ended.
     pub(super) run_has_calls: Vec<bool>,
@@ -39,7 +39,7 @@ struct Function {
     earlier_seconds: f64,
 }
 
-impl Durations {
+impl DurationLists {
     pub fn new(by: By, recursive: Option<Recursive>) -> Self {
         Self {
             by,
@@ -125,7 +125,7 @@ impl Function {
     }
 }
 
-impl Listener for Durations {
+impl Listener for DurationLists {
     fn begin_run(&mut self, ticks_per_second: u64) {
         if self.ticks_per_second != ticks_per_second as f64 {
             self.settle_sums();

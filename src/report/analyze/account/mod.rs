@@ -8,7 +8,7 @@ use sigprof_core::Profile;
 use sigprof_core::model::{Header, Histogram, Label, Metric, Totals};
 use sigprof_core::table::text;
 
-pub use self::durations::{Durations, Recursive};
+pub use self::durations::{DurationLists, Recursive};
 use crate::calls::{By, Names, Refusal, Run};
 use crate::error::{Error, Result};
 
@@ -41,7 +41,7 @@ struct Estimate {
 
 /// `totals` has a profile for each run, or none at all if totals cannot answer what was asked.
 pub fn accounts(
-    durations: Durations,
+    durations: DurationLists,
     (runs, totals): (&[Run], &[Profile]),
     names: &Names,
     warnings: &mut Vec<String>,

@@ -3,7 +3,7 @@
 use sigprof_core::Profile;
 use sigprof_core::model::{Label, Node};
 
-use super::noise::Sample;
+use super::noise::RunFigures;
 use super::reading::RunReading;
 use super::spelling::Spelling;
 use crate::calls::{ProfileBuilder, outermost_rows};
@@ -64,7 +64,7 @@ fn loop_scales(readings: &[RunReading<'_>], first_new: usize) -> Vec<(usize, f64
         .filter(|it| it.figures.calls > 0.0 && it.figures.total > 0.0))
     .map(|it| (it.run, it.figures.calls));
     let new = loops.clone().filter(|&(run, _)| run >= first_new);
-    let wanted = Sample::new(new.map(|(_, calls)| calls)).median();
+    let wanted = RunFigures::new(new.map(|(_, calls)| calls)).median();
     let unlike = loops.filter(|&(_, calls)| wanted > 0.0 && calls != wanted);
     unlike.map(|(run, calls)| (run, wanted / calls)).collect()
 }

@@ -1,6 +1,6 @@
 //! Decides whether one row has changed.
 
-use super::noise::{self, Sample};
+use super::noise::{self, RunFigures};
 use super::reading::RunReading;
 use super::{Change, Figures, Symptom, Verdict, tail};
 
@@ -72,10 +72,10 @@ impl Judge {
     fn medians(&self, side: &[RunReading<'_>], runs: usize) -> Figures {
         let figures = || side.iter().map(|it| it.figures);
         let median =
-            |pick: fn(Figures) -> f64| Sample::new(figures().map(pick)).padded(runs).median();
+            |pick: fn(Figures) -> f64| RunFigures::new(figures().map(pick)).padded(runs).median();
         let where_known = |pick: fn(Figures) -> Option<f64>| {
             (figures().any(|it| pick(it).is_some()))
-                .then(|| Sample::new(figures().filter_map(pick)).median())
+                .then(|| RunFigures::new(figures().filter_map(pick)).median())
         };
         Figures {
             total: median(|it| it.total),
@@ -188,7 +188,7 @@ impl Judge {
         figure: impl Fn(&RunReading<'_>) -> f64,
     ) -> Finding {
         let [old, new] =
-            [0, 1].map(|at| Sample::new(sides[at].iter().map(&figure)).padded(self.runs[at]));
+            [0, 1].map(|at| RunFigures::new(sides[at].iter().map(&figure)).padded(self.runs[at]));
         let (figures, noise) = ([old.median(), new.median()], noise::margin(&old, &new));
         Finding {
             verdict: self.verdict(figures, noise),

@@ -10,14 +10,14 @@ const ONE_PERCENT: f64 = 2.33;
 const MOST_RUNS: usize = 32;
 
 /// One figure from each run of one side, none of them negative.
-pub struct Sample {
+pub struct RunFigures {
     /// Runs that lack the row are only counted, since there may be thousands for each row.
     zeros: usize,
     /// In ascending order.
     values: Vec<f64>,
 }
 
-impl Sample {
+impl RunFigures {
     pub fn new(values: impl IntoIterator<Item = f64>) -> Self {
         let mut values = Vec::from_iter(values);
         values.sort_unstable_by(f64::total_cmp);
@@ -55,10 +55,10 @@ impl Sample {
 }
 
 /// How far apart the medians must be to count. It is unknown with one run on each side.
-pub fn margin(old: &Sample, new: &Sample) -> Option<f64> {
+pub fn margin(old: &RunFigures, new: &RunFigures) -> Option<f64> {
     let mut sides = [old, new];
     sides.sort_by(|a, b| a.median().total_cmp(&b.median()));
-    let (faster, slower, excused) = match sides.map(Sample::scatter) {
+    let (faster, slower, excused) = match sides.map(RunFigures::scatter) {
         [None, None] => return None,
         // A lone run may have strayed as far as any of the other side's.
         [Some(scatter), None] | [None, Some(scatter)] => (scatter.clone(), scatter, 0),
@@ -90,9 +90,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         for runs in [5, 10, 100] {
             // Skewed, as timings are.
-            let mut sample = || Sample::new((0..runs).map(|_| 1.0 - random.f64().ln()));
+            let mut sample = || RunFigures::new((0..runs).map(|_| 1.0 - random.f64().ln()));
             let pairs = (0..2000).map(|_| (sample(), sample()));
-            let is_clear = |(old, new): &(Sample, Sample)| {
+            let is_clear = |(old, new): &(RunFigures, RunFigures)| {
                 new.median() - old.median() > margin(old, new).unwrap()
             };
             let alarms = pairs.filter(is_clear).count();

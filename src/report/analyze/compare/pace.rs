@@ -2,7 +2,7 @@
 //! holds up a call of any row.
 
 use super::align::Aligned;
-use super::noise::Sample;
+use super::noise::RunFigures;
 
 /// With fewer, one row's own change would pass for the machine's.
 const FEWEST_ROWS: usize = 3;
@@ -18,7 +18,7 @@ pub fn of_each_run(aligned: &Aligned<'_>, runs: usize, least_seconds: f64) -> Op
             covered_depth = node.depth;
             continue;
         }
-        let usual = Sample::new(readings.iter().map(|it| it.steady)).median();
+        let usual = RunFigures::new(readings.iter().map(|it| it.steady)).median();
         let is_usable = readings.len() == runs
             && readings
                 .iter()
@@ -30,7 +30,7 @@ pub fn of_each_run(aligned: &Aligned<'_>, runs: usize, least_seconds: f64) -> Op
         }
     }
     let pace =
-        |ratios: Vec<f64>| (ratios.len() >= FEWEST_ROWS).then(|| Sample::new(ratios).median());
+        |ratios: Vec<f64>| (ratios.len() >= FEWEST_ROWS).then(|| RunFigures::new(ratios).median());
     ratios.into_iter().map(pace).collect()
 }
 

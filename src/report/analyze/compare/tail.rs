@@ -1,6 +1,6 @@
 //! Tells whether slow calls have become more common, by counting them.
 
-use super::noise::{self, Sample};
+use super::noise::{self, RunFigures};
 use super::reading::{RunReading, usual_call};
 
 /// The parts of the distribution that are looked at.
@@ -47,7 +47,7 @@ pub fn is_more_common(sides: [Vec<Tally>; 2]) -> bool {
     let share = |&[some, all]: &Tally| some as f64 / all.max(1) as f64;
     let [old, new] = sides
         .each_ref()
-        .map(|side| Sample::new(side.iter().map(share)));
+        .map(|side| RunFigures::new(side.iter().map(share)));
     let sum = |side: &[Tally], at: usize| side.iter().map(|it| it[at] as f64).sum::<f64>();
     let [[old_some, old_all], [new_some, new_all]] =
         sides.each_ref().map(|side| [sum(side, 0), sum(side, 1)]);

@@ -4,18 +4,18 @@ use super::spans::Span;
 
 /// The step between the times that a file can hold, in nanoseconds.
 #[derive(Clone, Copy, Debug)]
-pub struct Precision {
+pub struct Resolution {
     /// Of `ts` and of `dur`: a microsecond if none has a fraction, and so on.
     steps: [i64; 2],
 }
 
-impl Default for Precision {
+impl Default for Resolution {
     fn default() -> Self {
         Self { steps: [1000; 2] }
     }
 }
 
-impl Precision {
+impl Resolution {
     #[inline]
     pub fn see(&mut self, span: &Span) {
         for (step, time) in self

@@ -6,7 +6,7 @@ use sigprof_core::model::Counts;
 use super::depth::LeastDepth;
 use super::event::{Time, TraceEvent};
 use super::handovers::Handovers;
-use super::rounding::Precision;
+use super::rounding::Resolution;
 use super::tracks::{TrackId, Tracks};
 use crate::calls::{CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId};
 use crate::read::fault::{Fault, ReadResult};
@@ -54,7 +54,7 @@ pub struct Spans {
     /// How many events had a phase.
     pub events: u32,
     origin: Option<i128>,
-    precision: Option<Precision>,
+    precision: Option<Resolution>,
     depth: LeastDepth,
 }
 

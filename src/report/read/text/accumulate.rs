@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use sigprof_core::Profile;
 use sigprof_core::format::escape;
-use sigprof_core::format::raw::{self, Field, Record};
+use sigprof_core::format::raw::{self, Field, SideRecord};
 use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, ThreadTime, Totals};
 
 use super::fields::{self, number, optional_number, split_numbers, unescape};
@@ -104,19 +104,19 @@ impl TotalsReader {
         Ok(())
     }
 
-    pub fn add_record(&mut self, record: Record) {
+    pub fn add_record(&mut self, record: SideRecord) {
         match record {
-            Record::Overrun(overrun) => {
+            SideRecord::Overrun(overrun) => {
                 self.keep_overrun();
                 self.overrun = self.path.last().map(|&row| (row, overrun));
             }
-            Record::Part(part) => {
+            SideRecord::Part(part) => {
                 if let Some((_, overrun)) = &mut self.overrun {
                     overrun.parts.push(part);
                 }
             }
-            Record::Gauge(gauge) => self.gauges.push(gauge),
-            Record::Thread(thread) => self.threads.push(thread),
+            SideRecord::Gauge(gauge) => self.gauges.push(gauge),
+            SideRecord::Thread(thread) => self.threads.push(thread),
             _ => {}
         }
     }

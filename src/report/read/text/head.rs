@@ -1,6 +1,6 @@
 //! Reads the `# key: value` lines that describe a run, and the line that names the columns.
 
-use sigprof_core::format::raw::{self, Record};
+use sigprof_core::format::raw::{self, SideRecord};
 use sigprof_core::model::Header;
 
 use super::NO_TIMES;
@@ -73,7 +73,7 @@ impl Head {
     }
 
     /// Returns a record, if the line is one and so belongs to the rows.
-    pub fn read_comment(&mut self, line: &str) -> ReadResult<Option<Record>> {
+    pub fn read_comment(&mut self, line: &str) -> ReadResult<Option<SideRecord>> {
         let line = line.trim_start_matches('#');
         let Some((key, value)) = line.split_once(':') else {
             return Ok(None);

@@ -1,4 +1,7 @@
-//! The command line.
+//! The flags and their help.
+
+mod request;
+mod values;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -6,61 +9,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use sigprof::report::{By, Format, Inputs, Options, Recursive, Regex, Request, View};
-use sigprof::table::text;
+use sigprof::report::{By, Format, Recursive, Regex, View};
 
-const BY: &[(&str, &str, By)] = &[
-    ("name", "A row for each name", By::Name),
-    (
-        "shape",
-        "A row for each name and shape, such as each size of FFT",
-        By::Shape,
-    ),
-    (
-        "detail",
-        "A row for each name and detail, such as each header or template",
-        By::Detail,
-    ),
-];
-
-const RECURSIVE: &[(&str, &str, Recursive)] = &[
-    (
-        "all",
-        "The outermost call too, as llvm-xray 19 counts",
-        Recursive::All,
-    ),
-    ("inner", "Only the calls inside it", Recursive::Inner),
-];
-
-/// `--watch` has its own columns and keys, and follows totals.
-const NOT_WITH_WATCH: [&str; 21] = [
-    "view",
-    "format",
-    "output",
-    "symbols",
-    "period",
-    "by",
-    "recursive_calls_only",
-    "no_times",
-    "percentiles",
-    "machine",
-    "measure_machine",
-    "completions",
-    "from",
-    "to",
-    "detail",
-    "slowest",
-    "sort",
-    "top",
-    "baseline",
-    "fail_above",
-    "Classic",
-];
+use self::values::{BY, RECURSIVE, growth, one_of, percentage, period, time};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -265,65 +219,6 @@ impl Arguments {
         arguments.output.take_if(|path| path.as_os_str() == "-");
         arguments
     }
-
-    pub fn inputs(&self) -> Inputs {
-        let mut inputs = Inputs::new(&self.inputs);
-        inputs.baseline.clone_from(&self.comparing.baseline);
-        inputs.output.clone_from(&self.output);
-        inputs
-    }
-
-    /// All but the options that name a file to read.
-    pub fn request(&self) -> Result<Request> {
-        let mut request = Request::new(self.format()?);
-        (request.view, request.options) = (self.view, self.options());
-        Ok(request)
-    }
-
-    fn format(&self) -> Result<Format> {
-        let Classic { sec, sum, extra } = &self.classic;
-        if *sec || *sum || !extra.is_empty() {
-            let fits = self.format.is_none_or(|format| format == Format::VSIPL);
-            ensure!(fits, "-sec, -sum and -extra belong to --format vsipl");
-            return Ok(Format::VSIPL);
-        }
-        let by_extension = || Format::for_file(self.output.as_ref()?);
-        Ok(self.format.or_else(by_extension).unwrap_or_default())
-    }
-
-    fn options(&self) -> Options {
-        let Self { rows, classic, .. } = self;
-        let mut options = Options::default();
-        options.filter.clone_from(&rows.filter);
-        options.hide.clone_from(&rows.hide);
-        options.focus.clone_from(&rows.focus);
-        (options.from, options.to) = (rows.from, rows.to);
-        options.detail.clone_from(&rows.detail);
-        options.slowest = rows.slowest.map(NonZeroUsize::get);
-        options.depth = rows.depth.map(NonZeroUsize::get);
-        options.min_percent = rows.min_percent;
-        options.sort.clone_from(&rows.sort);
-        options.top = rows.top.map(NonZeroUsize::get);
-        options.period = self.period;
-        options.by = self.by;
-        options.recursive_calls_only = self.recursive_calls_only;
-        options.no_times = self.no_times;
-        options.percentiles = self.percentiles;
-        options.fail_above = self.comparing.fail_above;
-        (options.sec, options.sum) = (classic.sec, classic.sum);
-        options.extra.clone_from(&classic.extra);
-        options.spell = Some(flag);
-        options
-    }
-}
-
-/// The flag that sets a field of the library's options or inputs.
-fn flag(field: &str) -> String {
-    match field {
-        "output" => "-o".into(),
-        "extra" => "-extra".into(),
-        _ => format!("--{}", field.replace('_', "-")),
-    }
 }
 
 /// The script that completes the options in `shell`.
@@ -338,38 +233,4 @@ fn with_two_dashes(argument: OsString) -> OsString {
         Some(flag @ ("-sec" | "-sum" | "-extra")) => format!("-{flag}").into(),
         _ => argument,
     }
-}
-
-/// Picks a value by its name, and lists the names in the help. `describe` gives an item's name,
-/// help and value.
-fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(
-    list: &'static [T],
-    describe: fn(&T) -> (&'static str, &'static str, V),
-) -> impl TypedValueParser<Value = V> {
-    let described = move || list.iter().map(describe);
-    let names = described().map(|(name, help, _)| PossibleValue::new(name).help(help));
-    PossibleValuesParser::new(names).try_map(move |wanted| {
-        (described().find_map(|(name, _, value)| (name == wanted).then_some(value)))
-            .ok_or("unknown")
-    })
-}
-
-fn time(text: &str) -> Result<Duration, &'static str> {
-    text::parse_duration(text)
-        .ok_or("expected a time with its unit (ns, us, ms or s), such as 9.9ms")
-}
-
-fn period(text: &str) -> Result<Duration, &'static str> {
-    (Some(time(text)?).filter(|period| !period.is_zero())).ok_or("expected at least 1ns")
-}
-
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    (growth(text).ok().filter(|&value| value <= 100.0)).ok_or("expected a number from 0 to 100")
-}
-
-/// A percentage that may be over 100.
-fn growth(text: &str) -> Result<f64, &'static str> {
-    let value = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    (value.filter(|value| (0.0..f64::INFINITY).contains(value)))
-        .ok_or("expected a percentage of 0 or more, such as 10%")
 }

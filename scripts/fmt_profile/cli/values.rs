@@ -1,0 +1,89 @@
+//! Reads the values of flags.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use sigprof::report::{By, Recursive};
+use sigprof::table::text;
+
+pub const BY: &[(&str, &str, By)] = &[
+    ("name", "A row for each name", By::Name),
+    (
+        "shape",
+        "A row for each name and shape, such as each size of FFT",
+        By::Shape,
+    ),
+    (
+        "detail",
+        "A row for each name and detail, such as each header or template",
+        By::Detail,
+    ),
+];
+
+pub const RECURSIVE: &[(&str, &str, Recursive)] = &[
+    (
+        "all",
+        "The outermost call too, as llvm-xray 19 counts",
+        Recursive::All,
+    ),
+    ("inner", "Only the calls inside it", Recursive::Inner),
+];
+
+/// `--watch` has its own columns and keys, and follows totals.
+pub const NOT_WITH_WATCH: [&str; 21] = [
+    "view",
+    "format",
+    "output",
+    "symbols",
+    "period",
+    "by",
+    "recursive_calls_only",
+    "no_times",
+    "percentiles",
+    "machine",
+    "measure_machine",
+    "completions",
+    "from",
+    "to",
+    "detail",
+    "slowest",
+    "sort",
+    "top",
+    "baseline",
+    "fail_above",
+    "Classic",
+];
+
+/// Picks a value by its name, and lists the names in the help. `describe` gives an item's name,
+/// help and value.
+pub fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(
+    list: &'static [T],
+    describe: fn(&T) -> (&'static str, &'static str, V),
+) -> impl TypedValueParser<Value = V> {
+    let described = move || list.iter().map(describe);
+    let names = described().map(|(name, help, _)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(move |wanted| {
+        (described().find_map(|(name, _, value)| (name == wanted).then_some(value)))
+            .ok_or("unknown")
+    })
+}
+
+pub fn time(text: &str) -> Result<Duration, &'static str> {
+    text::parse_duration(text)
+        .ok_or("expected a time with its unit (ns, us, ms or s), such as 9.9ms")
+}
+
+pub fn period(text: &str) -> Result<Duration, &'static str> {
+    (Some(time(text)?).filter(|period| !period.is_zero())).ok_or("expected at least 1ns")
+}
+
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
+    (growth(text).ok().filter(|&value| value <= 100.0)).ok_or("expected a number from 0 to 100")
+}
+
+/// A percentage that may be over 100.
+pub fn growth(text: &str) -> Result<f64, &'static str> {
+    let value = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    (value.filter(|value| (0.0..f64::INFINITY).contains(value)))
+        .ok_or("expected a percentage of 0 or more, such as 10%")
+}

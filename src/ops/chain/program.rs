@@ -123,9 +123,7 @@ impl<T: Real> ChainProgram<T> {
             (false, false) => lanes.min(self.lines),
             (false, true) => 1,
         };
-        // Only columns gain from a full block, by using more of each page that they touch.
-        let bytes = BLOCK_BYTES / if are_rows_contiguous { 2 } else { 1 };
-        let fitting = bytes / line_bytes.max(1) / granule;
+        let fitting = BLOCK_BYTES / line_bytes.max(1) / granule;
         fitting.clamp(1, self.lines.div_ceil(granule)) * granule
     }
 

@@ -1,4 +1,4 @@
-//! Extreme programs, each in a process of its own that may use no more than 1 GB. Linux only.
+//! Extreme programs, each in a process of its own that may map no more than 1 GiB. Linux only.
 
 use std::error::Error;
 use std::io::{BufRead, BufReader};
@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 
 use sigprof_core::{Config, Mode, Row, scope};
 
-const CAP_KIB: u64 = 1_000_000_000 / 1024;
+const CAP_KIB: u64 = 1 << 20;
 
 static SLOWEST_NS: AtomicU64 = AtomicU64::new(0);
 

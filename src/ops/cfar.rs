@@ -3,7 +3,7 @@
 use ndarray::{ArrayRef, ArrayView1, ArrayViewMut, ArrayViewMut1, Axis};
 
 use super::elementwise::unravel;
-use super::error::Basis;
+use super::error::ShapeCheck;
 use super::event::record;
 use super::lines::as_matrix;
 use super::{Each, Error, Real, VectorOrMatrix, parallel, scratch};
@@ -100,7 +100,7 @@ impl Cfar {
         power: &ArrayRef<T, D>,
         out: &mut ArrayRef<T, D>,
     ) -> Result<(), Error> {
-        Basis::new("Cfar", "`power`", power.shape()).matches("out", out.shape())?;
+        ShapeCheck::new("Cfar", "`power`", power.shape()).matches("out", out.shape())?;
         let each = lines_along(axis, power.shape())?;
         let (ops, bytes) = (
             power.len() * THRESHOLD_OPS,

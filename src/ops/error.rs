@@ -62,14 +62,14 @@ impl Error {
     }
 }
 
-/// The array or plan from which the shapes of an operation's other arguments follow.
-pub(super) struct Basis<'a> {
+/// Checks the arguments of an operation against the array or plan from which their shapes follow.
+pub(super) struct ShapeCheck<'a> {
     operation: &'static str,
     name: &'static str,
     shape: &'a [usize],
 }
 
-impl<'a> Basis<'a> {
+impl<'a> ShapeCheck<'a> {
     #[inline]
     pub fn new(operation: &'static str, name: &'static str, shape: &'a [usize]) -> Self {
         Self {
@@ -84,7 +84,7 @@ impl<'a> Basis<'a> {
         Self::new(operation, "a plan", shape)
     }
 
-    /// Checks that an argument has the same shape as the basis.
+    /// Checks that an argument has the same shape as that array or plan.
     #[inline]
     pub fn matches(&self, argument: &str, found: &[usize]) -> Result<&Self, Error> {
         self.needs(argument, found, self.shape)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{ArrayRef, ArrayRef2, ArrayView2, ArrayViewMut2, Dimension, Ix2, s};
 
 use super::elementwise::walk;
-use super::error::Basis;
+use super::error::ShapeCheck;
 use super::event::record;
 use super::lines::as_matrix;
 use super::scalar::conjugate;
@@ -28,7 +28,7 @@ pub fn copy<T: Scalar, D: Dimension>(
     input: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("copy", "`input`", input.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("copy", "`input`", input.shape()).matches("out", out.shape())?;
     record!("copy", Elementwise, [T], input, 0, copied_bytes(input));
     let from = input.view().into_dimensionality::<Ix2>();
     match (from, out.view_mut().into_dimensionality()) {
@@ -68,7 +68,11 @@ pub fn fill<T: Scalar, D: Dimension>(value: T, out: &mut ArrayRef<T, D>) {
 /// ```
 #[doc(alias = "transpose")]
 pub fn trans<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<(), Error> {
-    Basis::new("trans", "`input`", input.shape()).needs("out", out.shape(), input.t().shape())?;
+    ShapeCheck::new("trans", "`input`", input.shape()).needs(
+        "out",
+        out.shape(),
+        input.t().shape(),
+    )?;
     record!("trans", Matvec, [T], input, 0, copied_bytes(input));
     copy_matrix(input.t(), out.view_mut());
     Ok(())
@@ -88,7 +92,11 @@ pub fn trans<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<
 /// # Ok::<(), ops::Error>(())
 /// ```
 pub fn herm<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<(), Error> {
-    Basis::new("herm", "`input`", input.shape()).needs("out", out.shape(), input.t().shape())?;
+    ShapeCheck::new("herm", "`input`", input.shape()).needs(
+        "out",
+        out.shape(),
+        input.t().shape(),
+    )?;
     let ops = if T::IS_COMPLEX { input.len() } else { 0 };
     record!("herm", Matvec, [T], input, ops, copied_bytes(input));
     trans(input, out)?;
@@ -125,7 +133,7 @@ pub fn freqswap<T: Scalar, D: VectorOrMatrix>(
         ]
     }
 
-    Basis::new("freqswap", "`input`", input.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("freqswap", "`input`", input.shape()).matches("out", out.shape())?;
     record!("freqswap", Signal, [T], input, 0, copied_bytes(input));
     let (input, mut out) = (as_matrix(input.view()), as_matrix(out.view_mut()));
     for (from_rows, to_rows) in halves(input.nrows()) {

@@ -6,7 +6,7 @@ use ndarray::ArrayRef2;
 use num_complex::Complex;
 use sigprof_core::scope;
 
-use super::error::Basis;
+use super::error::ShapeCheck;
 use super::kernel::{REACH, Spreading};
 use super::lines::matrix_shape;
 use super::{Each, Error, Real, parallel};
@@ -85,7 +85,7 @@ impl<T: Real> Regrid<T> {
             each, shape, cells, ..
         } = *self;
         let [lines, _] = each.orient(shape);
-        Basis::plan("Regrid", &shape)
+        ShapeCheck::plan("Regrid", &shape)
             .matches("samples", samples.shape())?
             .needs("grid", grid.shape(), &each.orient([lines, cells]))?;
         let ops = samples.len() * OPS_PER_SAMPLE;

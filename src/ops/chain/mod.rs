@@ -19,7 +19,7 @@ use self::block::Loader;
 pub use self::builder::ChainBuilder;
 use self::event::StepKind;
 use self::program::ChainProgram;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::{Each, Error, Scalar};
 
 /// A planned sequence of steps along each row, or each column, of a matrix of `I`, which gives a
@@ -85,7 +85,7 @@ impl<T: Scalar> Chain<T> {
     pub fn apply_in_place(&self, data: &mut ArrayRef2<T>) -> Result<(), Error> {
         let program = &self.program;
         let needed = program.shape(program.input_len.max(program.output_len));
-        Basis::plan("Chain", &program.shape(program.input_len)).needs(
+        ShapeCheck::plan("Chain", &program.shape(program.input_len)).needs(
             "data",
             data.shape(),
             &needed,
@@ -131,7 +131,7 @@ impl<I: Copy + Sync + 'static, O: Scalar> Chain<I, O> {
     /// If a shape is not the planned one.
     pub fn apply(&self, input: &ArrayRef2<I>, out: &mut ArrayRef2<O>) -> Result<(), Error> {
         let program = &self.program;
-        Basis::plan("Chain", &program.shape(program.input_len))
+        ShapeCheck::plan("Chain", &program.shape(program.input_len))
             .matches("input", input.shape())?
             .needs("out", out.shape(), &program.shape(program.output_len))?;
         let each = program.each;

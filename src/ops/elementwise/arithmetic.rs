@@ -4,7 +4,7 @@ use ndarray::{ArrayRef, Dimension};
 use num_complex::Complex;
 
 use super::{range, vmul, walk};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::kernel::Binary;
 use crate::scalar::sealed::Element;
@@ -14,7 +14,7 @@ use crate::{Error, Real, Scalar};
 /// Checks the shapes of `a`, `b` and `out`, and records `$ops` operations on each element.
 macro_rules! check_and_record {
     ($name:literal, $type:ty, [$a:ident, $b:ident, $out:ident], $ops:expr) => {
-        Basis::new($name, "`a`", $a.shape())
+        ShapeCheck::new($name, "`a`", $a.shape())
             .matches("b", $b.shape())?
             .matches("out", $out.shape())?;
         let (ops, bytes) = ($a.len() * $ops, $a.len() * 3 * size_of::<$type>());
@@ -175,7 +175,7 @@ pub fn ma<T: Scalar, D: Dimension>(
     c: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("ma", "`a`", a.shape())
+    ShapeCheck::new("ma", "`a`", a.shape())
         .matches("b", b.shape())?
         .matches("c", c.shape())?
         .matches("out", out.shape())?;

@@ -8,7 +8,7 @@ use num_complex::Complex;
 
 use self::sealed::Integers;
 use super::walk;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::scalar::sealed::Element;
 use crate::{Error, Real, Scalar};
@@ -82,7 +82,7 @@ pub fn convert<I: Sample<T>, T: Scalar, D: Dimension>(
     input: &ArrayRef<I, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("convert", "`input`", input.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("convert", "`input`", input.shape()).matches("out", out.shape())?;
     let ops = out.len() * T::ADD_OPS;
     let bytes = out.len() * (size_of::<I>() + size_of::<T>());
     record!(
@@ -122,7 +122,11 @@ pub fn convert_interleaved<I: Sample<T>, T: Real, D: Dimension>(
     };
     let mut needed = out.raw_dim();
     needed[last.index()] *= 2;
-    Basis::new("convert", "`out`", out.shape()).needs("input", input.shape(), needed.slice())?;
+    ShapeCheck::new("convert", "`out`", out.shape()).needs(
+        "input",
+        input.shape(),
+        needed.slice(),
+    )?;
     let (ops, bytes) = (input.len(), input.len() * (size_of::<I>() + size_of::<T>()));
     record!(
         "convert",

@@ -5,7 +5,7 @@ use num_complex::{Complex, ComplexFloat};
 use num_traits::{Float, FloatConst};
 
 use super::{range, walk};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::kernel::Unary;
 use crate::scalar::sealed::Element;
@@ -42,7 +42,7 @@ macro_rules! function {
             $input: &ArrayRef<$from, D>,
             $out: &mut ArrayRef<$to, D>,
         ) -> Result<(), Error> {
-            Basis::new($event, "`input`", $input.shape()).matches("out", $out.shape())?;
+            ShapeCheck::new($event, "`input`", $input.shape()).matches("out", $out.shape())?;
             let ops = $input.len() * [$real_ops, $complex_ops][usize::from(<$from>::IS_COMPLEX)];
             let bytes = $input.len() * (size_of::<$from>() + size_of::<$to>());
             record!($event, Elementwise, [$from], $input, ops, bytes);

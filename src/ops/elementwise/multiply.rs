@@ -4,7 +4,7 @@ use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, Dimension};
 use sigprof_core::scope;
 
 use super::walk;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::kernel::{Binary, Unary};
 use crate::scalar::{product_ops, to_complex};
@@ -29,7 +29,7 @@ pub fn vmul<K: Factor<T>, T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("vmul", "`a`", a.shape())
+    ShapeCheck::new("vmul", "`a`", a.shape())
         .matches("b", b.shape())?
         .matches("out", out.shape())?;
     multiply(a, Some(b), out);
@@ -53,7 +53,7 @@ pub fn vmul_in_place<K: Factor<T>, T: Scalar, D: Dimension>(
     a: &ArrayRef<K, D>,
     b: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("vmul", "`a`", a.shape()).matches("b", b.shape())?;
+    ShapeCheck::new("vmul", "`a`", a.shape()).matches("b", b.shape())?;
     multiply(a, None, b);
     Ok(())
 }
@@ -97,7 +97,7 @@ pub fn svmul<K: Factor<T>, T: Scalar, D: Dimension>(
     array: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("svmul", "`array`", array.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("svmul", "`array`", array.shape()).matches("out", out.shape())?;
     scale(scalar, Some(array), out);
     Ok(())
 }
@@ -159,7 +159,7 @@ pub fn vmmul<K: Factor<T>, T: Scalar>(
     matrix: &ArrayRef2<T>,
     out: &mut ArrayRef2<T>,
 ) -> Result<(), Error> {
-    Basis::new("vmmul", "`matrix`", matrix.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("vmmul", "`matrix`", matrix.shape()).matches("out", out.shape())?;
     multiply_lines(each, vector, Some(matrix), out)
 }
 
@@ -193,7 +193,7 @@ fn multiply_lines<K: Factor<T>, T: Scalar>(
 ) -> Result<(), Error> {
     let (rows, columns) = out.dim();
     let [_, len] = each.orient([rows, columns]);
-    Basis::new("vmmul", "`matrix`", out.shape()).needs("vector", vector.shape(), &[len])?;
+    ShapeCheck::new("vmmul", "`matrix`", out.shape()).needs("vector", vector.shape(), &[len])?;
     let ops = out.len() * product_ops::<K, T>();
     let bytes = 2 * out.len() * size_of::<T>() + len * size_of::<K>();
     scope!(

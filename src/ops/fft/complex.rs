@@ -6,7 +6,7 @@ use sigprof_core::scope;
 
 use super::Direction;
 use super::batch::Batch;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
 use crate::{Each, Error, Real};
 
@@ -57,7 +57,7 @@ impl<T: Real> Fft<T> {
         input: &ArrayRef1<Complex<T>>,
         out: &mut ArrayRef1<Complex<T>>,
     ) -> Result<(), Error> {
-        Basis::plan("Fft", &[self.len])
+        ShapeCheck::plan("Fft", &[self.len])
             .matches("input", input.shape())?
             .matches("out", out.shape())?;
         self.run(Some(input), out);
@@ -69,7 +69,7 @@ impl<T: Real> Fft<T> {
     /// # Errors
     /// If its length is not the planned one.
     pub fn apply_in_place(&self, data: &mut ArrayRef1<Complex<T>>) -> Result<(), Error> {
-        Basis::plan("Fft", &[self.len]).matches("data", data.shape())?;
+        ShapeCheck::plan("Fft", &[self.len]).matches("data", data.shape())?;
         self.run(None, data);
         Ok(())
     }
@@ -150,7 +150,7 @@ impl<T: Real> Fftm<T> {
         input: &ArrayRef2<Complex<T>>,
         out: &mut ArrayRef2<Complex<T>>,
     ) -> Result<(), Error> {
-        Basis::plan("Fftm", &self.shape)
+        ShapeCheck::plan("Fftm", &self.shape)
             .matches("input", input.shape())?
             .matches("out", out.shape())?;
         self.run(Some(input), out);
@@ -162,7 +162,7 @@ impl<T: Real> Fftm<T> {
     /// # Errors
     /// If its shape is not the planned one.
     pub fn apply_in_place(&self, data: &mut ArrayRef2<Complex<T>>) -> Result<(), Error> {
-        Basis::plan("Fftm", &self.shape).matches("data", data.shape())?;
+        ShapeCheck::plan("Fftm", &self.shape).matches("data", data.shape())?;
         self.run(None, data);
         Ok(())
     }

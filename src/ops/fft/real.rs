@@ -6,7 +6,7 @@ use sigprof_core::scope;
 
 use super::Direction;
 use super::real_batch::RealBatch;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
 use crate::{Each, Error, Real};
 
@@ -100,7 +100,7 @@ impl<T: Real> RealFft<T> {
         bins: usize,
         work: impl FnOnce(),
     ) -> Result<(), Error> {
-        Basis::plan("Fft", &[self.batch.len])
+        ShapeCheck::plan("Fft", &[self.batch.len])
             .matches("samples", &[samples])?
             .needs("spectrum", &[bins], &[self.spectrum_len()])?;
         let (from, to) = letters::<T>(direction);
@@ -205,7 +205,7 @@ impl<T: Real> RealFftm<T> {
         samples: &[usize],
         spectrum: &[usize],
     ) -> Result<(), Error> {
-        Basis::plan(operation, &self.shape)
+        ShapeCheck::plan(operation, &self.shape)
             .matches("samples", samples)?
             .needs(
                 "spectrum",

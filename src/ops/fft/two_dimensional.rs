@@ -6,7 +6,7 @@ use sigprof_core::scope;
 
 use super::real::letters;
 use super::{Direction, Fftm, RealFftm, nominal_ops};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::{Each, Error, Real, scratch};
 
 /// The two-dimensional Fourier transform of a complex matrix: an [`Fftm`] along each axis.
@@ -58,7 +58,7 @@ impl<T: Real> Fft2d<T> {
         input: &ArrayRef2<Complex<T>>,
         out: &mut ArrayRef2<Complex<T>>,
     ) -> Result<(), Error> {
-        Basis::plan("Fft2d", &self.rows.shape)
+        ShapeCheck::plan("Fft2d", &self.rows.shape)
             .matches("input", input.shape())?
             .matches("out", out.shape())?;
         self.run(Some(input), out);
@@ -70,7 +70,7 @@ impl<T: Real> Fft2d<T> {
     /// # Errors
     /// If its shape is not the planned one.
     pub fn apply_in_place(&self, data: &mut ArrayRef2<Complex<T>>) -> Result<(), Error> {
-        Basis::plan("Fft2d", &self.rows.shape).matches("data", data.shape())?;
+        ShapeCheck::plan("Fft2d", &self.rows.shape).matches("data", data.shape())?;
         self.run(None, data);
         Ok(())
     }

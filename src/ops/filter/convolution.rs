@@ -4,7 +4,7 @@ use ndarray::{ArrayRef, IntoDimension, Ix1};
 
 use super::Support;
 use super::engine::Engine;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::lines::{as_matrix, matrix_shape};
 use crate::{Error, Factor, Scalar, VectorOrMatrix};
 
@@ -26,7 +26,7 @@ use crate::{Error, Factor, Scalar, VectorOrMatrix};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Convolution<T: Scalar, D = Ix1> {
-    plan: Plan<T, D>,
+    plan: FilterPlan<T, D>,
 }
 
 impl<T: Scalar, D: VectorOrMatrix> Convolution<T, D> {
@@ -45,7 +45,7 @@ impl<T: Scalar, D: VectorOrMatrix> Convolution<T, D> {
     ) -> Result<Self, Error> {
         let (input, middle) = (input_shape.into_dimension(), |taps| taps / 2);
         Ok(Self {
-            plan: Plan::new("Convolution", kernel, input, support, middle, decimation)?,
+            plan: FilterPlan::new("Convolution", kernel, input, support, middle, decimation)?,
         })
     }
 
@@ -68,7 +68,7 @@ impl<T: Scalar, D: VectorOrMatrix> Convolution<T, D> {
 
 /// An engine fixed to one shape of input and one support.
 #[derive(Clone, Debug)]
-pub(super) struct Plan<T: Scalar, D> {
+pub(super) struct FilterPlan<T: Scalar, D> {
     operation: &'static str,
     pub engine: Engine<T>,
     pub input: D,
@@ -76,7 +76,7 @@ pub(super) struct Plan<T: Scalar, D> {
     pub offset: [usize; 2],
 }
 
-impl<T: Scalar, D: VectorOrMatrix> Plan<T, D> {
+impl<T: Scalar, D: VectorOrMatrix> FilterPlan<T, D> {
     /// `middle` gives the tap that is centred on each input with [`Support::Same`].
     pub fn new<K: Factor<T>>(
         operation: &'static str,
@@ -120,7 +120,7 @@ impl<T: Scalar, D: VectorOrMatrix> Plan<T, D> {
     }
 
     pub fn check(&self, input: &ArrayRef<T, D>, out: &ArrayRef<T, D>) -> Result<(), Error> {
-        Basis::plan(self.operation, self.input.slice())
+        ShapeCheck::plan(self.operation, self.input.slice())
             .matches("input", input.shape())?
             .needs("out", out.shape(), self.output.slice())
             .map(drop)

@@ -3,7 +3,7 @@
 use ndarray::{ArrayRef, IntoDimension, Ix1, Slice};
 
 use super::Support;
-use super::convolution::{Plan, record_filter};
+use super::convolution::{FilterPlan, record_filter};
 use crate::lines::{as_matrix, matrix_shape};
 use crate::scalar::{conjugate, divide_by_count};
 use crate::{Error, Factor, Scalar, VectorOrMatrix};
@@ -47,7 +47,7 @@ pub enum Bias {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Correlation<T: Scalar, D = Ix1> {
-    plan: Plan<T, D>,
+    plan: FilterPlan<T, D>,
 }
 
 impl<T: Scalar, D: VectorOrMatrix> Correlation<T, D> {
@@ -66,7 +66,7 @@ impl<T: Scalar, D: VectorOrMatrix> Correlation<T, D> {
             .mapv(conjugate);
         let (input, middle) = (input_shape.into_dimension(), |taps| (taps - 1) / 2);
         Ok(Self {
-            plan: Plan::new("Correlation", &kernel, input, support, middle, 1)?,
+            plan: FilterPlan::new("Correlation", &kernel, input, support, middle, 1)?,
         })
     }
 
@@ -101,7 +101,7 @@ impl<T: Scalar, D: VectorOrMatrix> Correlation<T, D> {
 
     /// How many elements of the reference are on the input, along one axis of an output.
     fn overlap(&self, axis: usize, output: usize) -> usize {
-        let Plan {
+        let FilterPlan {
             engine,
             input,
             offset,

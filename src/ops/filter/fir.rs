@@ -4,7 +4,7 @@ use ndarray::{ArrayRef1, ArrayViewMut1, Axis, aview1, s};
 use sigprof_core::scope;
 
 use super::engine::Engine;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
 use crate::{Error, Factor, Scalar, scratch};
 
@@ -65,7 +65,7 @@ impl<T: Scalar> Fir<T> {
     /// If the length of `out` is not that of `input` divided by the decimation, rounded up.
     pub fn apply(&mut self, input: &ArrayRef1<T>, out: &mut ArrayRef1<T>) -> Result<usize, Error> {
         let (len, kept, decimation) = (input.len(), self.history.len(), self.engine.decimation);
-        Basis::new("Fir", "`input`", input.shape()).needs(
+        ShapeCheck::new("Fir", "`input`", input.shape()).needs(
             "out",
             out.shape(),
             &[len.div_ceil(decimation)],

@@ -4,7 +4,7 @@ use ndarray::{ArrayRef1, ArrayRef2, Axis};
 use num_traits::{Float, Zero};
 use sigprof_core::scope;
 
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::scalar::{from_complex, to_complex};
 use crate::{Error, Scalar};
 
@@ -34,11 +34,11 @@ const BLOCK: usize = 128;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Iir<T> {
-    sections: Vec<Section<T>>,
+    sections: Vec<Biquad<T>>,
 }
 
 #[derive(Clone, Debug)]
-struct Section<T> {
+struct Biquad<T> {
     b: [T; 3],
     a: [T; 2],
     delays: [T; 2],
@@ -50,10 +50,10 @@ impl<T: Scalar> Iir<T> {
     /// # Errors
     /// If `b` and `a` do not have those columns and the same number of rows.
     pub fn new(b: &ArrayRef2<T>, a: &ArrayRef2<T>) -> Result<Self, Error> {
-        Basis::new("Iir", "a list of sections", &[b.nrows()])
+        ShapeCheck::new("Iir", "a list of sections", &[b.nrows()])
             .needs("b", b.shape(), &[b.nrows(), 3])?
             .needs("a", a.shape(), &[b.nrows(), 2])?;
-        let sections = b.outer_iter().zip(a.outer_iter()).map(|(b, a)| Section {
+        let sections = b.outer_iter().zip(a.outer_iter()).map(|(b, a)| Biquad {
             b: [b[0], b[1], b[2]],
             a: [a[0], a[1]],
             delays: [T::zero(); 2],
@@ -68,7 +68,7 @@ impl<T: Scalar> Iir<T> {
     /// # Errors
     /// If the lengths differ.
     pub fn apply(&mut self, input: &ArrayRef1<T>, out: &mut ArrayRef1<T>) -> Result<(), Error> {
-        Basis::new("Iir", "`input`", input.shape()).matches("out", out.shape())?;
+        ShapeCheck::new("Iir", "`input`", input.shape()).matches("out", out.shape())?;
         scope!(
             "Iir",
             category = Signal,
@@ -82,7 +82,7 @@ impl<T: Scalar> Iir<T> {
                 let sections = self.sections.iter_mut();
                 *out = sections.fold(sample, |sample, section| section.step(sample));
             }
-            self.sections.iter_mut().for_each(Section::settle);
+            self.sections.iter_mut().for_each(Biquad::settle);
         }
         Ok(())
     }
@@ -95,7 +95,7 @@ impl<T: Scalar> Iir<T> {
     }
 }
 
-impl<T: Scalar> Section<T> {
+impl<T: Scalar> Biquad<T> {
     fn step(&mut self, sample: T) -> T {
         let Self {
             b,

@@ -4,7 +4,7 @@ use bytemuck::cast_slice;
 use ndarray::{ArrayRef1, Axis};
 
 use crate::elementwise::walk::{STAGE, contiguous};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::scalar::from_complex;
 use crate::scalar::sealed::Precision;
@@ -22,7 +22,7 @@ use crate::{Error, Scalar, parallel};
 /// # Ok::<(), ops::Error>(())
 /// ```
 pub fn dot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error> {
-    Basis::new("dot", "`a`", a.shape()).matches("b", b.shape())?;
+    ShapeCheck::new("dot", "`a`", a.shape()).matches("b", b.shape())?;
     let (ops, bytes) = (dot_ops::<T>(a.len()), 2 * a.len() * size_of::<T>());
     record!("dot", Matvec, [T], a, ops, bytes);
     Ok(sum_products(a, b, false))
@@ -40,7 +40,7 @@ pub fn dot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error> {
 /// # Ok::<(), ops::Error>(())
 /// ```
 pub fn cvjdot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error> {
-    Basis::new("cvjdot", "`a`", a.shape()).matches("b", b.shape())?;
+    ShapeCheck::new("cvjdot", "`a`", a.shape()).matches("b", b.shape())?;
     let ops = dot_ops::<T>(a.len()) + if T::IS_COMPLEX { a.len() } else { 0 };
     let bytes = 2 * a.len() * size_of::<T>();
     record!("cvjdot", Matvec, [T], a, ops, bytes);

@@ -7,7 +7,7 @@ use sigprof_core::scope;
 use super::dot::dot_ops;
 use super::thin::{self, THIN};
 use crate::elementwise::walk;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::scalar::conjugate;
 use crate::{Error, Scalar, parallel, scratch};
@@ -105,7 +105,7 @@ pub fn gemp<T: Scalar>(
 ) -> Result<(), Error> {
     let (a, b) = (Operand::new(a, op_a), Operand::new(b, op_b));
     let ((rows, inner), columns) = (a.view.dim(), b.view.ncols());
-    Basis::new("gemp", "`op_a(a)`", a.view.shape())
+    ShapeCheck::new("gemp", "`op_a(a)`", a.view.shape())
         .needs("op_b(b)", b.view.shape(), &[inner, columns])?
         .needs("c", c.shape(), &[rows, columns])?;
     let ops = c.len() * (dot_ops::<T>(inner) + 2 * T::MUL_OPS + T::ADD_OPS) + a.ops() + b.ops();
@@ -162,7 +162,7 @@ pub fn gems<T: Scalar>(
     c: &mut ArrayRef2<T>,
 ) -> Result<(), Error> {
     let a = Operand::new(a, op);
-    Basis::new("gems", "`op(a)`", a.view.shape()).matches("c", c.shape())?;
+    ShapeCheck::new("gems", "`op(a)`", a.view.shape()).matches("c", c.shape())?;
     let element_ops = 2 * T::MUL_OPS + T::ADD_OPS;
     let ops = c.len() * element_ops + a.ops();
     record!("gems", Matvec, [T], c, ops, 3 * c.len() * size_of::<T>());

@@ -4,7 +4,7 @@ use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, ArrayViewMut1, s};
 use sigprof_core::scope;
 
 use crate::elementwise::walk;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
 use crate::scalar::conjugate;
 use crate::{Each, Error, Scalar, VectorOrMatrix, parallel, scratch, svmul, vmmul};
@@ -29,7 +29,7 @@ pub fn outer<T: Scalar>(
     out: &mut ArrayRef2<T>,
 ) -> Result<(), Error> {
     let shape = [a.len(), b.len()];
-    Basis::new("outer", "a product", &shape).matches("out", out.shape())?;
+    ShapeCheck::new("outer", "a product", &shape).matches("out", out.shape())?;
     scope!(
         "outer",
         category = Matvec,
@@ -81,7 +81,7 @@ pub fn kron<T: Scalar, D: VectorOrMatrix>(
         a.nrows().saturating_mul(height),
         a.ncols().saturating_mul(width),
     ];
-    Basis::new("kron", "a product", &shape).matches("out", out.shape())?;
+    ShapeCheck::new("kron", "a product", &shape).matches("out", out.shape())?;
     let ops = 2 * out.len() * T::MUL_OPS;
     let bytes = (a.len() + b.len() + out.len()) * size_of::<T>();
     scope!(

@@ -3,7 +3,7 @@
 use ndarray::{ArrayRef, ArrayRef1, Axis, Dimension, Slice, Zip, s};
 use num_complex::Complex;
 
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::event::record;
 use crate::scalar::{rounded, to_complex};
 use crate::{Error, Scalar, parallel};
@@ -26,7 +26,7 @@ pub fn cumsum<T: Scalar, D: Dimension>(
     input: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    Basis::new("cumsum", "`input`", input.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("cumsum", "`input`", input.shape()).matches("out", out.shape())?;
     let Some(&len) = input.shape().get(axis.index()) else {
         return Err(Error::no_such_axis("cumsum", input.shape(), axis));
     };
@@ -81,7 +81,7 @@ pub fn modulate<T: Scalar>(
     /// The carrier is one exact phasor for each block times a table, so no error builds up.
     const BLOCK: usize = 64;
 
-    Basis::new("modulate", "`input`", input.shape()).matches("out", out.shape())?;
+    ShapeCheck::new("modulate", "`input`", input.shape()).matches("out", out.shape())?;
     let len = input.len();
     let ops = len * (6 + if T::IS_COMPLEX { 6 } else { 2 });
     let bytes = len * (size_of::<T>() + size_of::<Complex<T::Real>>());

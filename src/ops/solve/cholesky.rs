@@ -6,7 +6,7 @@ use ndarray::{ArrayRef, ArrayRef2};
 use sigprof_core::scope;
 
 use super::{check_sides, dense, load, multiply_adds, parts, rounding_level, solve_widened};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::{Error, Scalar, VectorOrMatrix};
 
 /// The factorisation `a = L Lᴴ` of a Hermitian, positive definite matrix, such as a covariance.
@@ -39,7 +39,7 @@ impl<T: Scalar> Cholesky<T> {
     /// than its own rounding errors.
     pub fn new(a: &ArrayRef2<T>) -> Result<Self, Error> {
         let len = a.nrows();
-        Basis::new("Cholesky", "a first column", &[len]).needs("a", a.shape(), &[len, len])?;
+        ShapeCheck::new("Cholesky", "a first column", &[len]).needs("a", a.shape(), &[len, len])?;
         scope!(
             "Cholesky",
             category = Matvec,
@@ -76,7 +76,7 @@ impl<T: Scalar> Cholesky<T> {
     ) -> Result<(), Error> {
         let len = self.len;
         let columns = check_sides(
-            &Basis::new("cholsol", "`a`", &[len, len]),
+            &ShapeCheck::new("cholsol", "`a`", &[len, len]),
             (b, len),
             (x, len),
         )?;

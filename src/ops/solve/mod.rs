@@ -13,7 +13,7 @@ use num_traits::{Float, ToPrimitive};
 
 pub use self::cholesky::Cholesky;
 pub use self::qr::{Qr, covsol, llsqsol};
-use super::error::Basis;
+use super::error::ShapeCheck;
 use super::lines::as_matrix;
 use super::scalar::{from_complex, rounded, to_complex};
 use super::{Error, Scalar, VectorOrMatrix, scratch};
@@ -56,12 +56,12 @@ fn as_columns<S: RawData, D: VectorOrMatrix>(array: ArrayBase<S, D>) -> ArrayBas
 
 /// Checks that `b` and `x` have these numbers of rows, and gives their number of columns.
 fn check_sides<T, D: VectorOrMatrix>(
-    basis: &Basis<'_>,
+    shapes: &ShapeCheck<'_>,
     (b, b_rows): (&ArrayRef<T, D>, usize),
     (x, x_rows): (&ArrayRef<T, D>, usize),
 ) -> Result<usize, Error> {
     let columns = b.shape().get(1).copied().unwrap_or(1);
-    basis
+    shapes
         .needs("b", b.shape(), &[b_rows, columns][..b.ndim()])?
         .needs("x", x.shape(), &[x_rows, columns][..b.ndim()])?;
     Ok(columns)

@@ -6,7 +6,7 @@ use ndarray::{ArrayRef, ArrayRef2};
 use sigprof_core::scope;
 
 use super::{check_sides, dense, load, multiply_adds, parts, rounding_level, solve_widened};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::{Error, Scalar, VectorOrMatrix, scratch};
 
 /// The factorisation `a = Q R` of a matrix with at least as many rows as columns, kept to solve
@@ -205,7 +205,7 @@ impl Problem {
             Self::LeastSquares => rows,
         };
         check_sides(
-            &Basis::new(operation, "`a`", &shape),
+            &ShapeCheck::new(operation, "`a`", &shape),
             (b, b_rows),
             (x, columns),
         )

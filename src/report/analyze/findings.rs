@@ -33,7 +33,7 @@ pub enum Kept {
     /// Every call, in order.
     Timeline,
     /// Each one's duration.
-    DurationLists(By, Option<Recursive>),
+    Durations(By, Option<Recursive>),
     /// This many of the longest stretches between them.
     Gaps(usize),
 }
@@ -79,12 +79,12 @@ impl Plan {
     }
 
     fn takes_histograms(self) -> bool {
-        matches!(self.calls, Kept::DurationLists(..)) && self.calls_are_optional
+        matches!(self.calls, Kept::Durations(..)) && self.calls_are_optional
     }
 
     fn needs(self) -> Needs {
         let is_by_detail = self.totals == Some(Grouping::Flat(By::Detail))
-            || matches!(self.calls, Kept::DurationLists(By::Detail, _));
+            || matches!(self.calls, Kept::Durations(By::Detail, _));
         Needs {
             totals: self.totals,
             calls: is_by_detail || self.calls != Kept::Nothing,
@@ -117,9 +117,7 @@ impl Findings {
         let listener: &mut dyn Listener = match plan.calls {
             Kept::Nothing => &mut (),
             Kept::Timeline => &mut found.timeline,
-            Kept::DurationLists(by, recursive) => {
-                durations.insert(DurationLists::new(by, recursive))
-            }
+            Kept::Durations(by, recursive) => durations.insert(DurationLists::new(by, recursive)),
             Kept::Gaps(count) => gaps.insert(GapFinder::new(count, !selection.filter.is_empty())),
         };
         let mut totals = Vec::new();

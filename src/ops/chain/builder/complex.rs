@@ -4,7 +4,7 @@ use ndarray::ArrayRef2;
 use num_complex::Complex;
 
 use super::{ChainBuilder, check_len};
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::{Direction, Real, Regrid};
 
 impl<I, T: Real> ChainBuilder<I, Complex<T>> {
@@ -38,7 +38,8 @@ impl<I, T: Real> ChainBuilder<I, Complex<T>> {
     pub fn regrid(self, positions: &ArrayRef2<f64>, cells: usize) -> Self {
         self.step(|planner| {
             let shape = planner.program.shape(planner.len());
-            Basis::new("Regrid", "a matrix", &shape).matches("positions", positions.shape())?;
+            ShapeCheck::new("Regrid", "a matrix", &shape)
+                .matches("positions", positions.shape())?;
             check_len("Regrid", cells)?;
             let regrid = Regrid::new(positions, planner.program.each, cells)?;
             planner.regrid(regrid.spreading, cells);

@@ -11,7 +11,7 @@ use super::Chain;
 use super::block::Loader;
 use super::event::StepKind;
 use super::planner::Planner;
-use crate::error::Basis;
+use crate::error::ShapeCheck;
 use crate::{Each, Error, Factor, Scalar};
 
 /// Slots are numbered in 32 bits, and so are their halves.
@@ -59,7 +59,7 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
     {
         self.step(|planner| {
             let shape = planner.program.shape(planner.len());
-            let matrix = Basis::new("vmmul", "a matrix", &shape);
+            let matrix = ShapeCheck::new("vmmul", "a matrix", &shape);
             matrix.needs("vector", vector.shape(), &[planner.len()])?;
             planner.vmmul(vector);
             Ok(())
@@ -73,7 +73,7 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
     {
         self.step(|planner| {
             let shape = planner.program.shape(planner.len());
-            Basis::new("vmul", "a matrix", &shape).matches("table", table.shape())?;
+            ShapeCheck::new("vmul", "a matrix", &shape).matches("table", table.shape())?;
             planner.vmul(planner.program.each.as_rows(table.view()));
             Ok(())
         })

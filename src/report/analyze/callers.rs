@@ -14,7 +14,7 @@ pub fn callers(profile: &Profile, limits: &Limits<'_>) -> Profile {
     let is_wanted =
         |(row, _): &(sigprof_core::Row<'_>, _)| limits.selection.passes_filter(row.name());
     for (callee, is_outermost) in profile.rows().zip(is_outermost).filter(is_wanted) {
-        // DurationLists and overruns are left behind, since each route would need a copy.
+        // Durations and overruns are left behind, since each route would need a copy.
         let mut figures = Totals::default();
         (callee.totals().values()).for_each(|(metric, value)| figures.set(metric, value));
         let mut row = None;

@@ -43,15 +43,19 @@ const RADAR_TOTALS = `# format: sigprof 1
 # nesting: on
 # clocks_per_sec: 1000000
 # run_ticks: 100000
-# tag : total ticks : num calls : op count : mops : total ops : total bytes : self ticks : min ticks : max ticks : open calls : shape : durations : budget ticks : overruns : wait : queued ticks
-dwell : 66500 : 10 : 0 : 0 : 0 : 0 : 0 : 6000 : 12500 : 0 : - : 6000000*9 12500000 : 8000 : 1 : - : 10000
+# tag : total ticks : num calls : op count : mops : total ops : total bytes : self ticks : min ticks : max ticks : open calls : shape : budget ticks : overruns : wait : queued ticks
+dwell : 66500 : 10 : 0 : 0 : 0 : 0 : 0 : 6000 : 12500 : 0 : - : 8000 : 1 : - : 10000
+# durations: 6000000*9 12500000
 # overrun: 60000000 : 12500000 : 8000000 : - : 5000000 0 0 1 0 : number 6
 # part: 0 : (queued) : - : 1 : 1000000 : -
 # part: 0 : front : - : 1 : 2000000 : 2000000 0 0 0 0
 # part: 0 : back : - : 1 : 9500000 : 3000000 0 0 1 0
-dwell:front : 20000 : 10 : 0 : 0 : 9000000 : 8000000 : 30000 : 2000 : 2000 : 0 : - : 2000000*10 : - : - : - : -
-dwell:back : 36500 : 10 : 0 : 0 : 0 : 0 : 36500 : 3000 : 9500 : 0 : - : 3000000*9 9500000 : - : - : - : -
-idle : 80000 : 10 : 0 : 0 : 0 : 0 : 80000 : 8000 : 8000 : 0 : - : 8000000*10 : - : - : 1 : -
+dwell:front : 20000 : 10 : 0 : 0 : 9000000 : 8000000 : 30000 : 2000 : 2000 : 0 : - : - : - : - : -
+# durations: 2000000*10
+dwell:back : 36500 : 10 : 0 : 0 : 0 : 0 : 36500 : 3000 : 9500 : 0 : - : - : - : - : -
+# durations: 3000000*9 9500000
+idle : 80000 : 10 : 0 : 0 : 0 : 0 : 80000 : 8000 : 8000 : 0 : - : - : - : 1 : -
+# durations: 8000000*10
 # gauge: queue : 10 : 3 : 0 : 3 : 0
 # thread_time: front end : 1 : 100000000 : 20000000 : 80000000 : 0
 # thread_time: back end : 1 : 36500000 : 36500000 : 0 : 0

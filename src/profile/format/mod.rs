@@ -1,6 +1,7 @@
 //! The files that sigprof writes. `docs/raw-format.md` specifies them.
 
 pub mod chrome;
+mod durations;
 pub mod escape;
 mod facts;
 pub mod raw;

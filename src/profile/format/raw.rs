@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::escape::{self, ABSENT};
 use super::records;
 use crate::Profile;
-use crate::model::{Header, Histogram, Metric, Node};
+use crate::model::{Header, Metric, Node};
 
 pub(crate) use super::facts::header_lines;
 pub use super::facts::read_fact;
@@ -30,8 +30,6 @@ pub enum Field {
     Mops,
     /// Element types and sizes.
     Shape,
-    /// The histogram of the finished calls.
-    Durations,
 }
 
 impl Field {
@@ -57,7 +55,6 @@ impl Field {
             Self::OpsPerCall => "op count",
             Self::Mops => "mops",
             Self::Shape => "shape",
-            Self::Durations => "durations",
         }
     }
 
@@ -70,7 +67,7 @@ impl Field {
             (metrics.copied().map(Self::Metric)).filter(|field| !Self::FIXED.contains(field))
         };
         (Self::FIXED.into_iter().chain(metrics(true)))
-            .chain([Self::Shape, Self::Durations])
+            .chain([Self::Shape])
             .chain(metrics(false))
     }
 
@@ -78,7 +75,6 @@ impl Field {
         let mut totals = nodes.iter().map(|node| &node.totals);
         match self {
             Self::Metric(metric) => metric.is_basic() || totals.any(|it| it.get(metric).is_some()),
-            Self::Durations => totals.any(|it| it.durations.calls() > 0),
             Self::OpsPerCall | Self::Mops | Self::Shape => true,
         }
     }
@@ -93,7 +89,6 @@ impl Field {
                 push_rounded(line, mops, 6);
             }
             Self::Shape => escape::push_optional(line, &label.shape),
-            Self::Durations => push_durations(line, &totals.durations),
         }
     }
 }
@@ -133,7 +128,7 @@ pub(crate) fn for_each_line(
             field.push(&mut line, node, &profile.header);
         }
         emit(&line)?;
-        records::of_overruns(node.totals.overruns()).try_for_each(|line| emit(&line))?;
+        records::of_row(&node.totals).try_for_each(|line| emit(&line))?;
     }
     records::of_run(profile).try_for_each(|line| emit(&line))?;
     emit(END)
@@ -146,57 +141,7 @@ fn push_count(line: &mut String, count: Option<u64>) {
     }
 }
 
-fn push_rounded(line: &mut String, value: f64, digits: usize) {
+pub(super) fn push_rounded(line: &mut String, value: f64, digits: usize) {
     let rounded = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     let _ = write!(line, "{rounded}");
-}
-
-/// Such as `25.06*980 31.02 1004000*2`: nanoseconds, and the number of calls if it is not one.
-fn push_durations(line: &mut String, durations: &Histogram) {
-    let start = line.len();
-    for (seconds, calls) in durations.buckets() {
-        if line.len() > start {
-            line.push(' ');
-        }
-        // Four digits are enough to find the same bucket again.
-        push_rounded(line, seconds * 1e9, 4);
-        if calls > 1 {
-            line.push('*');
-            push_count(line, Some(calls));
-        }
-    }
-    if line.len() == start {
-        line.push_str(ABSENT);
-    }
-}
-
-/// Reads the [`Field::Durations`] of a row. It is `None` if that is malformed.
-#[must_use]
-pub fn read_durations(field: &str) -> Option<Histogram> {
-    let mut durations = Histogram::default();
-    for bucket in field.split_ascii_whitespace().filter(|&it| it != ABSENT) {
-        let (nanoseconds, calls) = bucket.split_once('*').unwrap_or((bucket, "1"));
-        // No clock counts past 2⁶⁴ seconds or finer than 2⁻⁶⁴, which bounds the buckets of a row.
-        let is_possible = |&time: &f64| time == 0.0 || (1e-11..1e29).contains(&time);
-        let nanoseconds = nanoseconds.parse().ok().filter(is_possible)?;
-        durations.record(nanoseconds / 1e9, calls.parse().ok()?);
-    }
-    Some(durations)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_bucket_survives_being_written() {
-        let mut durations = Histogram::default();
-        let seconds = std::iter::successors(Some(1e-10), |seconds| Some(seconds * 1.002));
-        for (seconds, calls) in seconds.take_while(|&it| it < 1e5).chain([0.0]).zip(1..) {
-            durations.record(seconds, calls % 3);
-        }
-        let mut field = String::new();
-        push_durations(&mut field, &durations);
-        assert_eq!(read_durations(&field), Some(durations));
-    }
 }

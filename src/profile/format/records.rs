@@ -1,4 +1,4 @@
-//! The lines of an accumulate file that hold overruns, gauges and threads.
+//! The lines of an accumulate file that hold durations, overruns, gauges and threads.
 //!
 //! They begin with `#`, so a reader that does not know them passes over them. Times are nanoseconds.
 
@@ -6,14 +6,17 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::durations;
 use super::escape::{self, ABSENT};
 use crate::Profile;
-use crate::model::{Gauge, Label, Overrun, Part, SystemUse, ThreadTime};
+use crate::model::{Gauge, Histogram, Label, Overrun, Part, SystemUse, ThreadTime, Totals};
 
 /// A line of an accumulate file that is neither a row nor a fact of the header.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SideRecord {
+    /// How long the finished calls of the row before it took.
+    Durations(Histogram),
     /// A late call of the row before it.
     Overrun(Overrun),
     /// A part of the overrun before it.
@@ -24,7 +27,14 @@ pub enum SideRecord {
     Thread(ThreadTime),
 }
 
-pub(super) fn of_overruns(overruns: &[Overrun]) -> impl Iterator<Item = String> {
+pub(super) fn of_row(totals: &Totals) -> impl Iterator<Item = String> {
+    let has_calls = totals.durations.calls() > 0;
+    let durations =
+        has_calls.then(|| format!("# durations: {}", durations::write(&totals.durations)));
+    durations.into_iter().chain(of_overruns(totals.overruns()))
+}
+
+fn of_overruns(overruns: &[Overrun]) -> impl Iterator<Item = String> {
     overruns.iter().flat_map(|it| {
         let [start, duration, budget] = [it.start, it.duration, it.budget].map(|it| it.as_nanos());
         let rank = it.rank.map_or(ABSENT.into(), |rank| rank.to_string());
@@ -94,6 +104,9 @@ fn system(system: Option<SystemUse>) -> String {
 pub fn read_record(key: &str, value: &str) -> Result<Option<SideRecord>, &'static str> {
     let fields = &mut Fields(value.split(" : "));
     Ok(Some(match key {
+        "durations" => {
+            SideRecord::Durations(durations::read(fields.field()?).ok_or("times with counts")?)
+        }
         "overrun" => SideRecord::Overrun(Overrun {
             start: fields.time()?,
             duration: fields.time()?,

@@ -33,7 +33,7 @@ fn time_is_booked_to_a_scope_and_to_those_around_it() {
 fn the_raw_file_has_the_columns_of_the_original_first() {
     let (_, text) = record_to("raw.txt", Config::new(), vmmul);
     let vmul = format!(
-        "{} : 60 : 3 : 12 : 600 : 36 : 144 : 60 : 10 : 30 : 0 : C,C 2 : 9.983 19.97 29.92",
+        "{} : 60 : 3 : 12 : 600 : 36 : 144 : 60 : 10 : 30 : 0 : C,C 2",
         tag("vmmul:vmul")
     );
     assert_eq!(records(&text)[1], vmul);

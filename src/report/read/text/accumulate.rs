@@ -3,14 +3,14 @@
 use foldhash::HashSet;
 use sigprof_core::Profile;
 use sigprof_core::format::escape;
-use sigprof_core::format::raw::{self, Field, SideRecord};
+use sigprof_core::format::raw::{Field, SideRecord};
 use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, ThreadTime, Totals};
 
 use super::fields::{self, number, optional_number, split_numbers, unescape};
 use super::head::Head;
 use super::vsipl;
 use crate::calls::{CallStream, Irregular, LabelId, ProfileBuilder, RowId};
-use crate::read::fault::{Fault, ReadResult, quoted};
+use crate::read::fault::ReadResult;
 
 pub struct TotalsReader {
     dialect: Dialect,
@@ -106,6 +106,11 @@ impl TotalsReader {
 
     pub fn add_record(&mut self, record: SideRecord) {
         match record {
+            SideRecord::Durations(durations) => {
+                if let Some(&row) = self.path.last() {
+                    self.rows[row].durations.add(&durations);
+                }
+            }
             SideRecord::Overrun(overrun) => {
                 self.keep_overrun();
                 self.overrun = self.path.last().map(|&row| (row, overrun));
@@ -221,10 +226,6 @@ fn our_row<'a>(line: &'a str, fields: &[Option<Field>]) -> ReadResult<(&'a str, 
                 totals.ops = number::<u64>(text, field.name())?.saturating_mul(totals.calls)
             }
             Field::Shape => shape = text,
-            Field::Durations => {
-                let malformed = || Fault::unusable(format!("malformed durations {}", quoted(text)));
-                totals.durations = raw::read_durations(text).ok_or_else(malformed)?;
-            }
             _ => {}
         }
     }

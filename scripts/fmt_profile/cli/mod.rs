@@ -16,6 +16,31 @@ use sigprof::report::{By, Format, Recursive, Regex, View};
 
 use self::values::{BY, RECURSIVE, growth, one_of, percentage, period, time};
 
+/// `--watch` has its own columns and keys, and follows totals.
+const NOT_WITH_WATCH: [&str; 21] = [
+    "view",
+    "format",
+    "output",
+    "symbols",
+    "period",
+    "by",
+    "recursive_calls_only",
+    "no_times",
+    "percentiles",
+    "machine",
+    "measure_machine",
+    "completions",
+    "from",
+    "to",
+    "detail",
+    "slowest",
+    "sort",
+    "top",
+    "baseline",
+    "fail_above",
+    "Classic",
+];
+
 const EXAMPLES: &str = "\
 Examples:
   fmt-profile raw.txt                             Where did the time go?

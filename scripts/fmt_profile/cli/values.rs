@@ -29,31 +29,6 @@ pub const RECURSIVE: &[(&str, &str, Recursive)] = &[
     ("inner", "Only the calls inside it", Recursive::Inner),
 ];
 
-/// `--watch` has its own columns and keys, and follows totals.
-pub const NOT_WITH_WATCH: [&str; 21] = [
-    "view",
-    "format",
-    "output",
-    "symbols",
-    "period",
-    "by",
-    "recursive_calls_only",
-    "no_times",
-    "percentiles",
-    "machine",
-    "measure_machine",
-    "completions",
-    "from",
-    "to",
-    "detail",
-    "slowest",
-    "sort",
-    "top",
-    "baseline",
-    "fail_above",
-    "Classic",
-];
-
 /// Picks a value by its name, and lists the names in the help. `describe` gives an item's name,
 /// help and value.
 pub fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(

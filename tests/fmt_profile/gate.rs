@@ -125,12 +125,16 @@ fn calls_that_another_program_interrupted_neither_make_a_change_nor_hide_one() {
     assert_blames(&gate(loaded(PLAIN), loaded(slower), &[]), "cfar (+");
 }
 
-// In a flat profile `main` has no rows under it, so it is judged by its total alone.
-#[cfg(feature = "nested-event-names")]
 #[test]
 fn a_slow_spell_of_the_machine_neither_makes_a_change_nor_hides_one() {
     let old = [1.0, 1.4, 1.02].map(|pace| PLAIN.times(pace));
-    gate(old, [1.42, 1.45, 1.5].map(|pace| PLAIN.times(pace)), &[]).text();
+    let new = [1.42, 1.45, 1.5].map(|pace| PLAIN.times(pace));
+    if cfg!(feature = "nested-event-names") {
+        gate(old, new, &[]).text();
+    } else {
+        // With no rows under it, `main` would be judged by its total alone.
+        gate(old, new, &["--hide", "main"]).text();
+    }
     let slower = Chain {
         factors: [1.0, 1.3, 1.0, 1.0],
         ..PLAIN

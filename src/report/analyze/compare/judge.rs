@@ -103,11 +103,11 @@ impl Judge {
 
     fn of_time(&self, sides: Sides<'_>, has_tail: bool) -> Finding {
         let work = self.find(sides, |it| it.work);
-        let has_steady = |side: &&[RunReading<'_>]| side.iter().all(|it| it.steady != it.work);
+        let knows_steady = sides.into_iter().flatten().all(|it| it.knows_steady);
         let is_plain =
             (work.noise).is_none_or(|noise| work.size() > PLAIN * noise.max(self.disturbance));
         let is_backed = is_plain || (has_tail && work.verdict == Verdict::Slower);
-        if !sides.iter().all(has_steady) || (work.has_changed() && is_backed) {
+        if !knows_steady || (work.has_changed() && is_backed) {
             return work;
         }
         // The steady times leave out the calls that were disturbed, but not a slow spell that

@@ -175,6 +175,7 @@ fn whole(aligned: &Aligned<'_>, runs: usize) -> Vec<RunReading<'static>> {
         let whole = &mut whole[reading.run];
         whole.work = combine(whole.work, reading.work);
         whole.steady = combine(whole.steady, reading.steady);
+        whole.knows_steady |= reading.knows_steady;
         whole.figures.total = whole.work;
     }
     whole

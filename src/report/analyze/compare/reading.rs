@@ -16,8 +16,10 @@ pub struct RunReading<'a> {
     pub figures: Figures,
     /// The total, less the waits.
     pub work: f64,
-    /// What the work would have taken had nothing disturbed it. It equals `work` if that is unknown.
+    /// What the work would have taken had nothing disturbed it.
     pub steady: f64,
+    /// Whether `steady` rests on the durations of calls. If not, it is just `work`.
+    pub knows_steady: bool,
     /// Only if there are enough calls, and no wait is part of them.
     pub durations: Option<&'a Histogram>,
     /// Calls that passed their budget, and all calls, if there is a budget.
@@ -31,6 +33,7 @@ struct Below {
     total: f64,
     work: f64,
     steady: f64,
+    knows_steady: bool,
 }
 
 impl<'a> RunReading<'a> {
@@ -43,6 +46,7 @@ impl<'a> RunReading<'a> {
                 parent.total += reading.figures.total;
                 parent.work += reading.work;
                 parent.steady += reading.steady;
+                parent.knows_steady |= reading.knows_steady;
             }
             reading
         }));
@@ -75,6 +79,7 @@ impl<'a> RunReading<'a> {
             },
             work,
             steady: by_usual_call.map_or(steady, |usual| usual.min(steady)),
+            knows_steady: (is_usable && total > 0.0) || below.knows_steady,
             durations,
             late: totals
                 .get(Metric::Overruns)
@@ -97,6 +102,7 @@ impl<'a> RunReading<'a> {
         (ours.p99, self.durations) = (None, None);
         self.work += other.work;
         self.steady += other.steady;
+        self.knows_steady |= other.knows_steady;
         let lates = self.late.into_iter().chain(other.late);
         self.late = lates.reduce(|a, b| [0, 1].map(|at| a[at].saturating_add(b[at])));
     }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use crate::mutex::lock;
 use crate::record::detail;
 use crate::record::gate::{self, COMPILED_OUT};
 use crate::record::recorder::{FlowState, OpenVisit, ThreadRecorder};
@@ -209,8 +210,4 @@ impl Drop for StageGuard {
             Some(())
         });
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

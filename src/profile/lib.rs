@@ -32,6 +32,7 @@ pub mod format;
 mod layer;
 mod macros;
 pub mod model;
+mod mutex;
 mod output;
 mod record;
 mod scope;

@@ -11,12 +11,13 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 use std::{env, fs, io, mem, process};
 
 use super::name_lock::NameLock;
 use super::warn;
 use crate::config::with_infix;
+use crate::mutex::lock;
 
 const TAKEN_VARIABLE: &str = "SIGPROF_OUTPUT_TAKEN";
 
@@ -83,10 +84,7 @@ impl Claim {
     /// Keeps the file from the processes that this one starts, for ever.
     pub fn keep_from_children(&self) {
         let Some(file) = &self.as_asked else { return };
-        let (mut kept, pid) = (
-            KEPT.lock().unwrap_or_else(PoisonError::into_inner),
-            process::id(),
-        );
+        let (mut kept, pid) = (lock(&KEPT), process::id());
         // Dropping a lock that came with a `fork` would release it for the parent.
         mem::forget(kept.take().filter(|old| old.pid != pid).map(|old| old.lock));
         *kept = Some(KeptFile {
@@ -107,7 +105,7 @@ impl Claim {
 
 /// Whether the file is an ancestor's, or that of another copy of the recorder in this process.
 fn is_kept_by_kin(file: &Path) -> bool {
-    let kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = lock(&KEPT);
     if let Some(kept) = kept.as_ref().filter(|kept| kept.file == file) {
         return kept.pid != process::id();
     }

@@ -13,6 +13,7 @@ use super::summary::{ThreadSummary, ThreadTitle};
 use super::{fork, gate};
 use crate::Category;
 use crate::clock::Clock;
+use crate::mutex::lock;
 use crate::usage::CounterSet;
 
 /// Counts a recording's recorders from 0.
@@ -232,6 +233,6 @@ impl Recording {
 
     #[allow(clippy::vec_box)]
     fn spare_recorders(&self) -> MutexGuard<'_, Vec<Box<ThreadRecorder>>> {
-        (self.spare_recorders.lock()).unwrap_or_else(PoisonError::into_inner)
+        lock(&self.spare_recorders)
     }
 }

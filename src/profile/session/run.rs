@@ -1,7 +1,7 @@
 //! Joins a recording to its collector and its output.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use super::scope_cost;
@@ -11,6 +11,7 @@ use crate::clock::{self, Clock};
 use crate::collect::Collector;
 use crate::config::Process;
 use crate::model::Header;
+use crate::mutex::lock;
 use crate::output::{Destination, Output, StandardStream, TraceKind, TraceSource, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
@@ -200,10 +201,6 @@ fn snapshot(collector: &Mutex<Collector>, clock: &Clock) -> Profile {
     let mut profile = lock(collector).snapshot(clock.now());
     profile.header.running = true;
     profile
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn header(clock: &Clock, counters: CounterSet, process: &Process, traced: bool) -> Header {

@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Once};
 
-use super::run::{LiveRun, lock};
+use super::run::LiveRun;
 use crate::Error;
+use crate::mutex::lock;
 
 /// A run stays here until its output is whole, so that an exit waits for one that is finishing.
 static UNFINISHED: Mutex<Vec<Arc<LiveRun>>> = Mutex::new(Vec::new());

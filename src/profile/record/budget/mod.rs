@@ -3,12 +3,13 @@
 mod inner_calls;
 mod watch;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 pub use self::inner_calls::{InnerCalls, RowInCall, SharedInnerCalls};
 pub use self::watch::Watches;
 use crate::model::{Overrun, SystemUse};
+use crate::mutex::lock;
 use crate::usage::Usage;
 
 /// An [`Overrun`] as the recorder knows it, in ticks and row numbers.
@@ -58,7 +59,7 @@ impl WorstCalls {
 
     /// For the collector.
     pub fn lock(&self) -> MutexGuard<'_, Vec<LateCall>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     fn insert(calls: &mut Vec<LateCall>, call: LateCall) {

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 
 use bytemuck::Pod;
-use ndarray::ArrayViewMut2;
+use ndarray::{ArrayView2, ArrayViewMut2};
+
+use crate::{Scalar, kernel};
 
 /// A cache line, which is also the widest SIMD vector.
-const ALIGNMENT: usize = 64;
+pub(super) const ALIGNMENT: usize = 64;
 
 thread_local! {
     /// A stack, because operations nest.
@@ -32,6 +34,28 @@ pub(super) fn with_matrix<T: Pod, R>(
     with(shape[0] * shape[1], |elements| {
         work(ArrayViewMut2::from_shape(shape, elements).expect("the length is the shape's"))
     })
+}
+
+pub(super) fn has_contiguous_rows<T>(matrix: ArrayView2<'_, T>) -> bool {
+    matrix.ncols() < 2 || matrix.strides()[1] == 1
+}
+
+/// Lets `work` change `matrix` as one with contiguous rows. It has its values only if `is_read`.
+pub(super) fn with_contiguous_rows_mut<T: Scalar>(
+    matrix: ArrayViewMut2<'_, T>,
+    is_read: bool,
+    work: impl FnOnce(ArrayViewMut2<'_, T>),
+) {
+    if has_contiguous_rows(matrix.view()) {
+        return work(matrix);
+    }
+    with_matrix(matrix.dim().into(), |mut copy| {
+        if is_read {
+            kernel::copy(matrix.view(), copy.view_mut());
+        }
+        work(copy.view_mut());
+        kernel::copy(copy.view(), matrix);
+    });
 }
 
 fn take(bytes: usize) -> Vec<u8> {

@@ -6,6 +6,7 @@ use ndarray::{ArrayView2, Axis};
 
 use super::block::matrix;
 use crate::kernel::{self, Unary};
+use crate::scratch::ALIGNMENT;
 use crate::{Real, Scalar};
 
 pub struct FactorTable<T> {
@@ -40,7 +41,6 @@ impl<T: Real> FactorTable<T> {
     }
 
     fn zeros<K>(lines: ArrayView2<'_, K>, height: usize) -> Self {
-        const ALIGNMENT: usize = 64;
         let pitch = height * lines.ncols() * (size_of::<K>() / size_of::<T>());
         let memory = vec![T::zero(); lines.nrows().div_ceil(height) * pitch + ALIGNMENT];
         Self {

@@ -109,7 +109,7 @@ impl<T: Real> RealBatch<T> {
             for (input, out) in input.axis_chunks_iter(Axis(0), height).zip(outs) {
                 scratch::with_matrix([input.nrows(), input.ncols()], |mut from| {
                     kernel::copy(input, from.view_mut());
-                    with_contiguous_rows(out, |mut to| {
+                    scratch::with_contiguous_rows_mut(out, false, |mut to| {
                         for (from, to) in from.outer_iter_mut().zip(to.outer_iter_mut()) {
                             let (from, to) =
                                 from.into_slice().zip(to.into_slice()).expect("contiguous");
@@ -127,20 +127,6 @@ impl<T: Real> RealBatch<T> {
             }
         });
     }
-}
-
-/// Has `write` fill `out`, through a copy if its rows are not contiguous.
-fn with_contiguous_rows<T: Scalar>(
-    out: ArrayViewMut2<'_, T>,
-    write: impl FnOnce(ArrayViewMut2<'_, T>),
-) {
-    if out.strides()[1] == 1 {
-        return write(out);
-    }
-    scratch::with_matrix([out.nrows(), out.ncols()], |mut stage| {
-        write(stage.view_mut());
-        kernel::copy(stage.view(), out);
-    });
 }
 
 impl<T: fmt::Debug> fmt::Debug for RealBatch<T> {

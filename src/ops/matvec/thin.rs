@@ -67,7 +67,7 @@ fn by_rows<T: Scalar>(
     let (inner, piece) = (b.view.nrows(), PIECE_BYTES / size_of::<T>());
     let pieces = b.view.axis_chunks_iter(Axis(1), piece);
     for (piece, c) in pieces.zip(c.axis_chunks_iter_mut(Axis(1), piece)) {
-        with_contiguous_rows_mut(c, !beta.is_zero(), |mut c| {
+        scratch::with_contiguous_rows_mut(c, !beta.is_zero(), |mut c| {
             let overwrite = beta.is_zero() && inner > 0;
             if !overwrite && !beta.is_one() {
                 c.mapv_inplace(|value| scaled(beta, value));
@@ -128,10 +128,6 @@ fn conjugate_if<T: Scalar>(wanted: bool, value: T) -> T {
     if wanted { conjugate(value) } else { value }
 }
 
-fn has_contiguous_rows<T>(matrix: ArrayView2<'_, T>) -> bool {
-    matrix.ncols() < 2 || matrix.strides()[1] == 1
-}
-
 /// Lends `work` the rows of `matrix`, of which there are at most [`THIN`], copying them if need be.
 fn with_contiguous_rows<T: Scalar>(matrix: ArrayView2<'_, T>, work: impl FnOnce([&[T]; THIN])) {
     let lend = |matrix: ArrayView2<'_, T>| {
@@ -141,29 +137,11 @@ fn with_contiguous_rows<T: Scalar>(matrix: ArrayView2<'_, T>, work: impl FnOnce(
             None => &[],
         }));
     };
-    if has_contiguous_rows(matrix) {
+    if scratch::has_contiguous_rows(matrix) {
         return lend(matrix);
     }
     scratch::with_matrix(matrix.dim().into(), |mut copy| {
         kernel::copy(matrix, copy.view_mut());
         lend(copy.view());
-    });
-}
-
-/// Lets `work` change `matrix` as one with contiguous rows. It has its values only if `is_read`.
-fn with_contiguous_rows_mut<T: Scalar>(
-    matrix: ArrayViewMut2<'_, T>,
-    is_read: bool,
-    work: impl FnOnce(ArrayViewMut2<'_, T>),
-) {
-    if has_contiguous_rows(matrix.view()) {
-        return work(matrix);
-    }
-    scratch::with_matrix(matrix.dim().into(), |mut copy| {
-        if is_read {
-            kernel::copy(matrix.view(), copy.view_mut());
-        }
-        work(copy.view_mut());
-        kernel::copy(copy.view(), matrix);
     });
 }

@@ -23,16 +23,20 @@ export function onGestures(element, on) {
   /** @type {Map<number, number>} Where each pointer that is down was last. */
   const pressed = new Map();
   let hasDragged = false;
+  /** Whether a drag has gone on past its first move, which the browser may take for a scroll. */
+  let ownsDrag = false;
 
   element.addEventListener("pointerdown", ({ pointerId, offsetX, button }) => {
     if (button !== 0) return;
     hasDragged = pressed.size > 0;
+    ownsDrag = false;
     pressed.set(pointerId, offsetX);
     element.setPointerCapture(pointerId);
   });
   element.addEventListener("pointermove", ({ pointerId, offsetX, offsetY }) => {
     const last = pressed.get(pointerId);
     if (last === undefined) return on.point(offsetX, offsetY);
+    ownsDrag = hasDragged;
     hasDragged ||= Math.abs(offsetX - last) >= DRAG_THRESHOLD;
     if (!hasDragged) return;
     pressed.set(pointerId, offsetX);
@@ -41,6 +45,10 @@ export function onGestures(element, on) {
     // Fingers that are almost above one another would zoom wildly.
     const apart = (/** @type {number} */ x) => Math.max(30, Math.abs(x - other));
     on.zoom(apart(last) / apart(offsetX), other);
+  });
+  // Otherwise Chromium ends a quick drag in a fling that moves nothing, but swallows the next tap.
+  element.addEventListener("touchmove", (event) => {
+    if (ownsDrag && event.cancelable) event.preventDefault();
   });
   element.addEventListener("pointerup", ({ pointerId }) => pressed.delete(pointerId));
   element.addEventListener("pointercancel", ({ pointerId }) => pressed.delete(pointerId));

@@ -63,6 +63,6 @@ pub use regex::Regex;
 ///
 /// If the file cannot be read or is no profile. The error names the file, the line and the cause.
 pub fn load(path: impl AsRef<Path>) -> Result<Profile, Error> {
-    let report = Request::default().read(&Inputs::new([path.as_ref()]))?;
+    let report = Request::new(Format::RAW).read(&Inputs::new([path.as_ref()]))?;
     Ok(report.into_profile())
 }

@@ -140,8 +140,8 @@ impl Report {
         })
     }
 
-    /// The sum of the runs, with the warnings among its notes. Only the tree view leaves its rows as
-    /// they were recorded.
+    /// The sum of the runs, with the warnings among its notes. It may lack what the report does not
+    /// show, such as the percentiles of a trace. A request for [`Format::RAW`] keeps everything.
     #[must_use]
     pub fn into_profile(self) -> Profile {
         let Findings {

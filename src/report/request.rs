@@ -120,15 +120,14 @@ impl Request {
             let (from, to) = (options.name("from"), options.name("to"));
             return Err(Error::new(format!("{to} must be later than {from}")));
         }
-        let plan = Plan {
-            keeps_each_run: is_compared,
-            ..self.format.plan.unwrap_or_else(|| (view.plan)(options))
-        };
+        let mut plan = self.format.plan.unwrap_or_else(|| (view.plan)(options));
+        plan.percentiles |= self.format.has_percentiles || is_compared;
+        plan.keeps_each_run = is_compared;
         let mut findings = Findings::gather(plan, options.selection(), options.picking(), inputs)?;
         if let Some(baseline) = baseline {
             let plan = Plan {
                 keeps_each_run: true,
-                ..Plan::tree()
+                ..Plan::tree_with_percentiles()
             };
             let baseline =
                 Findings::gather(plan, options.selection(), options.picking(), baseline)?;

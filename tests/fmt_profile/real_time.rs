@@ -224,6 +224,26 @@ fn the_tree_shows_percentiles_when_asked() {
 }
 
 #[test]
+fn a_trace_with_no_totals_has_percentiles_wherever_they_are_shown() {
+    let file = spans(&[("fft", 0, 3), ("fft", 10, 5), ("fft", 20, 70)]);
+    let percentiles = run(&file, &["--percentiles"]);
+    assert!(percentiles.text().contains("4.99 µs"), "{percentiles:?}");
+    let bins = run(&file, &["--view", "histogram"]);
+    assert!(!bins.text().contains("no durations"), "{bins:?}");
+
+    let folder = Folder::new();
+    let loaded = report::load(folder.file("trace", &file)).unwrap();
+    let median = loaded.row("fft").unwrap().percentile(0.5).unwrap();
+    assert!(median.as_nanos().abs_diff(5000) < 50, "{median:?}");
+    let expected = json(&file, &[]).table("median_s");
+    assert_eq!(expected, [(median.as_nanos() as f64 / 1e3).to_string()]);
+    for format in ["raw", "chrome"] {
+        let kept = run(&file, &["--format", format]);
+        assert_eq!(json(kept.text(), &[]).table("median_s"), expected);
+    }
+}
+
+#[test]
 fn a_histogram_counts_each_call_once_and_has_an_edge_at_the_budget() {
     let mut random = fastrand::Rng::with_seed(5);
     let calls = Vec::from_iter((0..2000).map(|_| random.u64(1..20) * random.u64(1..20)));

@@ -50,7 +50,7 @@ pub fn load(
     symbols: Option<PathBuf>,
 ) -> PyResult<Py<Profile>> {
     let read = || {
-        let mut request = request(Format::TEXT);
+        let mut request = request(Format::RAW);
         if let Some(map) = symbols {
             let name = map.display().to_string();
             let named = |cause: io::Error| io::Error::new(cause.kind(), format!("{name}: {cause}"));

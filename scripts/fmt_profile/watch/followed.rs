@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use sigprof::Profile;
-use sigprof::report::{Inputs, Request};
+use sigprof::report::{Format, Inputs, Request};
 
 /// What is shown covers at least this much of the program's time.
 const WINDOW_SECONDS: f64 = 5.0;
@@ -71,7 +71,7 @@ impl Followed {
             self.state = State::Unreadable(format!("{}: not a regular file", path.display()));
             return true;
         }
-        match Request::default().read(&Inputs::new([path])) {
+        match Request::new(Format::RAW).read(&Inputs::new([path])) {
             Ok(report) => {
                 // A file that lacks its end has a warning, and says nothing of its program.
                 let is_whole = report.warnings().is_empty();

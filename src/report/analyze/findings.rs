@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 pub struct Plan {
     /// How to add up the rows, if they are wanted.
     pub totals: Option<Grouping>,
+    /// Whether the rows of a trace get their percentiles, which can cost more than all the rest.
+    pub percentiles: bool,
     pub calls: Kept,
     /// Whether a file of totals will do, although it has no calls.
     pub calls_are_optional: bool,
@@ -63,10 +65,19 @@ impl Plan {
     pub const fn tree() -> Self {
         Self {
             totals: Some(Grouping::Path),
+            percentiles: false,
             calls: Kept::Nothing,
             calls_are_optional: false,
             keeps_each_run: false,
             picks_from_totals: false,
+        }
+    }
+
+    /// The same, with the percentiles of each.
+    pub const fn tree_with_percentiles() -> Self {
+        Self {
+            percentiles: true,
+            ..Self::tree()
         }
     }
 
@@ -87,6 +98,7 @@ impl Plan {
             || matches!(self.calls, Kept::Durations(By::Detail, _));
         Needs {
             totals: self.totals,
+            percentiles: self.percentiles && self.totals == Some(Grouping::Path),
             calls: is_by_detail || self.calls != Kept::Nothing,
             calls_are_optional: self.calls_are_optional,
             histograms: self.takes_histograms(),

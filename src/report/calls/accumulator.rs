@@ -52,6 +52,7 @@ pub(super) struct Stretch {
 #[derive(Debug)]
 pub(super) struct Accumulator {
     grouping: Grouping,
+    keeps_durations: bool,
     header: Header,
     rows: ProfileBuilder<LabelId>,
     /// Whether the file names its rows, which then take the place of `grouping`.
@@ -81,9 +82,10 @@ impl By {
 }
 
 impl Accumulator {
-    pub fn new(grouping: Grouping, header: Header) -> Self {
+    pub fn new(grouping: Grouping, keeps_durations: bool, header: Header) -> Self {
         Self {
             grouping,
+            keeps_durations,
             header,
             rows: ProfileBuilder::default(),
             has_declared_rows: false,
@@ -200,7 +202,7 @@ impl Accumulator {
                 let ticks = call.ticks();
                 totals.shortest = Some(totals.shortest.map_or(ticks, |it| it.min(ticks)));
                 totals.longest = totals.longest.max(Some(ticks));
-                if self.grouping == Grouping::Path {
+                if self.keeps_durations {
                     totals.durations.record(self.header.seconds(ticks), 1);
                 }
             }

@@ -89,6 +89,8 @@ pub struct Run {
 pub struct Needs {
     /// How its rows are to be added up, if they are wanted.
     pub totals: Option<Grouping>,
+    /// Whether those rows are to count how many calls took how long.
+    pub percentiles: bool,
     /// Whether each call's own times are wanted.
     pub calls: bool,
     /// Whether a file of totals will do, although it has no calls.

@@ -116,7 +116,12 @@ impl<'a> CallStream<'a> {
         if let Some(&origin) = self.excerpt.origins.get(run) {
             self.listener.set_origin(origin);
         }
-        self.accumulator = (self.needs.totals).map(|by| Accumulator::new(by, header.clone()));
+        let Needs {
+            totals,
+            percentiles,
+            ..
+        } = self.needs;
+        self.accumulator = totals.map(|by| Accumulator::new(by, percentiles, header.clone()));
     }
 
     /// Ends a run whose totals are the sum of its calls.

@@ -24,7 +24,7 @@ impl View {
         name: "histogram",
         help: "How many calls of one row took how long; --filter picks the row",
         takes: &["top"],
-        plan: |_| Plan::tree(),
+        plan: |_| Plan::tree_with_percentiles(),
         prepare: |_, _| Ok(()),
         table,
     };

@@ -13,7 +13,10 @@ impl View {
         name: "tree",
         help: "Each scope under its parent, longest first",
         takes: &["depth", "min_percent", "percentiles", "baseline", "machine"],
-        plan: |_| Plan::tree(),
+        plan: |options| Plan {
+            percentiles: options.percentiles,
+            ..Plan::tree()
+        },
         prepare: |_, _| Ok(()),
         table: |findings, options| {
             Ok(match &findings.comparison {

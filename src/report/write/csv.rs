@@ -17,7 +17,8 @@ impl Format {
         "The columns of json, for a spreadsheet",
         Writer::Table(write),
     )
-    .with_extension("csv");
+    .with_extension("csv")
+    .with_percentiles();
 }
 
 /// What a spreadsheet would take for a formula, a number, a date, a time or a truth value.

@@ -15,7 +15,8 @@ impl Format {
         "Rows for programs, with times in seconds",
         Writer::Table(write),
     )
-    .with_extension("json");
+    .with_extension("json")
+    .with_percentiles();
 }
 
 fn write(table: &Table<'_>, _: &Options, out: &mut dyn Write) -> io::Result<()> {

@@ -35,6 +35,8 @@ pub struct Format {
     pub(crate) writer: Writer,
     /// What it needs of the input, if that is not what the view needs.
     pub(crate) plan: Option<Plan>,
+    /// Whether it has each row's percentiles without being asked for them.
+    pub(crate) has_percentiles: bool,
     /// Runs once, when all has been read.
     pub(crate) prepare: fn(&mut Findings),
 }
@@ -69,12 +71,18 @@ impl Format {
             extension: None,
             writer,
             plan: None,
+            has_percentiles: false,
             prepare: |_| (),
         }
     }
 
     const fn with_extension(mut self, extension: &'static str) -> Self {
         self.extension = Some(extension);
+        self
+    }
+
+    const fn with_percentiles(mut self) -> Self {
+        self.has_percentiles = true;
         self
     }
 

@@ -19,6 +19,7 @@ impl Format {
             Writer::Page(page::write),
         )
         .with_extension("html")
+        .with_percentiles()
     };
 
     /// A flame graph with no script.

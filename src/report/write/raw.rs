@@ -12,5 +12,6 @@ impl Format {
         Writer::Profile(|findings, options, out| {
             raw::write(&options.limits().prune(&findings.profile), out)
         }),
-    );
+    )
+    .with_percentiles();
 }

@@ -29,6 +29,7 @@ impl Format {
             "Trace-event JSON, for Perfetto and speedscope (needs a trace)",
             Writer::Profile(write),
         )
+        .with_percentiles()
     };
 }
 

@@ -54,7 +54,9 @@ impl Followed {
         let metadata = path.metadata().ok();
         let stamp = (metadata.as_ref()).map(|it| (it.modified().ok(), it.len()));
         if stamp.is_none() || stamp == self.stamp {
-            let step = self.step.as_ref().map_or(0.0, seconds);
+            let told =
+                (self.latest()).and_then(|it| Some(it.header.seconds(it.header.flush_ticks?)));
+            let step = (self.step.as_ref().map_or(0.0, seconds)).max(told.unwrap_or(0.0));
             let patience = LEAST_SILENCE
                 .as_secs_f64()
                 .max(step * f64::from(MISSED_WRITES));

@@ -32,6 +32,7 @@ fn facts(header: &mut Header) -> impl Iterator<Item = (&'static str, Fact<'_>)> 
             Fact::Fraction(&mut header.scope_cost_ticks),
         ),
         ("running", Fact::Yes(&mut header.running)),
+        ("flush_ticks", Fact::Ticks(&mut header.flush_ticks)),
         ("program", Fact::Text(&mut header.program)),
         ("pid", Fact::Id(&mut header.pid)),
         ("host", Fact::Text(&mut header.host)),

@@ -25,6 +25,8 @@ pub struct Header {
     pub scope_cost_ticks: Option<f64>,
     /// Whether the program went on after this profile was written.
     pub running: bool,
+    /// How often it was told to write its profile again while it runs.
+    pub flush_ticks: Option<u64>,
     /// The executable's file name.
     pub program: String,
     /// The process id.
@@ -106,6 +108,7 @@ impl Header {
             reset_ticks: reset(a).max(reset(b)),
             scope_cost_ticks: cost(a).into_iter().chain(cost(b)).reduce(f64::max),
             running: a.running || b.running,
+            flush_ticks: None,
             program: agreed(&a.program, &b.program),
             pid: agreed(&a.pid, &b.pid),
             host: agreed(&a.host, &b.host),

@@ -5,14 +5,13 @@
 //!
 //! - a lock on the name, which the first holds for as long as it records;
 //! - a lock on the name and a process id, which that process holds for as long as it lives. Its
-//!   children look for this, and so does a second copy of the recorder, in another of its libraries;
+//!   descendants look for this, and so does a second copy of the recorder, in another of its libraries;
 //! - its parent's word, which outlives the parent. `fork` copies it, and the environment carries it
 //!   past `exec`.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
-use std::{env, fs, io, mem, process};
+use std::{env, fs, io, iter, mem, process};
 
 use super::name_lock::NameLock;
 use super::warn;
@@ -21,14 +20,18 @@ use crate::mutex::lock;
 
 const TAKEN_VARIABLE: &str = "SIGPROF_OUTPUT_TAKEN";
 
+/// Each name that is kept holds a descriptor open. Past this many, the oldest but the first goes.
+const MOST_KEPT: usize = 8;
+
 /// What the variable held before this process could set it.
-static TAKEN_BEFORE_EXEC: LazyLock<Option<OsString>> =
-    LazyLock::new(|| env::var_os(TAKEN_VARIABLE));
+static TAKEN_BEFORE_EXEC: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+    env::var_os(TAKEN_VARIABLE).map_or_else(Vec::new, |list| env::split_paths(&list).collect())
+});
 
-/// Only a recording that is starting locks this, and a `fork` waits for that.
-static KEPT: Mutex<Option<KeptFile>> = Mutex::new(None);
+/// Oldest first. Only a recording that is starting locks this, and a `fork` waits for that.
+static KEPT: Mutex<Vec<KeptFile>> = Mutex::new(Vec::new());
 
-/// The file of the latest session.
+/// The file of a session of this process, or of one that it was forked from.
 struct KeptFile {
     file: PathBuf,
     pid: u32,
@@ -81,43 +84,63 @@ impl Claim {
         &self.path
     }
 
-    /// Keeps the file from the processes that this one starts, for ever.
-    pub fn keep_from_children(&self) {
-        let Some(file) = &self.as_asked else { return };
-        let (mut kept, pid) = (lock(&KEPT), process::id());
+    /// Where the name that was asked for leads, unless it went to another.
+    pub fn as_asked(&self) -> Option<&Path> {
+        self.as_asked.as_deref()
+    }
+}
+
+impl Drop for KeptFile {
+    fn drop(&mut self) {
         // Dropping a lock that came with a `fork` would release it for the parent.
-        mem::forget(kept.take().filter(|old| old.pid != pid).map(|old| old.lock));
-        *kept = Some(KeptFile {
-            file: file.clone(),
-            pid,
-            lock: NameLock::take(&kept_by(pid, file)),
-        });
-        let has_one_thread = || fs::read_dir("/proc/self/task").is_ok_and(|all| all.count() == 1);
-        if env::var_os("SIGPROF_OUTPUT").is_some() && (cfg!(windows) || has_one_thread()) {
-            // SAFETY: no other thread can be reading the environment, or on Windows be harmed.
-            #[allow(unsafe_code)]
-            unsafe {
-                env::set_var(TAKEN_VARIABLE, file);
-            }
+        mem::forget(self.lock.take_if(|_| self.pid != process::id()));
+    }
+}
+
+/// Keeps `file` from the processes that this one starts, for ever.
+pub fn keep_from_children(file: &Path) {
+    let (mut kept, pid) = (lock(&KEPT), process::id());
+    if kept.iter().any(|kept| kept.file == file) {
+        return;
+    }
+    if kept.len() == MOST_KEPT {
+        kept.remove(1);
+    }
+    kept.push(KeptFile {
+        file: file.to_owned(),
+        pid,
+        lock: NameLock::take(&kept_by(pid, file)),
+    });
+    let has_one_thread = || fs::read_dir("/proc/self/task").is_ok_and(|all| all.count() == 1);
+    let all = (TAKEN_BEFORE_EXEC.iter()).chain(kept.iter().map(|kept| &kept.file));
+    if env::var_os("SIGPROF_OUTPUT").is_some()
+        && (cfg!(windows) || has_one_thread())
+        && let Ok(list) = env::join_paths(all)
+    {
+        // SAFETY: no other thread can be reading the environment, or on Windows be harmed.
+        #[allow(unsafe_code)]
+        unsafe {
+            env::set_var(TAKEN_VARIABLE, list);
         }
     }
 }
 
 /// Whether the file is an ancestor's, or that of another copy of the recorder in this process.
 fn is_kept_by_kin(file: &Path) -> bool {
-    let kept = lock(&KEPT);
-    if let Some(kept) = kept.as_ref().filter(|kept| kept.file == file) {
+    if let Some(kept) = lock(&KEPT).iter().find(|kept| kept.file == file) {
         return kept.pid != process::id();
     }
-    let kin = [
-        process::id(),
-        #[cfg(unix)]
-        std::os::unix::process::parent_id(),
-    ];
-    TAKEN_BEFORE_EXEC.as_deref() == Some(file.as_os_str())
-        || kin
-            .iter()
-            .any(|&pid| NameLock::is_held(&kept_by(pid, file)))
+    let mut kin = iter::successors(Some(process::id()), |&pid| parent_of(pid));
+    TAKEN_BEFORE_EXEC.iter().any(|taken| taken == file)
+        || kin.any(|pid| NameLock::is_held(&kept_by(pid, file)))
+}
+
+/// Known only on Linux, as the locks are.
+fn parent_of(pid: u32) -> Option<u32> {
+    let status = fs::read(format!("/proc/{pid}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
+    parent.trim().parse().ok()
 }
 
 /// A name that is only ever locked.

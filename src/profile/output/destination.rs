@@ -4,7 +4,7 @@ use std::io;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use super::claim::Claim;
+use super::claim::{self, Claim};
 use super::pipe::Pipe;
 use super::standard::StandardStream;
 use crate::config::Process;
@@ -22,14 +22,25 @@ pub enum Destination {
 
 impl Destination {
     /// Fails if nothing could be written there. It changes no file.
-    pub fn named(pattern: &Path, process: &Process) -> Result<Self, Error> {
+    ///
+    /// If the name `is_inherited` by the processes that this one starts, they must find another.
+    pub fn named(pattern: &Path, process: &Process, is_inherited: bool) -> Result<Self, Error> {
         if pattern == Path::new("-") {
             return Ok(Self::standard(StandardStream::Output));
         }
         let path = process.own_name(pattern);
         // The program may change its working folder before the profile is written.
         let path = path::absolute(&path).unwrap_or(path);
-        Self::at(path.clone()).map_err(|cause| Error::output(path.display(), cause))
+        let named = Self::at(path.clone()).map_err(|cause| Error::output(path.display(), cause))?;
+        let file = match &named {
+            Self::File(claim) => claim.as_asked().map(Path::to_owned),
+            // A stream may be redirected to it. A child with other streams would replace it.
+            Self::Pipe(_) => path.canonicalize().ok().filter(|file| file.is_file()),
+        };
+        if let Some(file) = file.filter(|_| is_inherited) {
+            claim::keep_from_children(&file);
+        }
+        Ok(named)
     }
 
     fn at(path: PathBuf) -> io::Result<Self> {

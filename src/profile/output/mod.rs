@@ -7,6 +7,7 @@ mod flush;
 mod name_lock;
 mod pipe;
 mod standard;
+mod stream_loans;
 mod trace;
 
 use std::path::Path;
@@ -16,6 +17,8 @@ use self::background::Periodic;
 pub use self::destination::Destination;
 use self::flush::Flusher;
 pub use self::standard::{StandardStream, warn};
+#[cfg(unix)]
+pub use self::stream_loans::Recall;
 pub use self::trace::TraceSource;
 use self::trace::TraceWriter;
 use crate::Profile;

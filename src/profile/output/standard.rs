@@ -5,13 +5,17 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use super::background;
+use super::stream_loans::Loan;
 
 /// A thread that keeps the lock for longer than this is not in the middle of a line.
-const LONGEST_WAIT: Duration = Duration::from_millis(200);
+pub(super) const LONGEST_WAIT: Duration = Duration::from_millis(200);
+
+/// How often a thread that has the lock looks whether a fork is waiting for it.
+const RECALL_POLL: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
 pub enum StandardStream {
@@ -37,7 +41,7 @@ impl StandardStream {
     /// dropped. While one such thread is waiting, nobody waits again.
     fn borrow_lock(self) -> Option<Sender<()>> {
         static IS_AWAITED: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
-        let is_awaited = &IS_AWAITED[self as usize];
+        let (is_awaited, loan) = (&IS_AWAITED[self as usize], Loan::take()?);
         if is_awaited.swap(true, Ordering::Relaxed) {
             return None;
         }
@@ -48,7 +52,11 @@ impl StandardStream {
                 Self::Error => Box::new(io::stderr().lock()),
             };
             is_awaited.store(false, Ordering::Relaxed);
-            let _ = (lock.flush(), locked.send(()), released.recv());
+            let _ = (lock.flush(), locked.send(()));
+            while released.recv_timeout(RECALL_POLL) == Err(RecvTimeoutError::Timeout)
+                && !loan.is_recalled()
+            {}
+            drop((lock, loan));
         };
         background::spawn(hold).ok()?;
         is_locked.recv_timeout(LONGEST_WAIT).ok().map(|()| release)

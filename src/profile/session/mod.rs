@@ -70,8 +70,8 @@ impl Session {
             .map_or_else(Profile::default, LiveRun::snapshot)
     }
 
-    /// Starts the totals afresh, as after a warm-up. Open scopes go on, timed from now. The events
-    /// of a trace are kept.
+    /// Starts the totals afresh, as after a warm-up. Open scopes go on, timed from now, and add
+    /// nothing to the [counters](Config::counters). The events of a trace are kept.
     pub fn reset(&self) {
         if let Some(run) = self.own_run() {
             run.reset();

@@ -64,7 +64,9 @@ impl LiveRun {
         if reach == Reach::AllThreads && !recording.become_process_wide() {
             return Err(Error::already_running());
         }
-        let destination = destination(config, &process, reach).inspect_err(|_| recording.end())?;
+        let named = |pattern| Destination::named(pattern, &process, reach == Reach::AllThreads);
+        let destination = config.output_path().map(named).transpose();
+        let destination = destination.inspect_err(|_| recording.end())?;
         let collector = Collector::new(recording.clone(), messages, header.clone());
         let collector = Arc::new(Mutex::new(collector));
 
@@ -82,8 +84,11 @@ impl LiveRun {
             )),
             (None, Some(destination)) => {
                 let (clock, collector) = (recording.clock.clone(), collector.clone());
+                let flush_ticks = config.flush.map(|interval| clock.ticks_in(interval));
                 Some(Output::totals(destination, config.flush, move || {
-                    snapshot(&collector, &clock)
+                    let mut profile = snapshot(&collector, &clock);
+                    profile.header.flush_ticks = flush_ticks;
+                    profile
                 }))
             }
             (None, None) => None,
@@ -173,19 +178,6 @@ impl LiveRun {
         std::mem::forget(self.clone());
         !self.is_abandoned.swap(true, Ordering::Relaxed)
     }
-}
-
-fn destination(
-    config: &Config,
-    process: &Process,
-    reach: Reach,
-) -> Result<Option<Destination>, Error> {
-    let named = |pattern| Destination::named(pattern, process);
-    let destination = config.output_path().map(named).transpose()?;
-    if let (Some(Destination::File(claim)), Reach::AllThreads) = (&destination, reach) {
-        claim.keep_from_children();
-    }
-    Ok(destination)
 }
 
 /// A trace that is killed has no totals to count the calls that it left out.

@@ -82,8 +82,9 @@ mod hooks {
     use std::sync::{Arc, MutexGuard};
 
     use super::{LiveRun, UNFINISHED, lock};
+    use crate::output::Recall;
 
-    type Held = ManuallyDrop<Option<MutexGuard<'static, Vec<Arc<LiveRun>>>>>;
+    type Held = ManuallyDrop<Option<(MutexGuard<'static, Vec<Arc<LiveRun>>>, Recall)>>;
 
     thread_local!(static HELD: Cell<Held> = const { Cell::new(ManuallyDrop::new(None)) });
 
@@ -95,9 +96,12 @@ mod hooks {
         }
     }
 
-    /// The child would otherwise find the lock held by a thread that it does not have.
+    /// The child would otherwise find a lock held by a thread that it does not have.
     extern "C" fn before_fork() {
-        HELD.set(ManuallyDrop::new(Some(lock(&UNFINISHED))));
+        HELD.set(ManuallyDrop::new(Some((
+            lock(&UNFINISHED),
+            Recall::begin(),
+        ))));
     }
 
     extern "C" fn after_fork() {

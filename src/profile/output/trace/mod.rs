@@ -31,7 +31,7 @@ use crate::record::recording::RecorderId;
 /// How long the writer sleeps when it has caught up: about what a killed program loses.
 const POLL: Duration = Duration::from_millis(20);
 
-/// While calls are open and nothing happens, the time is noted this often at first, and then
+/// While calls are open and nothing is written, the time is noted this often at first, and then
 /// whenever the silence has grown by a twentieth. A day of it takes 240 notes.
 const SHORTEST_SILENCE: Duration = Duration::from_millis(100);
 
@@ -52,7 +52,7 @@ pub struct TraceWriter {
     short_flows: u64,
     format: Box<dyn TraceFormat>,
     file: TraceFile,
-    /// When the last record was read, and when the file last said that the program was alive.
+    /// When the last event was written, and when the file last said that the program was alive.
     silent_since: u64,
     last_marked: u64,
     destination: Destination,
@@ -90,11 +90,13 @@ impl TraceWriter {
     pub fn catch_up(&mut self) -> Duration {
         let now = self.source.clock.now().saturating_sub(self.source.origin);
         let has_news = self.read_all(now);
-        if has_news {
+        // Calls that are too short to be written show no time passing.
+        let has_text = !self.format.pending().is_empty();
+        if has_news && has_text {
             (self.silent_since, self.last_marked) = (now, now);
         }
-        let is_marked = !has_news && self.mark_silence(now);
-        if has_news || is_marked || !self.format.pending().is_empty() {
+        let is_marked = !self.is_behind() && self.mark_silence(now);
+        if has_news || has_text || is_marked {
             self.write_pending();
         }
         if self.is_behind() {

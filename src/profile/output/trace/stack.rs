@@ -5,9 +5,7 @@ use std::collections::VecDeque;
 use std::mem;
 
 use super::format::{CallEnd, TraceFormat, TraceRowId, TracedCall, VisitReason};
-
-/// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
-const MOST_ORPHANS: usize = 1024;
+use crate::record::nesting::MOST_ORPHANS;
 
 /// How many of a thread's open calls go into each provisional end of a file.
 const MOST_PROVISIONAL: usize = 256;

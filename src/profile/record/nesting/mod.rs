@@ -20,3 +20,6 @@ pub enum Visitor {
     /// It waits for a pool, which may give it unrelated work meanwhile.
     Waiter,
 }
+
+/// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
+pub const MOST_ORPHANS: usize = 1024;

@@ -3,12 +3,9 @@
 use std::collections::VecDeque;
 use std::iter;
 
-use super::Visitor;
+use super::{MOST_ORPHANS, Visitor};
 use crate::record::row::RowRef;
 use crate::record::rows::RowTable;
-
-/// How many calls that outlived their parent are remembered. Older ones were surely forgotten.
-const MOST_ORPHANS: usize = 1024;
 
 /// The number of a visit that took the thread away from its innermost call.
 #[derive(Debug)]

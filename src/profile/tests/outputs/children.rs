@@ -14,6 +14,9 @@ cases! {
     a_child_gets_a_name_beside_its_parents => || family(ChildStarts::DuringSession),
     so_does_a_child_that_starts_after_its_parents_session => || family(ChildStarts::AfterSession),
     so_does_a_child_that_starts_after_its_parent_has_ended => || family(ChildStarts::AfterParent),
+    so_does_a_grandchild_after_a_session_with_another_name => start_a_grandchild,
+    a_child_leaves_alone_the_log_that_its_parent_writes_through => start_a_grandchild,
+    a_forked_child_can_print_while_its_parent_traces_to_that_stream => fork_and_print,
     so_does_an_unrelated_process_and_it_is_told => hold_the_name,
     a_forked_child_can_start_its_own_session => fork_and_start,
     a_forked_child_is_told_that_it_has_no_session => fork_and_go_on,
@@ -77,6 +80,60 @@ fn so_does_a_child_that_starts_after_its_parents_session(subject: &Subject) {
 
 fn so_does_a_child_that_starts_after_its_parent_has_ended(subject: &Subject) {
     a_child_gets_a_name_beside_its_parents(subject);
+}
+
+fn start_a_grandchild() {
+    if env::args().len() > 1 {
+        let _session = session();
+        return instant!("younger");
+    }
+    thread::spawn(thread::park);
+    let first = session();
+    instant!("elder");
+    drop(first);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let _second = Config::new()
+        .output(elsewhere.path().join("second"))
+        .start();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "\"$0\" child && true"]);
+    let ended = shell.arg(env::current_exe().unwrap()).output();
+    assert!(ended.unwrap().status.success());
+}
+
+fn so_does_a_grandchild_after_a_session_with_another_name(subject: &Subject) {
+    a_child_gets_a_name_beside_its_parents(subject);
+}
+
+fn a_child_leaves_alone_the_log_that_its_parent_writes_through(subject: &Subject) {
+    let log = std::fs::File::create(subject.path("job.log")).unwrap();
+    succeed(subject.command("accum", "job.log").stdout(log));
+    assert!(subject.read("job.log").contains("elder"));
+    assert_eq!(subject.take_files().len(), 2);
+}
+
+fn fork_and_print() {
+    let _session = session();
+    for _ in 0..300 {
+        (0..200).for_each(|_| instant!("work"));
+        let mut status = 0;
+        // SAFETY: as in `fork`.
+        unsafe {
+            match libc::fork() {
+                0 => {
+                    libc::alarm(30);
+                    println!("child");
+                    libc::_exit(0)
+                }
+                child => libc::waitpid(child, &raw mut status, 0),
+            };
+        }
+        assert_eq!(status, 0);
+    }
+}
+
+fn a_forked_child_can_print_while_its_parent_traces_to_that_stream(subject: &Subject) {
+    succeed(subject.command("trace", "-").stdout(Stdio::null()));
 }
 
 fn hold_the_name() {

@@ -204,3 +204,20 @@ fn a_call_that_hangs_is_given_its_time_while_it_does() {
         });
     }
 }
+
+#[test]
+fn it_is_also_given_its_time_beside_calls_that_are_too_short_to_write() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trace.txt");
+    let config = tracing().granularity(Duration::from_secs(1));
+    record(config.output(&path), |clock| {
+        scope!("stuck");
+        let is_marked = (0..30_000).any(|_| {
+            clock.advance(10_000_000);
+            scope!("tick");
+            std::thread::sleep(Duration::from_millis(2));
+            fs::read_to_string(&path).unwrap().contains("\n# now: ")
+        });
+        assert!(is_marked);
+    });
+}

@@ -84,7 +84,7 @@ impl Flow {
     pub fn budget(self, budget: Duration) -> Self {
         if let Some(flow) = self.recorded() {
             let ticks = flow.recording.clock.ticks_in(budget);
-            flow.state().budget = Some((ticks, uncounted(Arc::default)));
+            flow.state().set_budget(ticks);
         }
         self
     }

@@ -82,6 +82,10 @@ impl Clock {
         }
     }
 
+    pub fn duration(&self, ticks: u64) -> Duration {
+        Duration::from_secs_f64(ticks as f64 / self.ticks_per_second().max(1) as f64)
+    }
+
     pub fn ticks_in(&self, duration: Duration) -> u64 {
         (duration.as_secs_f64() * self.ticks_per_second() as f64 + 0.5) as u64
     }

@@ -83,6 +83,12 @@ impl RowFigures {
         }
         subtract_by_key(&mut self.durations, &earlier.durations, |_| true);
         subtract_by_key(&mut self.metrics, &earlier.metrics, Metric::is_sum);
+        if earlier.running > 0 {
+            // The quick exit of a call does not look for a reset, and gives its whole duration.
+            let most = self.ticks + self.inner_ticks;
+            self.extremes = (self.extremes).map(|(a, b)| (a.min(most), b.min(most)));
+            (self.durations.iter_mut()).for_each(|(ticks, _)| *ticks = most.min(*ticks));
+        }
     }
 
     pub fn queued(&self) -> u64 {

@@ -2,6 +2,7 @@
 
 mod figures;
 mod merged;
+mod open_calls;
 mod overruns;
 mod self_time;
 mod thread_view;
@@ -65,6 +66,7 @@ impl Collector {
         (self.threads.values()).for_each(|thread| thread.add_dropped(&mut header.dropped));
         let (mut nodes, positions) = self.merged.depth_first();
         let spent = self.add_up_rows(&mut nodes, &positions, now);
+        self.add_open(&mut nodes, &positions, now);
         drop(positions);
         remove_unused(&mut nodes);
         let threads = self.thread_times(&spent, now, &header);
@@ -101,6 +103,12 @@ impl Collector {
                     let extras = self.threads[&id].rows[row as usize].extras_if_any();
                     if let Some(extras) = extras.filter(|_| call.start + call.ticks >= self.since) {
                         extras.worst_calls.keep(call);
+                    }
+                }
+                ToCollector::Flow(id, begun) => {
+                    let (row, flow) = *begun;
+                    if let Some(extras) = self.threads[&id].rows[row as usize].extras_if_any() {
+                        extras.begun_flows.add(flow);
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::Collector;
 use super::merged::MergedId;
-use crate::model::{Label, Overrun, Part, SystemUse};
+use crate::model::{Label, Overrun, Part};
 use crate::record::budget::{LateCall, RowInCall};
 
 impl Collector {
@@ -15,19 +15,12 @@ impl Collector {
             time: self.header.duration(ticks),
             ..Part::default()
         });
-        // While the call's thread waited for its longest task, that task is what held it up.
-        let task = call.inside.longest_task.map(|(_, system)| system);
-        let system = (call.inside.system).map(|own| own.plus(task.unwrap_or_default()));
         Overrun {
             start: (self.header).duration(call.start.saturating_sub(self.began)),
             duration,
             budget: self.header.duration(call.budget),
             detail: call.detail.clone(),
-            system: system.map(|system| SystemUse {
-                cpu: system.cpu.min(duration),
-                kernel: system.kernel.min(system.cpu).min(duration),
-                ..system
-            }),
+            system: (call.inside.system).map(|own| call.inside.with_busiest_helper(own, duration)),
             parts: (queued.into_iter().chain(self.parts(call, row, positions))).collect(),
             ..Overrun::default()
         }

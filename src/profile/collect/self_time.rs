@@ -49,7 +49,7 @@ pub fn of_thread(
             } else {
                 0
             };
-            unexplained(&mut figures, row.kind, children)
+            unexplained(&mut figures, children)
         } else {
             figures.ticks + figures.flow_ticks.saturating_sub(figures.queued())
         };
@@ -74,15 +74,13 @@ pub fn of_thread(
     spent
 }
 
-fn unexplained(figures: &mut RowFigures, kind: RowKind, children_ticks: u64) -> u64 {
+fn unexplained(figures: &mut RowFigures, children_ticks: u64) -> u64 {
     let in_calls = figures.ticks + figures.inner_ticks;
     let spent = in_calls + figures.guest_ticks + figures.outside_ticks;
     let explained = children_ticks + figures.lent_ticks;
     if in_calls == 0 {
         // A visit is booked when it ends. One still going on has lasted as long as its scopes.
-        let going_on = explained.saturating_sub(spent);
-        figures.guest_ticks += going_on;
-        figures.flow_ticks += if kind == RowKind::Flow { going_on } else { 0 };
+        figures.guest_ticks += explained.saturating_sub(spent);
     }
     spent.saturating_sub(explained)
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::budget::WorstCalls;
 use super::counters::SingleWriter;
+use super::flow_progress::BegunFlows;
 use super::gauge::GaugeCounters;
 use crate::model::Metric;
 
@@ -27,6 +28,9 @@ pub struct RowExtras {
     /// The stretches of flows that have ended on this thread, and the flows that have.
     pub flow_ticks: SingleWriter,
     pub flows_ended: SingleWriter,
+    pub begun_flows: BegunFlows,
+    /// One more than the budget of the outermost open call, or 0.
+    open_budget: SingleWriter,
     pub metrics: MetricCounters,
     pub worst_calls: WorstCalls,
     pub gauge: GaugeCounters,
@@ -48,6 +52,14 @@ impl RowExtras {
 
     pub fn has_loose_children(&self) -> bool {
         self.has_loose_children.load(Ordering::Relaxed)
+    }
+
+    pub fn open_budget(&self) -> Option<u64> {
+        self.open_budget.get().checked_sub(1)
+    }
+
+    pub fn set_open_budget(&self, ticks: Option<u64>) {
+        (self.open_budget).set(ticks.map_or(0, |ticks| ticks.saturating_add(1)));
     }
 }
 

@@ -12,6 +12,7 @@ pub mod counters;
 pub mod detail;
 pub mod durations;
 pub mod extras;
+pub mod flow_progress;
 pub mod fork;
 pub mod gate;
 pub mod gauge;

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard, Weak};
 use std::thread::{self, ThreadId};
 
 use super::budget::LateCall;
+use super::flow_progress::FlowProgress;
 use super::journal::{ToTraceWriter, Tracing};
 use super::recorder::ThreadRecorder;
 use super::row::{RowId, ThreadRow};
@@ -50,6 +51,8 @@ pub enum ToCollector {
     Row(RecorderId, Arc<ThreadRow>),
     /// A call that its row could not take, because the collector was reading the others.
     LateCall(RecorderId, Box<(RowId, LateCall)>),
+    /// The same for a flow that has begun.
+    Flow(RecorderId, Box<(RowId, Weak<FlowProgress>)>),
 }
 
 pub struct Recording {

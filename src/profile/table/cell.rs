@@ -57,12 +57,20 @@ impl Cell {
         Self::Path(names)
     }
 
-    /// What the longest call left of the budget, which is negative if it overran.
+    /// What the worst call left of its budget, which is negative if it overran. It is absent if
+    /// the calls had several budgets, and the totals cannot tell.
     #[must_use]
     pub fn margin(totals: &Totals, header: &Header) -> Self {
         let seconds = |metric| Some(header.seconds(totals.get(metric)?));
         let times = seconds(Metric::Budget).zip(seconds(Metric::Longest));
-        (times.map(|(budget, longest)| Self::Difference(budget - longest))).into()
+        let overruns = totals.get(Metric::Overruns);
+        let agrees = |&margin: &f64| overruns.is_none_or(|count| (count > 0) == (margin < 0.0));
+        let of_tightest = times.map(|(budget, longest)| budget - longest);
+        let of_worst = (totals.overruns().first()).map(|it| -it.excess().as_secs_f64());
+        (of_worst
+            .or(of_tightest.filter(agrees))
+            .map(Self::Difference))
+        .into()
     }
 
     /// `count` for each of `seconds`, unless either is zero.

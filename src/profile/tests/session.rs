@@ -134,6 +134,28 @@ fn a_reset_forgets_the_past_but_not_the_open_scopes() {
 }
 
 #[test]
+fn what_an_open_call_took_before_a_reset_makes_it_neither_long_nor_late() {
+    let (_turn, clock) = (turn(), FakeClock::default());
+    let session = Config::new().fake_clock(&clock).start().unwrap();
+    let budget = std::time::Duration::from_nanos(50);
+    {
+        scope!("main");
+        scope!("frame", budget = budget);
+        let _flow = sigprof_core::Flow::begin("interval").budget(budget);
+        clock.advance(1000);
+        session.reset();
+        assert!(session.snapshot().rows().all(|row| row.overruns() == 0));
+        clock.advance(7);
+    }
+    let profile = session.finish().unwrap();
+    assert_eq!(profile.rows().count(), 3);
+    for row in profile.rows() {
+        let times = [row.longest(), row.percentile(0.5)].map(|time| time.unwrap().as_nanos());
+        assert_eq!((times, row.overruns()), ([7, 7], 0), "{}", row.name());
+    }
+}
+
+#[test]
 fn snapshots_of_a_busy_thread_never_go_back_or_count_a_call_twice() {
     let (_turn, stop) = (turn(), AtomicBool::new(false));
     let start = std::time::Instant::now();

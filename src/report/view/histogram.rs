@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use sigprof_core::Row;
+use sigprof_core::model::Metric;
 use sigprof_core::table::{Caption, Cell, Table, Tone, text};
 
 use super::{View, columns, runs};
@@ -106,6 +107,8 @@ fn bins(row: Row<'_>) -> Vec<Bin<'_>> {
     let [low, high] = [least, most].map(|it| it.max(LEAST_SECONDS));
     let step = ((high / low).ln() / MOST_BINS).max(LEAST_BIN_RATIO.ln());
     let budget = seconds(row.budget());
+    // Calls past the tightest of several budgets need not be late.
+    let has_late_calls = budget.is_some() && row.totals().get(Metric::Overruns) != Some(0);
     let anchor = budget.unwrap_or(high).max(LEAST_SECONDS);
     // Bin 0 ends at the anchor, and includes it.
     let number = |seconds: f64| ((seconds.clamp(low, high) / anchor).ln() / step).ceil() as i64;
@@ -131,7 +134,7 @@ fn bins(row: Row<'_>) -> Vec<Bin<'_>> {
             calls,
             calls_so_far,
             most_calls,
-            is_late: budget.is_some() && number > 0,
+            is_late: has_late_calls && number > 0,
         }
     };
     calls.into_iter().zip(first..).map(bin).collect()

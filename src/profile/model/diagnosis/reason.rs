@@ -16,6 +16,9 @@ const HUGE_FAULT_SECONDS: f64 = 500e-6;
 /// A few of the scheduler's time slices.
 const LONG_PREEMPTION_SECONDS: f64 = 0.012;
 
+/// A wait may spin for a while, so it can be this much longer than the time off the processor.
+const WAIT_SLACK: f64 = 1.25;
+
 /// Why a call was late. Printing it gives `computing`, `blocked`, `preempted` or `page faults`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -60,19 +63,21 @@ pub(super) fn find(
         None => (overrun.system?, overrun.duration.as_secs_f64()),
     };
     let cpu = system.cpu.as_secs_f64();
-    let mut off = seconds - cpu;
+    // A wait that leaves no room for the work, or for the excess, was on another thread.
+    let room = (seconds - cpu.max(excess)).max(0.0);
+    let mut waited = 0.0_f64;
     for (at, suspect) in suspects.iter().enumerate().filter(|(_, it)| it.is_wait()) {
         let is_counted = stage.is_none_or(|stage| around(Some(at)).any(|it| it == stage));
         let is_outermost = !around(suspect.parent).any(|it| suspects[it].is_wait());
         let is_innocent = !around(culprit).any(|it| it == at)
             && culprit.is_none_or(|culprit| !around(Some(at)).any(|it| it == culprit));
-        if is_counted && is_outermost && is_innocent {
-            off -= suspect.seconds;
+        if is_counted && is_outermost && is_innocent && suspect.seconds <= room * WAIT_SLACK {
+            waited += suspect.seconds;
             let blocks = suspect.row.map_or(0, |_| suspect.part.calls);
             system.blocks = system.blocks.saturating_sub(blocks);
         }
     }
-    let off = off.max(0.0);
+    let off = (seconds - cpu - waited.min(room)).max(0.0);
 
     let more_cpu = match usual_cpu(habits).filter(|_| stage.is_none()) {
         Some(usual) => cpu - usual,
@@ -96,7 +101,7 @@ pub(super) fn find(
     } else if is_faulting {
         Some(Reason::PageFaults)
     } else {
-        (cpu > 0.0).then_some(Reason::Computing)
+        (cpu > excess / 4.0).then_some(Reason::Computing)
     }
 }
 

@@ -220,3 +220,47 @@ fn a_flow_is_judged_by_its_queue_or_by_the_counts_of_one_stage() {
         "frame on rank 2 took 95.0 ms of 20.5: detect took 80.0 ms more than usual, blocked"
     );
 }
+
+/// 40 frames of `fft` in one of four shapes, and `calibrate`, beside a helper's `recv`. In the last
+/// frame `calibrate` sleeps for 15 ms more.
+fn frames_with_turns_and_a_helper() -> Profile {
+    let node = |depth, name, shape, calls: &[u64]| {
+        let label = Label::new(name, shape);
+        let mut node = Node {
+            depth,
+            label,
+            ..Node::default()
+        };
+        calls.iter().for_each(|&it| add_call(&mut node.totals, it));
+        node
+    };
+    let with_stall = |usual| [&[usual; 39][..], &[usual + 15]].concat();
+    let mut nodes = vec![node(0, "frame", "", &with_stall(31))];
+    nodes.extend(["1", "2", "3", "4"].map(|shape| node(1, "fft", shape, &[30; 10])));
+    nodes.push(node(1, "calibrate", "", &with_stall(1)));
+    nodes.push(node(1, "recv", "", &with_stall(31)));
+    nodes[6].totals.set(Metric::IsWait, 1);
+    let parts = [(4, 30), (5, 16), (6, 46)].map(|(at, time)| Part {
+        label: nodes[at].label.clone(),
+        calls: 1,
+        time: ms(time),
+        ..Part::default()
+    });
+    nodes[0].totals.set(Metric::Overruns, 1);
+    nodes[0].totals.keep_overrun(Overrun {
+        duration: ms(46),
+        budget: ms(40),
+        system: Some(system([31, 0, 0, 2, 0])),
+        parts: parts.into(),
+        ..Overrun::default()
+    });
+    Profile::new(Header::nested_at(1000), nodes)
+}
+
+#[test]
+fn neither_a_shape_that_takes_its_turn_nor_a_wait_on_another_thread_hides_a_stall() {
+    assert_eq!(
+        frames_with_turns_and_a_helper().diagnoses()[0].to_string(),
+        "frame took 46.0 ms of 40: calibrate took 15.0 ms more than usual, blocked"
+    );
+}

@@ -1,6 +1,6 @@
 //! Works out what each scope usually takes in one call of a row, to set a late call against.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter;
 use std::rc::Rc;
 
@@ -143,7 +143,39 @@ impl<'a> Habits<'a> {
                 usual_seconds: usual.map_or(0.0, |&usual| self.settle(usual, row, part.calls)),
             });
         }
+        if self.is_nested {
+            self.add_other_shapes(&mut suspects);
+        }
         suspects
+    }
+
+    /// A scope's shapes may take turns, so what is usual for those that this call lacks counts for
+    /// the one that it has. That is shared out among the scopes inside it.
+    fn add_other_shapes(&self, suspects: &mut [Suspect<'a>]) {
+        let present: HashSet<_> = suspects
+            .iter()
+            .flat_map(|it| it.row.map(Row::index))
+            .collect();
+        let parents = iter::once(self.row).chain(suspects.iter().flat_map(|it| it.row));
+        let mut lacking = HashMap::new();
+        for row in (parents.flat_map(Row::children)).filter(|it| !present.contains(&it.index())) {
+            let in_kept = self.usual_inside.get(&Some(row.index())).copied();
+            let usual = in_kept.unwrap_or_else(|| self.estimate(Some(row), 0.0));
+            *lacking.entry(namesakes(row)).or_insert(0.0) +=
+                self.settle(usual, Some(row), u64::MAX);
+        }
+        let mut added = vec![0.0; suspects.len()];
+        for at in 0..suspects.len() {
+            let Some(row) = suspects[at].row else {
+                continue;
+            };
+            let inherited = suspects[at].parent.and_then(|parent| {
+                let whole = suspects[parent].row?.totals().ticks.max(1);
+                Some(added[parent] * row.totals().ticks as f64 / whole as f64)
+            });
+            added[at] = inherited.unwrap_or(0.0) + lacking.remove(&namesakes(row)).unwrap_or(0.0);
+            suspects[at].usual_seconds += added[at];
+        }
     }
 
     /// The deepest of the suspects whose `measure` is at least `least`. Work goes before a wait,
@@ -189,6 +221,11 @@ impl Suspect<'_> {
 /// The position `at` and those of the suspects around it, innermost first.
 pub(super) fn ancestry(suspects: &[Suspect<'_>], at: Option<usize>) -> impl Iterator<Item = usize> {
     iter::successors(at, |&at| suspects[at].parent)
+}
+
+/// What the rows that differ only in shape have in common.
+fn namesakes(row: Row<'_>) -> (Option<usize>, &str) {
+    (row.parent().map(Row::index), row.name())
 }
 
 /// It is 0 for a scope that is called only when there is a stall.

@@ -1,7 +1,9 @@
 //! The scopes inside one call or flow, from all the threads that worked on it.
 
-use std::mem;
 use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use smallvec::SmallVec;
 
 use crate::model::SystemUse;
 use crate::record::recording::RecorderId;
@@ -27,8 +29,16 @@ pub struct InnerCalls {
     pub rows: Vec<RowInCall>,
     /// What the system counted for the call's own thread, or for all stages of a flow.
     pub system: Option<SystemUse>,
-    /// The longest task that another thread ran for the call, which its own thread may have awaited.
-    pub longest_task: Option<(u64, SystemUse)>,
+    /// The threads that ran tasks for the call.
+    helpers: SmallVec<[Helper; 1]>,
+}
+
+/// One thread's tasks for one call.
+#[derive(Clone, Copy, Debug)]
+pub struct Helper {
+    pub recorder: RecorderId,
+    pub ticks: u64,
+    pub system: SystemUse,
 }
 
 /// Where other threads leave what they did for a call. Each takes a share that is free, so none waits.
@@ -57,25 +67,39 @@ impl InnerCalls {
             .reduce(SystemUse::plus);
     }
 
-    pub fn note_task(&mut self, task: Option<(u64, SystemUse)>) {
-        let tasks = self.longest_task.into_iter().chain(task);
-        self.longest_task = tasks.max_by_key(|&(ticks, _)| ticks);
+    pub fn add_helper(&mut self, new: Helper) {
+        match (self.helpers.iter_mut()).find(|known| known.recorder == new.recorder) {
+            Some(known) => {
+                (known.ticks, known.system) =
+                    (known.ticks + new.ticks, known.system.plus(new.system));
+            }
+            None => self.helpers.push(new),
+        }
+    }
+
+    /// `own` with the counts of the busiest helper, which is what a thread that hands out work
+    /// waits for. They are for a stretch of `time`.
+    pub fn with_busiest_helper(&self, own: SystemUse, time: Duration) -> SystemUse {
+        let busiest = self.helpers.iter().max_by_key(|helper| helper.ticks);
+        let both = own.plus(busiest.map(|helper| helper.system).unwrap_or_default());
+        SystemUse {
+            cpu: both.cpu.min(time),
+            kernel: both.kernel.min(both.cpu).min(time),
+            ..both
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
         other.rows.iter().for_each(|&row| self.add_row(row));
         self.add_system(other.system);
-        self.note_task(other.longest_task);
+        (other.helpers.iter()).for_each(|&helper| self.add_helper(helper));
     }
 
     /// Keeps its memory.
     fn clear(&mut self) {
-        let mut rows = mem::take(&mut self.rows);
-        rows.clear();
-        *self = Self {
-            rows,
-            ..Self::default()
-        };
+        self.rows.clear();
+        self.helpers.clear();
+        self.system = None;
     }
 }
 
@@ -83,6 +107,15 @@ impl SharedInnerCalls {
     /// `None` only if more threads than there are shares are at it in the same instant.
     pub fn free_share(&self) -> Option<MutexGuard<'_, InnerCalls>> {
         self.0.iter().find_map(|share| share.try_lock().ok())
+    }
+
+    /// Takes out the helpers so far, and leaves all else.
+    pub fn take_helpers(&self) -> InnerCalls {
+        let mut taken = InnerCalls::default();
+        for mut share in self.0.iter().filter_map(|share| share.try_lock().ok()) {
+            (share.helpers.drain(..)).for_each(|helper| taken.add_helper(helper));
+        }
+        taken
     }
 
     /// Shows each share to `take`, and empties it.

@@ -6,7 +6,7 @@ mod watch;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-pub use self::inner_calls::{InnerCalls, RowInCall, SharedInnerCalls};
+pub use self::inner_calls::{Helper, InnerCalls, RowInCall, SharedInnerCalls};
 pub use self::watch::Watches;
 use crate::model::{Overrun, SystemUse};
 use crate::mutex::lock;
@@ -29,6 +29,12 @@ pub struct LateCall {
 pub struct WorstCalls(Mutex<Vec<LateCall>>);
 
 impl LateCall {
+    /// Says in its detail that it has not ended.
+    pub fn mark_as_open(&mut self) {
+        let space = if self.detail.is_empty() { "" } else { " " };
+        self.detail.extend([space, "(still open)"]);
+    }
+
     fn excess(&self) -> u64 {
         self.ticks - self.budget
     }

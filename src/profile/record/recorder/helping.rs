@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{OpenVisit, Purpose, ThreadRecorder};
-use crate::record::budget::{self, RowInCall, SharedInnerCalls};
+use crate::model::SystemUse;
+use crate::record::budget::{self, Helper, RowInCall, SharedInnerCalls};
 use crate::record::counters::Epoch;
 use crate::record::row::RowRef;
 
@@ -40,19 +41,32 @@ impl ThreadRecorder {
         let is_stage = matches!(visit.purpose, Purpose::Stage(_));
         let is_outermost = |row: RowRef| row.up() == visit.host || row.depth == 1;
         self.watches.end(watch, |watch, _| {
-            let system = budget::system_use_since(watch.system.filter(|_| is_worth_asking));
+            let time = self.clock.duration(ticks);
+            let system = match is_worth_asking {
+                true => budget::system_use_since(watch.system),
+                // So short a task cannot have stalled.
+                false => watch.system.map(|_| SystemUse {
+                    cpu: time,
+                    ..SystemUse::default()
+                }),
+            };
             let shared = watch.take_shared()?;
+            let of_stage = (system.filter(|_| is_stage))
+                .map(|own| shared.take_helpers().with_busiest_helper(own, time));
             let mut share = shared.free_share()?;
             let rows = watch.rows(self.id, now);
             let is_one_scope = rows.clone().filter(|&(row, _)| is_outermost(row)).count() == 1;
             for (row, calls) in rows {
-                let system = system.filter(|_| is_stage && is_one_scope && is_outermost(row));
+                let system = of_stage.filter(|_| is_one_scope && is_outermost(row));
                 share.add_row(RowInCall { system, ..calls });
             }
-            if is_stage {
-                share.add_system(system);
-            } else {
-                share.note_task(system.map(|system| (ticks, system)));
+            share.add_system(of_stage);
+            if let Some(system) = system.filter(|_| !is_stage) {
+                share.add_helper(Helper {
+                    recorder: self.id,
+                    ticks,
+                    system,
+                });
             }
             Some(())
         });

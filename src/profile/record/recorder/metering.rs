@@ -34,6 +34,8 @@ struct OpenBudget {
     ticks: u64,
     watch: Epoch,
     detail: String,
+    /// Whether it is inside no other call of its row.
+    is_outermost: bool,
 }
 
 impl Metering {
@@ -85,12 +87,17 @@ impl ThreadRecorder {
     fn open_budget(&mut self, row: RowRef, budget: Duration, detail: &str) -> OpenBudget {
         let ticks = self.clock.ticks_in(budget);
         note_budget(row, ticks);
+        let is_outermost = !row.is_open();
+        if is_outermost {
+            row.extras().set_open_budget(Some(ticks));
+        }
         self.begin_epoch(self.epoch.next());
         self.watches.begin(self.epoch, None, budget::system_use());
         OpenBudget {
             ticks,
             watch: self.epoch,
             detail: detail::cut(detail).to_owned(),
+            is_outermost,
         }
     }
 
@@ -99,10 +106,31 @@ impl ThreadRecorder {
         let usage = meter.as_mut().map(Meter::read);
         let at = (open.iter()).rposition(|it| (it.row, it.start) == (call.row, call.start))?;
         let metered = open.remove(at)?;
-        if let Some((after, before)) = usage.zip(metered.usage) {
+        // What a call used before a reset cannot be told from what it used after.
+        let is_whole = call.start >= self.recording.reset_at();
+        if let Some((after, before)) = usage.zip(metered.usage).filter(|_| is_whole) {
             self.book_usage(call.row, &after.since(&before));
         }
         self.close_budget(call, metered.budget?, now)
+    }
+
+    /// Holds the calls that are open to their budgets, because the thread is ending, as at `exit`.
+    pub(super) fn stop_all_meters(&mut self, now: u64) {
+        while let Some(MeteredCall {
+            row, start, budget, ..
+        }) = self.metering.open.pop_back()
+        {
+            let call = OpenCall {
+                row,
+                stamp: self.stamp,
+                start,
+            };
+            let budget = budget.filter(|_| row.was_open_by(start));
+            if let Some(mut late) = budget.and_then(|it| self.close_budget(call, it, now)) {
+                late.mark_as_open();
+                self.keep(row, late);
+            }
+        }
     }
 
     fn book_usage(&self, row: RowRef, used: &Usage) {
@@ -126,7 +154,11 @@ impl ThreadRecorder {
     }
 
     fn close_budget(&mut self, call: OpenCall, budget: OpenBudget, now: u64) -> Option<LateCall> {
-        let ticks = now.saturating_sub(call.start);
+        if budget.is_outermost {
+            call.row.extras().set_open_budget(None);
+        }
+        let start = call.start.max(self.recording.reset_at());
+        let ticks = now.saturating_sub(start);
         let mut inside = is_worth_keeping(call.row, ticks, budget.ticks).then(InnerCalls::default);
         self.watches.end(budget.watch, |watch, outer| {
             if let Some(inside) = &mut inside {
@@ -143,7 +175,7 @@ impl ThreadRecorder {
             Some(())
         });
         Some(LateCall {
-            start: call.start,
+            start,
             ticks,
             budget: budget.ticks,
             queued: None,

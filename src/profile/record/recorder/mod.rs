@@ -102,6 +102,7 @@ impl ThreadRecorder {
 
     pub fn detach(&mut self) {
         let now = self.now();
+        self.stop_all_meters(now);
         self.nesting.abandon_all(&self.rows, now);
         self.watches.end_all();
         self.last_system_use = None;

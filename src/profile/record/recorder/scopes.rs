@@ -211,7 +211,8 @@ impl ThreadRecorder {
         if is_traced && let Some(journal) = &mut self.journal {
             journal.push_text(detail);
         }
-        let duration = self.finish(row, now, (!is_cut_short).then_some(elapsed), is_traced);
+        let since_reset = elapsed.min(now.saturating_sub(self.recording.reset_at()));
+        let duration = self.finish(row, now, (!is_cut_short).then_some(since_reset), is_traced);
         self.add_duration(row, duration);
         late.flatten()
     }

@@ -5,7 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use sigprof_core::{Context, scope};
+use sigprof_core::table::Cell as TableCell;
+use sigprof_core::{Context, Scope, scope};
 
 use crate::*;
 
@@ -191,5 +192,74 @@ fn the_system_tells_sleeping_from_computing_and_faulting() {
     });
     for faulted in [late_call(touch_fresh_pages), handed_out] {
         assert!(faulted.page_faults >= 60, "{faulted:?}");
+    }
+}
+
+#[test]
+fn a_call_that_is_still_open_is_late_once_its_budget_has_passed() {
+    for (ticks, overruns, thread_ends) in [(100, 0, false), (900, 1, false), (900, 1, true)] {
+        let profile = record(Config::new(), |clock| {
+            let hang = || {
+                step(clock, "before", 7);
+                std::mem::forget(Scope::named("frame").budget(BUDGET).enter());
+                clock.advance(20);
+                std::mem::forget(Scope::named("read").enter());
+                clock.advance(ticks - 20);
+            };
+            if thread_ends {
+                let context = Context::current();
+                let enter_and_hang = || (std::mem::forget(context.enter()), hang());
+                thread::scope(|threads| threads.spawn(enter_and_hang).join().unwrap());
+            } else {
+                hang();
+            }
+        });
+        let frame = row(&profile, "frame");
+        assert_eq!(frame.overruns(), overruns);
+        let late = frame.worst_overruns().iter();
+        let late = Vec::from_iter(late.map(|it| (it.duration.as_nanos(), parts(it))));
+        assert_eq!(
+            late,
+            [(900, vec![(0, "read", 1, 880)])][..overruns as usize]
+        );
+    }
+}
+
+#[test]
+fn the_margin_of_a_row_with_several_budgets_agrees_with_its_overruns() {
+    let margin = |calls: [(u64, u64); 2]| {
+        let profile = record(Config::new(), |clock| {
+            for (budget, ticks) in calls {
+                scope!("frame", budget = Duration::from_secs(budget));
+                clock.advance(ticks * 1_000_000_000);
+            }
+        });
+        TableCell::margin(row(&profile, "frame").totals(), &profile.header)
+    };
+    assert_eq!(margin([(10, 5), (10, 7)]), TableCell::Difference(3.0));
+    assert_eq!(margin([(10, 12), (100, 50)]), TableCell::Difference(-2.0));
+    assert_eq!(margin([(10, 5), (100, 50)]), TableCell::Absent);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn all_the_tasks_of_the_busiest_helper_count_for_a_call_and_for_a_stage() {
+    let hand_out = || {
+        scope!("beams");
+        let context = Context::current();
+        let tasks = || (0..3).for_each(|_| context.run(touch_fresh_pages));
+        thread::scope(|threads| _ = threads.spawn(tasks));
+    };
+    let work = || {
+        sigprof_core::Flow::begin("interval")
+            .budget(Duration::ZERO)
+            .run(hand_out);
+        scope!("frame", budget = Duration::ZERO);
+        hand_out();
+    };
+    let ((), profile) = Config::new().capture(work).unwrap();
+    let late = |tag| &row(&profile, tag).worst_overruns()[0];
+    for system in [late("frame").system, late("interval").parts[1].system] {
+        assert!(system.unwrap().page_faults >= 180, "{system:?}");
     }
 }

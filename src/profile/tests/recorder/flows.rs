@@ -158,3 +158,24 @@ fn a_flow_that_is_switched_off_only_runs_its_stages() {
     });
     assert_eq!(profile.rows().count(), 0);
 }
+
+#[test]
+fn a_flow_that_is_stuck_has_its_time_so_far_and_is_late() {
+    let mut stuck = Vec::new();
+    let profile = record(Config::new(), |clock| {
+        let begin = |name| Flow::begin(name).budget(Duration::from_nanos(100));
+        (0..50).for_each(|_| begin("in a queue").end());
+        stuck.extend([begin("in a queue"), begin("in a stage")]);
+        stage(&stuck[0], clock, "front", 10);
+        std::mem::forget(stuck[1].enter());
+        clock.advance(800);
+    });
+    for (name, queued) in [("in a queue", 800), ("in a stage", 11)] {
+        let flow = row(&profile, name);
+        assert_eq!((flow.total().as_nanos(), flow.overruns()), (811, 1));
+        assert_eq!(flow.queued(), Some(Duration::from_nanos(queued)));
+        assert_eq!(flow.busy_time(), Duration::from_nanos(811 - queued));
+        let late = &flow.worst_overruns()[0];
+        assert_eq!(parts(late), [(0, "(queued)", 1, queued.into())]);
+    }
+}

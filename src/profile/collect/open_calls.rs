@@ -1,0 +1,102 @@
+//! Times the flows that have not ended, and holds them and the open calls to their budgets.
+
+use super::thread_view::ThreadView;
+use super::{Collector, merged};
+use crate::model::{Metric, Node, Totals};
+use crate::record::budget::{InnerCalls, LateCall, RowInCall};
+use crate::record::flow_progress::FlowProgress;
+use crate::record::recording::RecorderId;
+use crate::record::row::{ROOT, ThreadRow};
+
+impl Collector {
+    /// Comes after the counters have been read, so that what ends meanwhile is not counted twice.
+    pub(super) fn add_open(&self, nodes: &mut [Node], positions: &[u32], now: u64) {
+        for (&recorder, thread) in &self.threads {
+            for (row, &id) in thread.rows.iter().zip(&thread.merged_ids) {
+                let Some(extras) = row.extras_if_any().filter(|_| id != merged::ROOT) else {
+                    continue;
+                };
+                let at = positions[id as usize] as usize;
+                let totals = &mut nodes[at].totals;
+                let mut late = Vec::from_iter(self.late_open_call((recorder, thread), row, now));
+                let flows = extras.begun_flows.open();
+                late.extend((flows.iter()).filter_map(|it| self.add_open_flow(it, totals, now)));
+                for mut call in late {
+                    call.mark_as_open();
+                    totals.merge(Metric::Overruns, 1);
+                    totals.keep_overrun(self.overrun(&call, id, positions));
+                }
+                if flows.iter().any(|flow| !flow.is_queued()) {
+                    book_running_stages(&mut nodes[at..]);
+                }
+            }
+        }
+    }
+
+    /// The row's open call, if it is past its budget already. Of the scopes inside it, only those
+    /// that are open too are known.
+    fn late_open_call(
+        &self,
+        (recorder, thread): (RecorderId, &ThreadView),
+        row: &ThreadRow,
+        now: u64,
+    ) -> Option<LateCall> {
+        let began = row.counters.open_since()?;
+        let mut call = self.late_so_far(began, row.extras_if_any()?.open_budget()?, now)?;
+        for other in (thread.rows.iter()).filter(|other| ![ROOT, row.id].contains(&other.id)) {
+            if let Some(since) = other.counters.open_since().filter(|&since| since >= began) {
+                call.inside.add_row(RowInCall {
+                    recorder,
+                    row: other.id,
+                    calls: 1,
+                    ticks: now.saturating_sub(since.max(self.since)),
+                    system: None,
+                });
+            }
+        }
+        Some(call)
+    }
+
+    /// Adds the time since the flow's last stage began or ended. Returns the flow if it is late.
+    fn add_open_flow(
+        &self,
+        flow: &FlowProgress,
+        totals: &mut Totals,
+        now: u64,
+    ) -> Option<LateCall> {
+        let ticks = now.saturating_sub(flow.booked_until.get().max(self.since));
+        let queued = if flow.is_queued() { ticks } else { 0 };
+        totals.merge(Metric::Time, ticks);
+        totals.merge(Metric::Queued, queued);
+        let budget = flow.budget()?;
+        totals.merge(Metric::Budget, budget);
+        totals.merge(Metric::Overruns, 0);
+        let mut call = self.late_so_far(flow.start, budget, now)?;
+        call.queued = Some((flow.queued.get() + queued).min(call.ticks));
+        Some(call)
+    }
+
+    fn late_so_far(&self, began: u64, budget: u64, now: u64) -> Option<LateCall> {
+        let start = began.max(self.since);
+        let ticks = now.saturating_sub(start);
+        (ticks > budget).then(|| LateCall {
+            start,
+            ticks,
+            budget,
+            queued: None,
+            detail: String::new(),
+            inside: InnerCalls::default(),
+        })
+    }
+}
+
+/// The first node is a flow. What neither its queue nor its scopes have is its stages' own time.
+fn book_running_stages(nodes: &mut [Node]) {
+    let [flow, rest @ ..] = nodes else { return };
+    let inside = rest.iter().take_while(|node| node.depth > flow.depth);
+    let children = inside.filter(|node| node.depth == flow.depth + 1);
+    let explained: u64 = children.map(|node| node.totals.ticks).sum();
+    let totals = &mut flow.totals;
+    let queued = totals.get(Metric::Queued).unwrap_or(0);
+    totals.self_ticks = (totals.self_ticks).max(totals.ticks.saturating_sub(queued + explained));
+}

@@ -81,7 +81,7 @@ impl Options {
 
     /// The fields that are set and that only some views take.
     pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let fields = [
+        those_given([
             ("by", self.by.is_some()),
             ("recursive_calls_only", self.recursive_calls_only.is_some()),
             ("no_times", self.no_times),
@@ -91,8 +91,20 @@ impl Options {
             ("sort", self.sort.is_some()),
             ("top", self.top.is_some()),
             ("machine", self.machine.is_some()),
-        ];
-        (fields.into_iter()).filter_map(|(field, is_given)| is_given.then_some(field))
+            ("fail_above", self.fail_above.is_some()),
+        ])
+    }
+
+    /// The fields that are set and that take calls out of every figure.
+    pub(crate) fn narrowing(&self) -> impl Iterator<Item = &'static str> + use<> {
+        those_given([
+            ("focus", !self.focus.is_empty()),
+            ("hide", !self.hide.is_empty()),
+            ("from", self.from.is_some()),
+            ("to", self.to.is_some()),
+            ("detail", !self.detail.is_empty()),
+            ("slowest", self.slowest.is_some()),
+        ])
     }
 
     pub(crate) fn selection(&self) -> Selection<'_> {
@@ -126,4 +138,10 @@ impl Options {
             min_share: self.min_percent.unwrap_or(DEFAULT_JUDGED_PERCENT) / 100.0,
         }
     }
+}
+
+fn those_given<const N: usize>(
+    fields: [(&'static str, bool); N],
+) -> impl Iterator<Item = &'static str> {
+    (fields.into_iter()).filter_map(|(field, is_given)| is_given.then_some(field))
 }

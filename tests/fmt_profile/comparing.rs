@@ -267,6 +267,12 @@ fn a_nested_run_is_flattened_to_meet_a_flat_one() {
 }
 
 #[test]
+fn an_instant_in_common_is_not_enough_for_a_gate() {
+    let [old, new] = ["frame", "usage"].map(|it| profile(1, &[("start", 0, 1), (it, 100, 1)]));
+    compare(&old, &new, "--fail-above 10%").fails("no row in common");
+}
+
+#[test]
 fn a_row_that_came_or_went_is_a_cause_only_if_its_parent_changed() {
     let old = profile(1, &[("a", 100, 1), ("a:b", 60, 1), ("a:b:c", 50, 1)]);
     let renamed = profile(1, &[("a", 100, 1), ("a:x", 60, 1), ("a:x:c", 50, 1)]);

@@ -148,6 +148,13 @@ fn every_view_and_format_shows_only_the_excerpt() {
 }
 
 #[test]
+fn an_empty_excerpt_names_the_options_that_left_nothing() {
+    let report = run(spans(&[("a", 0, 9)]), &words("--focus a --detail x"));
+    let expected = "No scope is left after --focus and --detail.";
+    assert!(report.text().contains(expected), "{report:?}");
+}
+
+#[test]
 fn an_excerpt_needs_a_trace_and_a_time_its_unit() {
     for option in ["--detail x", "--from 1ms", "--to 1ms", "--slowest 1"] {
         run(ACCUMULATE, &words(option)).fails("has only totals");

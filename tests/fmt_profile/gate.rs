@@ -231,6 +231,7 @@ fn with_no_baseline_a_run_is_held_to_its_budgets() {
     );
     assert_blames(&run(&late, &["--fail-above", "1%"]), "frame (8 of 200)");
     run(&late, &["--fail-above", "4%"]).text();
+    run(&late, &["--fail-above", "1%", "--view", "flat"]).fails("these do: tree, overruns");
     run(runs([PLAIN], 1), &["--fail-above", "1%"]).fails("no row here has a budget");
 }
 

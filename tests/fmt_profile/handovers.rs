@@ -192,3 +192,61 @@ fn a_flow_that_is_picked_brings_its_stages_and_their_tasks() {
         }
     }
 }
+
+#[test]
+fn a_focus_keeps_the_work_that_other_threads_did_inside_it() {
+    for trace in traces() {
+        let events = |options: &[&str]| {
+            json(&trace, &[options, &["--view", "events"]].concat()).table("name start_s")
+        };
+        assert_eq!(
+            events(&["--focus", "front"]),
+            ["front 0", "front 340", "chunk 2", "chunk 342"]
+        );
+        assert_eq!(
+            events(&["--focus", "interval", "--slowest", "1"]),
+            ["front 345", "back 660", "chunk 347", "interval 340"]
+        );
+    }
+}
+
+#[test]
+fn an_excerpt_has_stages_and_tasks_under_the_rows_that_they_were_for() {
+    for trace in traces() {
+        let rows = |options: &[&str]| json(&trace, options).table("path calls total_s queued_s");
+        assert_eq!(rows(&["--from", "0"]), rows(&[]));
+        assert_eq!(
+            rows(&["--detail", "dwell 2"]),
+            [
+                "interval 1 360 305",
+                "interval/back 1 40 null",
+                "interval/front 1 12 null",
+                "interval/front/chunk 1 10 null"
+            ]
+        );
+        assert_eq!(
+            rows(&["--focus", "front", "--slowest", "3"]),
+            ["front 2 24 null", "front/chunk 2 20 null"]
+        );
+        let flat = json(&trace, &["--detail", "dwell 2", "--view", "flat"]);
+        assert!(flat.rows()[0]["share"].as_f64().unwrap() <= 1.0, "{flat:?}");
+    }
+}
+
+#[test]
+fn a_stretch_of_time_has_its_share_of_the_counts_and_its_own_threads_and_gauges() {
+    for trace in traces() {
+        let stretch = |to, view| json(&trace, &["--to", to, "--view", view]);
+        let rows = stretch("8us", "tree").table("path total_s bytes items");
+        assert_eq!(rows[1], "interval/front 3 16 2");
+        let threads = stretch("100us", "threads").table("busy_s waiting_s");
+        assert_eq!(threads, ["12 0", "12 83"]);
+        assert_eq!(stretch("100us", "gauges").table("readings"), ["1"]);
+    }
+}
+
+#[test]
+fn the_slowest_call_is_work_if_there_is_any() {
+    let slowest = json(TEXT, &["--hide", "interval", "--slowest", "1"]);
+    assert_eq!(slowest.tree(), ["back 1 40 40"]);
+}

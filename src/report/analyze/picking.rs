@@ -14,7 +14,8 @@ use sigprof_core::table::text;
 
 use super::following::Follower;
 use crate::calls::{
-    Call, CallStream, Details, Excerpt, Listener, Mark, Needs, Reading, Selection, TextId, Visit,
+    Call, CallKind, CallStream, Details, Excerpt, Listener, Mark, Needs, Reading, Selection,
+    TextId, Visit,
 };
 use crate::error::Result;
 
@@ -32,7 +33,11 @@ pub struct Picking<'a> {
 
 impl Picking<'_> {
     pub fn is_given(&self) -> bool {
-        self.has_window() || !self.details.is_empty() || self.slowest.is_some()
+        self.has_window() || self.picks_calls()
+    }
+
+    pub fn picks_calls(&self) -> bool {
+        !self.details.is_empty() || self.slowest.is_some()
     }
 
     fn has_window(&self) -> bool {
@@ -56,11 +61,10 @@ impl Picking<'_> {
 
     pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {
         let mut excerpt = Excerpt::default();
-        let mut has_visits = false;
         let mut survey = |excerpt: &mut Excerpt, details, pick: &mut dyn FnMut(&Call, f64)| {
             let mut survey = Survey::new(pick);
             self.read(selection, excerpt, details, &mut survey, supply)?;
-            has_visits |= survey.has_visits;
+            excerpt.has_visits |= survey.has_visits;
             if excerpt.is_whole() {
                 excerpt.origins = survey.origins;
             }
@@ -78,18 +82,21 @@ impl Picking<'_> {
             excerpt.picks = Some(picks);
         }
         if let Some(count) = self.slowest {
-            // The shortest is on top, and of equals the latest. Positive floats sort as their bits.
+            // Waits and the shortest are on top, and of equals the latest. Positive floats sort as
+            // their bits.
             let mut longest = BinaryHeap::new();
             survey(&mut excerpt, Details::None, &mut |call, seconds| {
-                longest
-                    .extend((call.depth == 0).then_some((Reverse(seconds.to_bits()), call.serial)));
+                // A stage or a task comes with the call that it is for, unless its detail picked it.
+                let is_part = call.is_under_shown_row && self.details.is_empty();
+                let rank = (call.kind == CallKind::Wait, Reverse(seconds.to_bits()));
+                longest.extend((call.depth == 0 && !is_part).then_some((rank, call.serial)));
                 if longest.len() > count {
                     longest.pop();
                 }
             })?;
             excerpt.picks = Some(longest.into_iter().map(|(_, serial)| serial).collect());
         }
-        if has_visits && excerpt.picks.is_some() {
+        if excerpt.has_visits && excerpt.picks.is_some() {
             // The first round finds a flow's stages, and the second the tasks that they hand out.
             for _ in 0..2 {
                 let mut follower = Follower::default();

@@ -1,8 +1,10 @@
 //! Turns the calls of one run into the rows of a profile.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use sigprof_core::Profile;
-use sigprof_core::model::{Header, Metric, Node};
+use sigprof_core::model::{Counts, Header, Metric, Node};
 
 use super::tally::ThreadTally;
 use super::{
@@ -102,8 +104,13 @@ impl Accumulator {
         self.rows.child(parent, label)
     }
 
-    pub fn tally_threads(&mut self) {
-        self.tally.get_or_insert_default();
+    pub fn is_nested(&self) -> bool {
+        self.header.nested
+    }
+
+    /// For the ticks of `window`.
+    pub fn tally_threads(&mut self, window: Range<u64>) {
+        self.tally = Some(ThreadTally::new(window));
     }
 
     pub fn add_visit(&mut self, visit: &Visit, row: Option<RowId>, is_outermost: bool) {
@@ -178,11 +185,12 @@ impl Accumulator {
         totals.self_ticks = totals.self_ticks.saturating_add(stretch.self_ticks);
     }
 
-    /// Counts a call that has ended. Its time comes in stretches.
+    /// Counts a call that has ended, with the `counts` that are kept of it. Its time comes in
+    /// stretches.
     #[inline]
-    pub fn count(&mut self, call: &Call, booking: Booking) {
+    pub fn count(&mut self, call: &Call, counts: &Counts, booking: Booking) {
         let row = self.final_row(call, booking);
-        for (metric, count) in call.counts.iter() {
+        for (metric, count) in counts.iter() {
             let count = self.uncovered((call.thread, row, metric), booking, count);
             self.rows[row].merge(metric, count);
         }
@@ -252,16 +260,18 @@ impl Accumulator {
     }
 
     pub fn into_profile(mut self, header: Header, names: &Names) -> Profile {
-        let tally = self.tally.take().unwrap_or_default();
+        let tallied = (self.tally.take()).map(|tally| {
+            let threads = tally.threads(self.header.ticks_per_second, &header, names);
+            (threads, tally.gauges(names))
+        });
         let nodes = self.into_nodes(&header, names);
         let mut profile = Profile::new(header, nodes);
-        profile.threads = tally.threads(&profile.header, names);
-        profile.gauges = tally.gauges(names);
+        (profile.threads, profile.gauges) = tallied.unwrap_or_default();
         profile
     }
 
     /// In the ticks of `header`. The totals of a Chrome trace have another clock than its events.
-    pub fn into_nodes(mut self, header: &Header, names: &Names) -> Vec<Node> {
+    fn into_nodes(mut self, header: &Header, names: &Names) -> Vec<Node> {
         if self.has_declared_rows {
             self.settle_flows();
             // With a granularity, a call that was open at the end may have no line yet.

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
-use sigprof_core::model::convert_ticks;
+use sigprof_core::model::{Counts, convert_ticks};
 
-use super::{NANOSECONDS_PER_SECOND, ThreadId};
+use super::{Call, NANOSECONDS_PER_SECOND, ThreadId};
 
 /// The default keeps everything. Any other comes from an earlier reading of the same input.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct Excerpt {
     pub to: Option<Duration>,
     /// The serial numbers of the calls to keep, unless all are kept.
     pub picks: Option<HashSet<u64>>,
+    /// Whether any thread of the input worked for another.
+    pub has_visits: bool,
     /// For each thread, when it worked for those calls: apart from each other, and in order.
     pub visits: HashMap<ThreadId, Vec<Range<u64>>>,
 }
@@ -54,4 +56,18 @@ impl Excerpt {
         let next = visits.get(visits.partition_point(|visit| visit.end <= at));
         next.is_some_and(|visit| visit.start <= at)
     }
+}
+
+/// A call that crosses an edge of `window` is taken to have worked evenly, so that its rates hold.
+#[inline]
+pub(super) fn counts_within(call: &Call, window: &Range<u64>) -> Counts {
+    let mut counts = call.counts;
+    if call.start < window.start || call.end > window.end {
+        let inside = (call.end.min(window.end)).saturating_sub(call.start.max(window.start));
+        for (metric, count) in call.counts.iter() {
+            let share = u128::from(count) * u128::from(inside) / u128::from(call.ticks().max(1));
+            counts.set(metric, share as u64);
+        }
+    }
+    counts
 }

@@ -4,7 +4,7 @@ use sigprof_core::model::Counts;
 
 use super::accumulator::Booking;
 use super::selection::Visibility;
-use super::{Call, CallKind, Ending, LabelId, Mark, RowId, TextId, ThreadId};
+use super::{Call, CallKind, DeclaredId, Ending, LabelId, Mark, RowId, TextId, ThreadId};
 
 /// What a reader knows of a call as it begins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,7 +14,7 @@ pub struct Entry {
     pub counts: Counts,
     pub kind: CallKind,
     /// The row that the file books it to, whatever encloses it on its thread.
-    pub row: Option<RowId>,
+    pub row: Option<DeclaredId>,
 }
 
 /// A call that has been taken off its stack but has not ended.
@@ -24,7 +24,7 @@ pub struct Suspended(pub(super) Frame);
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Frame {
     pub call: Call,
-    pub declared_row: Option<RowId>,
+    pub declared_row: Option<DeclaredId>,
     pub visibility: Visibility,
     /// When it last entered or left.
     pub since: u64,
@@ -55,6 +55,7 @@ impl Frame {
                 ending: Ending::Open,
                 serial: 0,
                 passes_filter: true,
+                is_under_shown_row: false,
             },
             declared_row: entry.row,
             visibility: Visibility::default(),

@@ -3,7 +3,7 @@
 use sigprof_core::model::ThreadTime;
 
 use super::selection::Visibility;
-use super::{CallKind, CallStream, Ending, Entry, LabelId, Refusal, RowId, TextId, ThreadId};
+use super::{CallKind, CallStream, DeclaredId, Ending, Entry, LabelId, Refusal, TextId, ThreadId};
 
 /// The name of the made-up thread that a run's flows are on.
 pub const FLOWS_THREAD: &str = "flows";
@@ -47,19 +47,12 @@ impl CallStream<'_> {
     }
 
     /// Takes a visit as it ends, after the calls inside it. `row` is the declared row of its label.
-    pub fn visit(&mut self, visit: Visit, row: Option<RowId>) {
-        let around = self.stacks[visit.thread.index()].last();
-        if let (Some(accumulator), true) = (&mut self.accumulator, self.excerpt.is_whole()) {
-            accumulator.add_visit(&visit, row, around.is_none());
-        }
-        let around = around.map_or(Visibility::default(), |frame| frame.visibility);
-        let matches = self.matches.of(visit.label.name, &self.names);
+    pub fn visit(&mut self, visit: Visit, row: Option<DeclaredId>) {
         let (start, end) = (
             visit.start.max(self.window.start),
             visit.end.min(self.window.end),
         );
-        let is_outside = start > end || (start == end && visit.start < visit.end);
-        if !matches.inside(around).is_shown || is_outside {
+        if start > end || (start == end && visit.start < visit.end) {
             return;
         }
         let visit = Visit {
@@ -67,10 +60,20 @@ impl CallStream<'_> {
             end,
             ..visit
         };
-        if around.is_picked || self.excerpt.picks(0, visit.thread, start) {
-            self.listener.visit(&visit);
-        } else {
-            self.listener.unpicked_visit(&visit);
+        let caller = self.stacks[visit.thread.index()].last();
+        let around = caller.map_or(Visibility::default(), |frame| frame.visibility);
+        let is_picked = around.is_picked || self.excerpt.picks(0, visit.thread, start);
+        if let (Some(accumulator), true) = (&mut self.accumulator, is_picked) {
+            accumulator.add_visit(&visit, self.placements.booked_to(row), caller.is_none());
+        }
+        let matches = self.matches.of(visit.label.name, &self.names);
+        match matches
+            .inside(around.around(self.placements.of(row)))
+            .is_shown
+        {
+            true if is_picked => self.listener.visit(&visit),
+            true => self.listener.unpicked_visit(&visit),
+            false => {}
         }
     }
 
@@ -84,13 +87,12 @@ impl CallStream<'_> {
         self.listener.reading(&reading);
     }
 
-    /// Has this run's threads and gauges added up too, in case its own totals are missing.
+    /// Has this run's threads and gauges added up too, in case its own totals are missing or cover
+    /// more time than is kept. Calls that are picked say nothing of either.
     pub fn tally_threads(&mut self) {
-        let accumulator = self
-            .accumulator
-            .iter_mut()
-            .filter(|_| self.excerpt.is_whole());
-        accumulator.for_each(|it| it.tally_threads());
+        if let (Some(accumulator), None) = (&mut self.accumulator, &self.excerpt.picks) {
+            accumulator.tally_threads(self.window.clone());
+        }
     }
 
     /// Tells the listener which of this run's threads belong to a pool, by the file's own totals.

@@ -10,6 +10,7 @@
 mod accumulator;
 mod active;
 mod builder;
+mod declared;
 mod excerpt;
 mod frame;
 mod handover;
@@ -26,6 +27,7 @@ use sigprof_core::model::{Counts, Header};
 pub use self::accumulator::{By, Grouping};
 pub use self::active::{ActiveCalls, outermost_rows};
 pub use self::builder::{ProfileBuilder, RowId};
+pub use self::declared::DeclaredId;
 pub use self::excerpt::Excerpt;
 pub use self::frame::{Entry, Suspended};
 pub use self::handover::{FLOWS_THREAD, FlowId, Reading, Visit};
@@ -57,6 +59,8 @@ pub struct Call {
     pub serial: u64,
     /// Whether the filter matches its name, or there is none.
     pub passes_filter: bool,
+    /// Whether the file books it under a row that is shown, whichever thread called that.
+    pub is_under_shown_row: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -156,6 +160,13 @@ pub trait Listener {
 
 /// Listens to nothing.
 impl Listener for () {}
+
+impl Needs {
+    /// Whether totals are wanted that a file's own rows can give.
+    fn has_rows_by_name(self) -> bool {
+        (self.totals).is_some_and(|grouping| grouping != Grouping::Flat(By::Detail))
+    }
+}
 
 impl Call {
     /// As in `llvm-xray`, a clock that stepped back gives the size of the step.

@@ -35,6 +35,20 @@ fn select(profile: &Profile, selection: Selection<'_>) -> Profile {
     profile.with_nodes(rows.into_nodes(Label::clone))
 }
 
+/// What an excerpt keeps of a row that it has no call of moves up.
+pub fn without_uncalled_rows(profile: &Profile) -> Profile {
+    let mut rows = ProfileBuilder::default();
+    let mut nearest: Vec<Option<RowId>> = Vec::new();
+    for node in profile.nodes() {
+        nearest.truncate(node.depth);
+        let parent = nearest.last().copied().flatten();
+        let row = (node.totals.calls > 0).then(|| rows.child(parent, node.label.clone()));
+        row.into_iter().for_each(|row| rows[row].add(&node.totals));
+        nearest.push(row.or(parent));
+    }
+    profile.with_nodes(rows.into_nodes(Label::clone))
+}
+
 fn flatten(profile: &Profile, by: By) -> Profile {
     let label = |label: &Label| match by {
         By::Shape => label.clone(),

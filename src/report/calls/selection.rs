@@ -2,6 +2,7 @@
 
 use regex::Regex;
 
+use super::declared::Placement;
 use super::{Names, TextId};
 
 /// A name matches a list if any of its patterns is found in it.
@@ -16,8 +17,8 @@ pub struct Selection<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Matches {
     pub passes_filter: bool,
-    is_hidden: bool,
-    is_focused: bool,
+    pub is_hidden: bool,
+    pub is_focused: bool,
 }
 
 /// What becomes of a call or a row. The default is that of the top level's parent.
@@ -28,7 +29,21 @@ pub(super) struct Visibility {
     pub is_picked: bool,
     /// Whether it began before an excerpt's stretch of time, which has not come yet.
     pub is_early: bool,
+    /// Whether an excerpt has it, be it hidden or not.
+    pub is_kept: bool,
     pub is_shown: bool,
+}
+
+impl Visibility {
+    /// The same, around a call that the file gives a `placement`. Its path says best what it is in.
+    #[inline]
+    pub fn around(self, placement: Option<Placement>) -> Self {
+        let by_path = placement.filter(|it| !it.is_at_top_level);
+        Self {
+            is_in_focus: by_path.map_or(self.is_in_focus, |it| it.is_in_focus),
+            ..self
+        }
+    }
 }
 
 impl Selection<'_> {

@@ -4,6 +4,7 @@
 //! one level up, or finishes it later as a call that enclosed nothing more.
 
 use super::accumulator::Stretch;
+use super::excerpt::counts_within;
 use super::frame::{Entry, Frame, Suspended};
 use super::{Call, CallStream, Ending, Irregular, Refusal, ThreadId};
 
@@ -35,7 +36,7 @@ impl CallStream<'_> {
     /// Notes a point in time. It adds to the totals only if it has a declared row.
     pub fn instant(&mut self, thread: ThreadId, entry: Entry, at: u64) {
         self.begin(thread, entry, at);
-        if entry.row.is_some() {
+        if self.placements.booked_to(entry.row).is_some() {
             self.enter_innermost(thread);
             return self.exit(thread, at, Ending::Instant);
         }
@@ -68,10 +69,11 @@ impl CallStream<'_> {
         self.end_innermost(thread, at, ending);
         self.stacks[thread.index()].pop();
         // In a tree made from the nesting, the rest of it has no parent to be under.
+        let declared_row = self.placements.booked_to(frame.declared_row);
         if let (Some(accumulator), Some(booking), Some(_)) =
-            (&mut self.accumulator, frame.booking, frame.declared_row)
+            (&mut self.accumulator, frame.booking, declared_row)
         {
-            let ticks = at.saturating_sub(frame.since);
+            let ticks = at.min(self.window.end).saturating_sub(frame.since);
             let self_ticks = ticks;
             accumulator.add_time(&frame.call, booking, Stretch { ticks, self_ticks });
         }
@@ -92,8 +94,11 @@ impl CallStream<'_> {
         frame.nearest_row = parent.and_then(|it| it.nearest_row);
         frame.call.depth = parent.map_or(0, |it| it.call.depth + u32::from(it.visibility.is_shown));
         frame.call.passes_filter = matches.passes_filter;
+        let placement = self.placements.of(frame.declared_row);
+        frame.call.is_under_shown_row = placement.is_some_and(|it| it.is_under_shown_row);
 
-        let mut visibility = matches.inside(parent.map(|it| it.visibility).unwrap_or_default());
+        let around = parent.map(|it| it.visibility).unwrap_or_default();
+        let mut visibility = matches.inside(around.around(placement));
         if visibility.is_shown && frame.call.serial == 0 {
             self.selected_calls += 1;
             frame.call.serial = self.selected_calls;
@@ -103,7 +108,8 @@ impl CallStream<'_> {
                 .picks(frame.call.serial, frame.call.thread, frame.call.start);
         visibility.is_early = frame.since < self.window.start;
         let is_late = frame.since >= self.window.end && self.window.end < u64::MAX;
-        visibility.is_shown &= visibility.is_picked && !visibility.is_early && !is_late;
+        visibility.is_kept = visibility.is_picked && !visibility.is_early && !is_late;
+        visibility.is_shown &= visibility.is_kept;
         stack.push(Frame {
             visibility,
             ..frame
@@ -145,7 +151,8 @@ impl CallStream<'_> {
         if let Some(accumulator) = &mut self.accumulator {
             let by_nesting =
                 || is_shown.then(|| accumulator.row_of(&frame.call, frame.nearest_row));
-            let row = frame.declared_row.or_else(by_nesting);
+            let declared = self.placements.booked_to(frame.declared_row);
+            let row = (declared.filter(|_| frame.visibility.is_kept)).or_else(by_nesting);
             frame.booking = row.map(|row| accumulator.enter(thread, row));
             frame.home = frame.home.or(frame.booking);
             frame.nearest_row = row.or(frame.nearest_row);
@@ -163,7 +170,7 @@ impl CallStream<'_> {
             self.listener.call(&frame.call, frame.mark);
         }
         if let (Some(accumulator), Some(home)) = (&mut self.accumulator, frame.home) {
-            accumulator.count(&frame.call, home);
+            accumulator.count(&frame.call, &counts_within(&frame.call, &self.window), home);
         }
     }
 

@@ -7,14 +7,12 @@ use sigprof_core::Profile;
 use sigprof_core::model::Header;
 
 use super::accumulator::Accumulator;
+use super::declared::Placements;
 use super::frame::Frame;
 use super::names::Thread;
-use super::regroup::regroup;
+use super::regroup::{regroup, without_uncalled_rows};
 use super::selection::{NameMatches, any_match};
-use super::{
-    By, Details, Excerpt, Grouping, LabelId, Listener, Names, Needs, RowId, Run, Selection, TextId,
-    ThreadId, Warnings,
-};
+use super::{Details, Excerpt, Listener, Names, Needs, Run, Selection, TextId, ThreadId, Warnings};
 
 /// The most levels that calls or rows may nest.
 const MAX_DEPTH: usize = 1_000_000;
@@ -41,6 +39,7 @@ pub struct CallStream<'a> {
     pub(super) listener: &'a mut dyn Listener,
     pub(super) accumulator: Option<Accumulator>,
     pub(super) matches: NameMatches<'a>,
+    pub(super) placements: Placements,
     /// Of each thread.
     pub(super) stacks: Vec<Vec<Frame>>,
     pub(super) selected_calls: u64,
@@ -72,6 +71,7 @@ impl<'a> CallStream<'a> {
             listener,
             accumulator: None,
             matches: NameMatches::new(selection),
+            placements: Placements::default(),
             stacks: Vec::new(),
             selected_calls: 0,
             excerpt,
@@ -95,9 +95,7 @@ impl<'a> CallStream<'a> {
 
     /// Whether a file's own totals can stand for the sum of its calls.
     pub fn takes_exact_totals(&self) -> bool {
-        let has_rows = |grouping| grouping != Grouping::Flat(By::Detail);
-        self.excerpt.is_whole()
-            && (self.needs.histograms || self.needs.totals.is_some_and(has_rows))
+        self.excerpt.is_whole() && (self.needs.histograms || self.needs.has_rows_by_name())
     }
 
     /// Takes a whole run that has no calls.
@@ -111,6 +109,7 @@ impl<'a> CallStream<'a> {
     /// `header` must have the clock's rate, and say whether rows are nested.
     pub fn begin_run(&mut self, header: &Header) {
         self.listener.begin_run(header.ticks_per_second);
+        self.placements = Placements::default();
         let run = self.runs.len();
         self.window = self.excerpt.window(run, header.ticks_per_second);
         if let Some(&origin) = self.excerpt.origins.get(run) {
@@ -141,14 +140,23 @@ impl<'a> CallStream<'a> {
             self.accumulator = None;
             return self.end(exact, false);
         }
-        let sums = self.accumulator.take();
-        let nodes = sums.map_or_else(Vec::new, |it| it.into_nodes(&exact.header, &self.names));
-        self.end(exact.with_nodes(nodes), true);
+        let Some(sums) = self.accumulator.take() else {
+            return self.end(exact.with_nodes(Vec::new()), true);
+        };
+        let is_grouped = !sums.has_declared_rows;
+        let mut profile = sums.into_profile(exact.header.clone(), &self.names);
+        if self.excerpt.is_whole() {
+            profile = exact.with_nodes(profile.into_nodes());
+        }
+        self.end(profile, is_grouped);
     }
 
     fn end(&mut self, mut profile: Profile, is_grouped: bool) {
         let selection = self.matches.selection;
         if let (false, Some(grouping)) = (is_grouped, self.needs.totals) {
+            if !self.excerpt.is_whole() {
+                profile = without_uncalled_rows(&profile);
+            }
             profile = regroup(profile, grouping, selection);
         }
         if !selection.focus.is_empty() || !self.excerpt.is_whole() {
@@ -156,8 +164,7 @@ impl<'a> CallStream<'a> {
             profile.header.run_ticks = None;
         }
         if !self.excerpt.is_whole() {
-            // These are of the whole run, and the calls from before a reset are in the excerpt too.
-            (profile.gauges, profile.threads) = (Vec::new(), Vec::new());
+            // The calls from before a reset are in the excerpt too.
             profile.header.reset_ticks = None;
         }
         self.listener.end_run();
@@ -166,14 +173,6 @@ impl<'a> CallStream<'a> {
             header: profile.header.clone(),
         });
         (self.deliver)(profile);
-    }
-
-    /// The row to give as [`Entry::row`](super::Entry::row) for calls that the file books there.
-    /// Work that was handed out is under a row of another thread, which only these can show.
-    pub fn declare_row(&mut self, parent: Option<RowId>, label: LabelId) -> Option<RowId> {
-        let is_wanted = self.takes_exact_totals();
-        let accumulator = self.accumulator.as_mut().filter(|_| is_wanted);
-        Some(accumulator?.declare_row(parent, label))
     }
 
     /// Stores the detail of a call of `name`, if it will be shown.

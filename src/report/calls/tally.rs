@@ -1,6 +1,7 @@
-//! Works out each thread's time and each gauge from the events of a trace that has no totals.
+//! Works out each thread's time and each gauge from events, where a trace's totals will not do.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use sigprof_core::model::{Gauge, Header, ThreadTime, convert_ticks};
@@ -8,8 +9,10 @@ use sigprof_core::model::{Gauge, Header, ThreadTime, convert_ticks};
 use super::accumulator::Stretch;
 use super::{Call, CallKind, NANOSECONDS_PER_SECOND, Names, Reading, TextId, ThreadId, Visit};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct ThreadTally {
+    /// The ticks that are kept.
+    window: Range<u64>,
     threads: BTreeMap<ThreadId, ThreadTicks>,
     /// Each with the time of its last reading.
     gauges: BTreeMap<TextId, (u64, Gauge)>,
@@ -28,6 +31,14 @@ struct ThreadTicks {
 }
 
 impl ThreadTally {
+    pub fn new(window: Range<u64>) -> Self {
+        Self {
+            window,
+            threads: BTreeMap::new(),
+            gauges: BTreeMap::new(),
+        }
+    }
+
     /// `has_parent_row` tells a call that is outermost on its thread only because it is a guest.
     pub fn add_stretch(&mut self, call: &Call, stretch: Stretch, has_parent_row: bool) {
         let thread = self.threads.entry(call.thread).or_default();
@@ -69,13 +80,13 @@ impl ThreadTally {
     }
 
     /// A trace does not say when a thread began or ended. The first is taken to last the whole
-    /// run, and each other from its first event to its last.
-    pub fn threads(&self, header: &Header, names: &Names) -> Vec<ThreadTime> {
-        let rate = header.ticks_per_second;
+    /// run, and each other from its first event to its last. The events have `rate` ticks a second.
+    pub fn threads(&self, rate: u64, header: &Header, names: &Names) -> Vec<ThreadTime> {
         let time = |ticks| Duration::from_nanos(convert_ticks(ticks, rate, NANOSECONDS_PER_SECOND));
-        let mut run_ticks = header.run_ticks;
+        let mut run_ticks = header.run_ticks.filter(|_| self.window == (0..u64::MAX));
         Vec::from_iter(self.threads.iter().map(|(&id, ticks)| {
             let (first, last) = ticks.seen.unwrap_or_default();
+            let (first, last) = (first.max(self.window.start), last.min(self.window.end));
             let present = run_ticks.take().unwrap_or(last.saturating_sub(first));
             // Without nesting, the calls of a visit cannot be told from the thread's own.
             let visiting = if header.nested { ticks.visiting } else { 0 };

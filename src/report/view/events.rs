@@ -43,8 +43,7 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
         .field("detail", move |at| text(call(at).detail))
         .field("open", move |at| {
             Cell::Flag(call(at).ending == Ending::Open)
-        })
-        .field("is_wait", move |at| Cell::Flag(call(at).is_wait));
+        });
     if !options.no_times {
         table
             .column("start_s", "start", move |at| {
@@ -57,6 +56,7 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
             Cell::Count(timeline.counts(call(at)).get(metric))
         });
     }
+    table.field("is_wait", move |at| Cell::Flag(call(at).is_wait));
     let is_first = |&at: &usize| at == 0 || call(at).thread != call(at - 1).thread;
     if (1..count).any(|at| is_first(&at)) {
         for first in (0..count).filter(is_first) {

@@ -1,5 +1,6 @@
 //! The flat view: what each name cost, wherever it was called.
 
+use sigprof_core::model::{Metric, Node};
 use sigprof_core::table::{Cell, Table};
 
 use super::{View, columns, ranking, runs};
@@ -26,8 +27,7 @@ impl View {
 fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> {
     let profile = &findings.profile;
     let (header, nodes) = (&profile.header, profile.nodes());
-    let self_times = nodes.iter().map(|node| node.totals.self_ticks);
-    let whole = (header.run_ticks).unwrap_or_else(|| self_times.fold(0, u64::saturating_add));
+    let whole = header.run_ticks.unwrap_or_else(|| time_of_all(nodes));
 
     let mut table = columns::named_table(nodes.len(), |at| nodes[at].label.clone(), options);
     let least = whole as f64 * options.limits().min_share;
@@ -46,4 +46,14 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
         profile.row_at(at).is_wait()
     })?;
     Ok(table)
+}
+
+/// Totals overlap, and self times do not. But a flow can last longer than all the work in it.
+fn time_of_all(nodes: &[Node]) -> u64 {
+    let all = nodes.iter().map(|node| &node.totals);
+    let apart = all
+        .clone()
+        .flat_map(|it| [Some(it.self_ticks), it.get(Metric::Queued)]);
+    let sum = apart.flatten().fold(0, u64::saturating_add);
+    all.map(|it| it.ticks).fold(sum, u64::max)
 }

@@ -36,8 +36,11 @@ pub fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'
         .column("mean", "mean", value(Gauge::mean))
         .column("most", "most", value(|it| it.most))
         .column("last", "last", value(|it| it.last));
-    if options.picking().is_given() {
-        table.if_empty = "The figures of gauges are known only for a whole run.".into();
+    if options.picking().picks_calls() {
+        table.if_empty =
+            "Gauges have figures for a run or a stretch of time, not for calls.".into();
+    } else if gauges.is_empty() && options.picking().is_given() {
+        table.if_empty = "No gauge was set in this stretch of time.".into();
     } else if gauges.is_empty() {
         table.if_empty = "This profile has no gauges. Set one with `gauge!`.".into();
     } else if findings.runs.len() > 1 {

@@ -18,7 +18,7 @@ impl View {
     pub const OVERRUNS: Self = Self {
         name: "overruns",
         help: "The calls that overran their budget the most, with the scope to blame and why",
-        takes: &["sort", "top"],
+        takes: &["sort", "top", "fail_above"],
         plan: |_| Plan {
             picks_from_totals: true,
             ..Plan::tree()

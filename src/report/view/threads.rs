@@ -42,8 +42,9 @@ pub fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'
         .column("waiting_s", "waiting", time(|it| it.waiting))
         .column("outside_s", "in no scope", time(ThreadTime::outside))
         .column("present_s", "present", time(|it| it.present));
-    if options.picking().is_given() {
-        table.if_empty = "The figures of threads are known only for a whole run.".into();
+    if options.picking().picks_calls() {
+        table.if_empty =
+            "Threads have figures for a run or a stretch of time, not for calls.".into();
     } else if threads.is_empty() {
         table.if_empty = "This profile does not say how its threads spent their time.".into();
     } else if !options.focus.is_empty() || !options.hide.is_empty() {

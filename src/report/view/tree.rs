@@ -12,7 +12,14 @@ impl View {
     pub const TREE: Self = Self {
         name: "tree",
         help: "Each scope under its parent, longest first",
-        takes: &["depth", "min_percent", "percentiles", "baseline", "machine"],
+        takes: &[
+            "depth",
+            "min_percent",
+            "percentiles",
+            "baseline",
+            "machine",
+            "fail_above",
+        ],
         plan: |options| Plan {
             percentiles: options.percentiles,
             ..Plan::tree()
@@ -47,11 +54,9 @@ pub fn table<'a>(
         }
     });
     if profile.nodes().is_empty() {
-        let patterns = [("focus", &options.focus), ("hide", &options.hide)];
-        let given = patterns.iter().filter(|(_, patterns)| !patterns.is_empty());
-        match *Vec::from_iter(given.map(|(field, _)| options.name(field))) {
+        match *Vec::from_iter(options.narrowing().map(|field| options.name(field))) {
             [] => {}
-            [ref focus] if options.hide.is_empty() => {
+            [ref focus] if !options.focus.is_empty() => {
                 table.if_empty = format!("No scope matches {focus}.")
             }
             ref names => {

@@ -151,8 +151,16 @@ impl Comparison {
         nodes
     }
 
+    /// Waits and instants do not count, since they never fail the gate.
     pub fn has_a_row_in_common(&self) -> bool {
-        (self.changes.iter()).any(|change| !matches!(change.verdict, Verdict::Came | Verdict::Gone))
+        self.changes.iter().any(|change| {
+            let is_timed = change.greater_total() > 0.0;
+            is_timed
+                && !matches!(
+                    change.verdict,
+                    Verdict::Came | Verdict::Gone | Verdict::Wait
+                )
+        })
     }
 
     pub fn is_over_limit(&self) -> bool {

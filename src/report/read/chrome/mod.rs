@@ -163,7 +163,7 @@ impl Document {
             totals.end_run(stream);
             return Ok(());
         }
-        if spans.is_ours && !totals.is_whole() {
+        if spans.is_ours && !(totals.is_whole() && stream.takes_exact_totals()) {
             stream.tally_threads();
         }
         let anchors = pair::pair(&mut spans, &mut stream.warnings);

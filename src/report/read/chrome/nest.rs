@@ -3,7 +3,9 @@
 use super::links::RowLinks;
 use super::pair::Anchors;
 use super::spans::{Span, Spans};
-use crate::calls::{CallKind, CallStream, Irregular, Reading, RowId, Suspended, ThreadId, Visit};
+use crate::calls::{
+    CallKind, CallStream, DeclaredId, Irregular, Reading, Suspended, ThreadId, Visit,
+};
 use crate::read::fault::{Fault, ReadResult};
 
 /// Each span that outlives another enters again, so this bounds the work and the rows per span.
@@ -66,7 +68,7 @@ struct OpenSpan<'a> {
     span: &'a Span,
     /// The earliest end of this span and those around it.
     next_end: i64,
-    row: Option<RowId>,
+    row: Option<DeclaredId>,
 }
 
 impl<'a> SpanStack<'a> {
@@ -113,7 +115,7 @@ impl<'a> SpanStack<'a> {
         }
     }
 
-    fn push(&mut self, span: &'a Span, row: Option<RowId>) {
+    fn push(&mut self, span: &'a Span, row: Option<DeclaredId>) {
         let next_end = (self.open.last()).map_or(span.end, |around| around.next_end.min(span.end));
         self.open.push(OpenSpan {
             span,

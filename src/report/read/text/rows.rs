@@ -30,7 +30,7 @@ impl DeclaredRows {
             shape: stream.names.intern(&unescape(shape)?),
         };
         let entry = Entry {
-            row: stream.declare_row(parent.entry.row, label),
+            row: Some(stream.declare_row(parent.entry.row, label)),
             ..label.into()
         };
         self.0

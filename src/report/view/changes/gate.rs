@@ -18,9 +18,14 @@ pub fn check(findings: &Findings, options: &Options) -> Result<()> {
     match (&findings.comparison, &*findings.runs) {
         (Some(comparison), _) if !comparison.has_a_row_in_common() => {
             let (old, new) = (&comparison.old_runs[0].file, &comparison.new_runs[0].file);
-            let cause = format!("{old} and {new} have no row in common, so {gate} could not fail");
+            let cause = format!(
+                "{old} and {new} have no row in common that is judged, so {gate} could not fail"
+            );
             Err(Error::new(cause))
         }
+        (None, _) if options.picking().is_given() => Err(Error::new(format!(
+            "{gate} holds a whole run to its budgets, and not some of its calls"
+        ))),
         (None, [run, ..]) if findings.profile.rows().all(|row| row.budget().is_none()) => {
             let file = &run.file;
             let cause = format!("{file}: no row here has a budget, so {gate} needs a {baseline}");

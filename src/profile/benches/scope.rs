@@ -3,18 +3,18 @@
 //! `cargo bench --bench scope` prints the table. With `-- --count N` it only opens N scopes in
 //! accumulate mode, for an instruction counter such as callgrind. `--trace` makes that a trace.
 
+mod timing;
+
 use std::env;
 use std::error::Error;
 use std::hint::black_box;
 use std::sync::Barrier;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use sigprof_core::clock;
 use sigprof_core::model::Metric;
 use sigprof_core::{CallSite, Config, Context, Counter, Flow, Mode, Row, gauge, scope};
 
-const ROUNDS: usize = 60;
-const CALLS_PER_ROUND: u64 = 20_000;
+use self::timing::{Cost, compare, print_headings, report};
 
 /// Long enough for the trace writer to catch up, as it does in a program that does real work.
 const WRITER_PAUSE: Duration = Duration::from_millis(25);
@@ -34,10 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let steady = |work| move || compare(work, Duration::ZERO);
 
-    println!(
-        "{:<44}{:>10}{:>11}{:>8}{:>16}",
-        "", "scope", "two reads", "ratio", "in best round"
-    );
+    print_headings();
     report("switched off", compare(shaped_scopes, Duration::ZERO));
     let beside = || std::thread::spawn(steady(shaped_scopes)).join();
     let (cost, _) = Config::new().capture(beside)?;
@@ -191,48 +188,4 @@ fn on_threads(threads: usize) -> Result<Cost, Box<dyn Error>> {
         .into_iter()
         .max_by(|a, b| a.scope.total_cmp(&b.scope))
         .ok_or("no thread ran")?)
-}
-
-/// In nanoseconds.
-struct Cost {
-    scope: f64,
-    two_reads: f64,
-    /// Of the quickest rounds. It is lower where other work shares the core.
-    best_ratio: f64,
-}
-
-/// Alternates the two loops, so that both meet the same conditions, and takes the medians.
-fn compare(work: fn(u64), pause: Duration) -> Cost {
-    let time = |work: fn(u64), calls: u64| {
-        let start = Instant::now();
-        work(calls);
-        start.elapsed().as_secs_f64() * 1e9 / calls as f64
-    };
-    // Rounds of slow calls are kept short too, so that few of them are interrupted.
-    let is_slow = (0..3).all(|_| time(work, 1000) > 200.0);
-    let calls = CALLS_PER_ROUND / if is_slow { 20 } else { 1 };
-    let round = |_| {
-        std::thread::sleep(pause);
-        (time(clock::read_twice, calls), time(work, calls))
-    };
-    let (mut two_reads, mut scope): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
-    two_reads.sort_by(f64::total_cmp);
-    scope.sort_by(f64::total_cmp);
-    Cost {
-        scope: scope[ROUNDS / 2],
-        two_reads: two_reads[ROUNDS / 2],
-        best_ratio: scope[0] / two_reads[0],
-    }
-}
-
-fn report(
-    name: &str,
-    Cost {
-        scope,
-        two_reads,
-        best_ratio,
-    }: Cost,
-) {
-    let ratio = scope / two_reads;
-    println!("{name:<44}{scope:>7.1} ns{two_reads:>8.1} ns{ratio:>8.2}{best_ratio:>16.2}");
 }

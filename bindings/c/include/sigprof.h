@@ -183,7 +183,11 @@ SIGPROF_API int sigprof_leave(sigprof_task task);
 #include "sigprof_off.h"
 #else
 extern int sigprof_has_session_;
-#define SIGPROF_IS_ON_ (__atomic_load_n(&sigprof_has_session_, __ATOMIC_RELAXED) != 0)
+/* A function, since OpenMP's default(none) would want the variable listed. */
+static inline bool sigprof_has_session_now_(void) {
+    return __atomic_load_n(&sigprof_has_session_, __ATOMIC_RELAXED) != 0;
+}
+#define SIGPROF_IS_ON_ sigprof_has_session_now_()
 #endif
 
 #ifdef __cplusplus

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, OsStr, OsString, c_int};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{mem, process, slice};
 
@@ -15,6 +15,9 @@ use crate::text::Text;
 
 static RUNNING: Mutex<Option<Running>> = Mutex::new(None);
 
+/// The process that last started a session.
+static STARTED_BY: AtomicU32 = AtomicU32::new(0);
+
 /// The macros read this in line, which saves a call whether profiling is on or off.
 #[unsafe(export_name = "sigprof_has_session_")]
 static HAS_SESSION: AtomicI32 = AtomicI32::new(0);
@@ -22,18 +25,24 @@ static HAS_SESSION: AtomicI32 = AtomicI32::new(0);
 struct Running {
     session: Session,
     has_output: bool,
-    pid: u32,
 }
 
-/// The child of a `fork` finds none, and can start its own.
-fn running() -> MutexGuard<'static, Option<Running>> {
-    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-    mem::forget(running.take_if(|it| it.pid != process::id()));
-    running
+fn is_ours() -> bool {
+    STARTED_BY.load(Ordering::Relaxed) == process::id()
+}
+
+fn lock() -> MutexGuard<'static, Option<Running>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The child of a `fork` has none, and must not wait for a lock that came with it.
+fn with_session<T>(work: impl FnOnce(&Session) -> T) -> Option<T> {
+    is_ours().then(lock)?.as_ref().map(|it| work(&it.session))
 }
 
 fn start(config: Config) -> Result<()> {
-    let mut running = running();
+    let mut running = lock();
+    mem::forget(running.take_if(|_| !is_ours()));
     if running.is_some() {
         return Err(Failure::new("a profiling session is already running"));
     }
@@ -41,8 +50,8 @@ fn start(config: Config) -> Result<()> {
         *running = Some(Running {
             has_output: config.output_path().is_some(),
             session: config.start().map_err(Failure::new)?,
-            pid: process::id(),
         });
+        STARTED_BY.store(process::id(), Ordering::Relaxed);
         HAS_SESSION.store(1, Ordering::Relaxed);
     }
     Ok(())
@@ -105,10 +114,11 @@ fn keep_only(argv: &mut [Text<'_>], left: &[OsString]) {
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_finish() -> c_int {
     status(|| {
-        let mut running = running();
+        let mut locked = is_ours().then(lock);
         HAS_SESSION.store(0, Ordering::Relaxed);
+        let running = locked.as_mut().and_then(|it| it.take());
         // A session with no output prints its report as it is dropped.
-        let Some(Running { session, .. }) = running.take().filter(|it| it.has_output) else {
+        let Some(Running { session, .. }) = running.filter(|it| it.has_output) else {
             return Ok(());
         };
         session.finish().map(drop).map_err(|error| {
@@ -127,7 +137,7 @@ pub extern "C" fn sigprof_finish() -> c_int {
 pub extern "C" fn sigprof_save(path: Text<'_>) -> c_int {
     status(|| {
         let path = (path.get()).ok_or_else(|| Failure::new("the path is null"))?;
-        let snapshot = running().as_ref().map(|it| it.session.snapshot());
+        let snapshot = with_session(Session::snapshot);
         snapshot.map_or(Ok(()), |it| it.save(os_str(path)).map_err(Failure::new))
     })
 }
@@ -135,7 +145,7 @@ pub extern "C" fn sigprof_save(path: Text<'_>) -> c_int {
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_reset() -> c_int {
     status(|| {
-        running().iter().for_each(|it| it.session.reset());
+        with_session(Session::reset);
         Ok(())
     })
 }
@@ -144,7 +154,7 @@ pub extern "C" fn sigprof_reset() -> c_int {
 pub extern "C" fn sigprof_set_category(category: c_int, on: bool) -> c_int {
     status(|| {
         let category = call::category(category)?;
-        (running().iter()).for_each(|it| it.session.set_category(category, on));
+        with_session(|session| session.set_category(category, on));
         Ok(())
     })
 }

@@ -13,11 +13,18 @@ mod scope;
 mod terminate;
 mod worker;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic leaves nothing here half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
-        handover::{Context, Flow},
+        handover::Handover,
         profile::{Comparison, Profile, Report, compare, load},
         recording::Recording,
         scope::{Scope, gauge, instant, scope},

@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 use std::process;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use sigprof_core::{Config, Mode, Session};
 
 use crate::profile::Profile;
-use crate::{arguments, worker};
+use crate::{arguments, lock, worker};
 
 /// Recording on all threads, until it is finished.
 #[pyclass(frozen, module = "sigprof._native")]
 pub struct Recording {
-    session: Mutex<Option<Session>>,
+    session: Arc<Mutex<Option<Session>>>,
     pid: u32,
     /// Whether anything is recorded.
     #[pyo3(get)]
@@ -51,7 +51,7 @@ impl Recording {
         }
         let session = (config.start()).map_err(|error| PyOSError::new_err(error.to_string()))?;
         Ok(Self {
-            session: Mutex::new(Some(session)),
+            session: Arc::new(Mutex::new(Some(session))),
             pid: process::id(),
             is_on,
             output,
@@ -62,6 +62,11 @@ impl Recording {
     #[getter]
     fn is_ours(&self) -> bool {
         self.pid == process::id()
+    }
+
+    /// For a worker, which is ended by that signal.
+    fn finish_before_sigterm(&self) {
+        worker::adopt(&self.session);
     }
 
     fn snapshot(&self, py: Python<'_>) -> PyResult<Py<Profile>> {
@@ -96,7 +101,7 @@ impl Recording {
         py: Python<'_>,
         f: impl FnOnce(&mut Option<Session>) -> Option<T> + Send,
     ) -> Option<T> {
-        let locked = || f(&mut self.session.lock().unwrap_or_else(PoisonError::into_inner));
+        let locked = || f(&mut lock(&self.session));
         self.is_ours().then(|| py.detach(locked))?
     }
 }

@@ -15,7 +15,8 @@ use std::{mem, process, ptr, thread};
 static WATCHED: AtomicU32 = AtomicU32::new(0);
 static WAKE_UP: AtomicI32 = AtomicI32::new(-1);
 
-/// Does nothing if the program handles or ignores the signal. It can still do so later.
+/// Does nothing the second time, or if the program handles or ignores the signal. The program can
+/// still do so later.
 pub fn before_sigterm(last_words: fn()) -> Option<()> {
     let ours = on_sigterm as extern "C" fn(c_int) as libc::sighandler_t;
     // SAFETY: zeros are a valid `sigaction`, and with a null action the call only fills it in.
@@ -24,7 +25,8 @@ pub fn before_sigterm(last_words: fn()) -> Option<()> {
         libc::sigaction(libc::SIGTERM, ptr::null(), &raw mut action);
         action
     };
-    if ![libc::SIG_DFL, ours].contains(&action.sa_sigaction) {
+    let is_watched = WATCHED.load(Ordering::SeqCst) == process::id();
+    if is_watched || ![libc::SIG_DFL, ours].contains(&action.sa_sigaction) {
         return None;
     }
     let (mut woken, wake_up) = io::pipe().ok()?;

@@ -6,17 +6,20 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::{mem, process};
 
 use pyo3::prelude::*;
 use sigprof_core::{Config, Scope, Session};
 
-use crate::recording;
+use crate::{lock, recording};
 
 /// Saves each scope from locking [`WORKER`].
 static IS_DUE: AtomicBool = AtomicBool::new(false);
 static WORKER: Mutex<Option<Worker>> = Mutex::new(None);
+
+/// The session that the worker started by itself, with its process.
+static OWN: Mutex<(u32, Weak<Mutex<Option<Session>>>)> = Mutex::new((0, Weak::new()));
 
 struct Worker {
     pid: u32,
@@ -26,7 +29,7 @@ struct Worker {
 
 /// The child of a `fork` finds none.
 fn worker() -> MutexGuard<'static, Option<Worker>> {
-    let mut worker = WORKER.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut worker = lock(&WORKER);
     mem::forget(worker.take_if(|it| it.pid != process::id()));
     worker
 }
@@ -70,7 +73,23 @@ fn start() {
         Ok(session) => worker.session = Some(session),
         Err(error) => return drop(writeln!(io::stderr(), "sigprof: {error}")),
     }
-    // Leaving `with Pool()` ends the workers with this signal.
+    finish_before_sigterm();
+}
+
+/// Has a session that this worker started end as an inherited one does.
+pub fn adopt(session: &Arc<Mutex<Option<Session>>>) {
+    *lock(&OWN) = (process::id(), Arc::downgrade(session));
+    finish_before_sigterm();
+}
+
+/// Leaving `with Pool()` ends the workers with this signal.
+fn finish_before_sigterm() {
     #[cfg(unix)]
-    crate::terminate::before_sigterm(end_worker);
+    crate::terminate::before_sigterm(|| {
+        end_worker();
+        let (pid, own) = lock(&OWN).clone();
+        if let Some(session) = own.upgrade().filter(|_| pid == process::id()) {
+            *lock(&session) = None;
+        }
+    });
 }

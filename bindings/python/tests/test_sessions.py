@@ -153,3 +153,68 @@ def test_a_forked_child_leaves_its_parents_session_alone() -> None:
     """
     assert run(program, **RECORD).stdout == "0\n"
     assert column(sigprof.load("raw.txt")) == {"parent": 1}
+
+
+@pytest.mark.parametrize("ending", ["close", "terminate"])
+@pytest.mark.parametrize("start_method", ["fork", "spawn", "forkserver"])
+@pytest.mark.parametrize("place", ["module", "initializer"])
+def test_a_session_that_a_worker_starts_ends_with_the_worker(
+    place: str, start_method: str, ending: str
+) -> None:
+    program = f"""
+        import multiprocessing
+
+        def start():
+            sigprof.session()
+
+        @sigprof.scope
+        def pulse(_):
+            pass
+
+        if "{place}" == "module" or __name__ == "__main__":
+            start()
+        if __name__ == "__main__":
+            initializer = start if "{place}" == "initializer" else None
+            pool = multiprocessing.get_context("{start_method}").Pool(2, initializer)
+            pool.map(pulse, range(20))
+            pool.{ending}()
+            pool.join()
+    """
+    assert run(program, **RECORD).returncode == 0
+    assert column(sigprof.load(*Path().glob("raw*.txt"))) == {"pulse": 20}
+
+
+def test_a_worker_records_until_its_threads_have_ended() -> None:
+    program = """
+        import multiprocessing, threading
+
+        def linger():
+            threading.main_thread().join()
+            sigprof.instant("late")
+
+        with sigprof.session():
+            start_thread = lambda: threading.Thread(target=linger).start()
+            worker = multiprocessing.get_context("fork").Process(target=start_thread)
+            worker.start()
+            worker.join()
+    """
+    assert run(program, **RECORD).stderr == ""
+    assert column(sigprof.load(*Path().glob("raw.pid*"))) == {"late": 1}
+
+
+@pytest.mark.parametrize("place", ["Context.current()", "Flow('interval')"])
+def test_a_daemon_thread_can_be_at_work_when_the_program_ends(place: str) -> None:
+    program = f"""
+        import threading, time
+
+        def receive():
+            while True:
+                started.set()
+                time.sleep(0.0001)
+
+        started = threading.Event()
+        with sigprof.session():
+            threading.Thread(target=sigprof.{place}.run, args=(receive,), daemon=True).start()
+            started.wait()
+    """
+    assert run(program, **RECORD).returncode == 0

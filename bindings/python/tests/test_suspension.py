@@ -6,7 +6,7 @@ import threading
 from collections.abc import AsyncGenerator, Generator, Iterator
 
 import pytest
-from support import column
+from support import column, run
 
 import sigprof
 
@@ -93,3 +93,26 @@ def test_a_block_that_ends_on_another_thread_is_counted_and_raises_nothing() -> 
         "moved": 1,
         "(misuse, a scope is not open on this thread)": 1,
     }
+
+
+def test_an_async_generator_that_is_left_unfinished_is_closed_once() -> None:
+    program = """
+        import asyncio
+
+        @sigprof.scope
+        async def pulses():
+            try:
+                yield
+            finally:
+                await asyncio.sleep(0.01)
+                print("closed")
+
+        kept = pulses()
+
+        async def main():
+            await anext(kept)
+
+        asyncio.run(main())
+    """
+    finished = run(program)
+    assert (finished.stdout, finished.stderr) == ("closed\n", "")

@@ -7,10 +7,9 @@
 [(['fft'], 51200)]
 """
 
+from ._handover import Context, Flow
 from ._native import (
     Comparison,
-    Context,
-    Flow,
     Profile,
     Report,
     Scope,

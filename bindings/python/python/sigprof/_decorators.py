@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import inspect
 import itertools
+import sys
 import types
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from typing import Any
@@ -44,16 +45,16 @@ def decorate(function: _Function, first: Scope, resumed: Scope) -> Any:
 
     async def async_generator(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
         items, stretches = function(*args, **kwargs), scopes()
-        resume, value = items.asend, None
+        step = _first_step(items)
         while True:
             try:
-                item = await _in_stretches(resume(value), stretches)
+                item = await _in_stretches(step, stretches)
             except StopAsyncIteration:
                 return
             try:
-                resume, value = items.asend, (yield item)
+                step = items.asend((yield item))
             except BaseException as error:
-                resume, value = items.athrow, error
+                step = items.athrow(error)
 
     wrapper: _Function = plain
     if inspect.isgeneratorfunction(function):
@@ -63,6 +64,16 @@ def decorate(function: _Function, first: Scope, resumed: Scope) -> Any:
     elif inspect.isasyncgenfunction(function):
         wrapper = async_generator
     return functools.wraps(function)(wrapper)
+
+
+def _first_step(items: AsyncGenerator[Any, Any]) -> Any:
+    """Hides `items` from the event loop, which would close it at the same time as its wrapper."""
+    hooks = sys.get_asyncgen_hooks()
+    sys.set_asyncgen_hooks(None, lambda _: None)
+    try:
+        return items.asend(None)
+    finally:
+        sys.set_asyncgen_hooks(*hooks)
 
 
 @types.coroutine

@@ -2,14 +2,13 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, ParamSpec, SupportsFloat, TypeAlias, TypeVar, final, overload
+from typing import Any, Literal, SupportsFloat, TypeAlias, TypeVar, final, overload
 
 from typing_extensions import Self, disjoint_base
 
 __all__ = [
     "Comparison",
-    "Context",
-    "Flow",
+    "Handover",
     "Profile",
     "Recording",
     "Report",
@@ -27,8 +26,6 @@ _Category: TypeAlias = Literal["user", "signal", "matvec", "elementwise", "wait"
 _Mode: TypeAlias = Literal["accum", "trace", "log", "off"]
 _Path: TypeAlias = str | PathLike[str]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 @overload
 def scope(name: _Function) -> _Function: ...
@@ -79,29 +76,13 @@ class Scope:
     ) -> None: ...
 
 @final
-class Context:
+class Handover:
     @staticmethod
-    def current() -> Context: ...
-    def run(
-        self,
-        function: Callable[_Arguments, _Result],
-        /,
-        *args: _Arguments.args,
-        **kwargs: _Arguments.kwargs,
-    ) -> _Result: ...
-
-@final
-class Flow:
-    def __new__(
-        cls, name: str, *, budget: float | timedelta | None = None, detail: str | None = None
-    ) -> Self: ...
-    def run(
-        self,
-        function: Callable[_Arguments, _Result],
-        /,
-        *args: _Arguments.args,
-        **kwargs: _Arguments.kwargs,
-    ) -> _Result: ...
+    def context() -> Handover: ...
+    @staticmethod
+    def flow(name: str, budget: float | timedelta | None, detail: str | None) -> Handover: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *_exception: object) -> None: ...
     def end(self) -> None: ...
 
 @disjoint_base
@@ -128,6 +109,7 @@ class Recording:
     def is_ours(self) -> bool: ...
     @property
     def output(self) -> Path | None: ...
+    def finish_before_sigterm(self) -> None: ...
     def snapshot(self) -> Profile: ...
     def reset(self) -> None: ...
     def set_category(self, category: _Category, on: bool) -> None: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
 
     from ._native import _Category, _Mode, _Path
 
-_running: Recording | None = None
+_running: Session | None = None
+_hooked_process: int | None = None
 
 
 def session(mode: _Mode | None = None, output: _Path | None = None) -> Session:
@@ -32,16 +34,20 @@ class Session:
 
     def __init__(self, mode: _Mode | None = None, output: _Path | None = None) -> None:
         global _running
-        if _running is not None and _running.is_ours:
+        if _running is not None and _running._recording.is_ours:
             raise RuntimeError("a profiling session is already running")
-        self._recording = recording = Recording(mode, output)
+        recording = Recording(mode, output)
+        self._recording: Recording = recording
         self._finished: Profile | None = None
         # A program that names no mode has no plans for the profile, so its user must get to see it.
         self._is_printed = recording.is_on and mode is None and recording.output is None
         if recording.is_on:
-            _running = recording
+            _running = self
             atexit.register(self._finish_unattended)
             _workers.follow(mode, recording.output)
+            if _workers.is_worker():
+                _finish_with_worker()
+                recording.finish_before_sigterm()
 
     @property
     def profile(self) -> Profile:
@@ -63,7 +69,7 @@ class Session:
         """
         global _running
         if self._finished is None:
-            if _running is self._recording:
+            if _running is self:
                 _running = None
                 _workers.stop_following()
             self._finished, failure = self._recording.finish()
@@ -88,3 +94,15 @@ class Session:
             self.finish()
         else:  # The program's own exception must not be replaced.
             self._finish_unattended()
+
+
+def _finish_with_worker() -> None:
+    global _hooked_process
+    if _hooked_process != os.getpid():
+        _hooked_process = os.getpid()
+        _workers.at_exit(_finish_running)
+
+
+def _finish_running() -> None:
+    if _running is not None:
+        _running._finish_unattended()

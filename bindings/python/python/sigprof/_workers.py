@@ -7,12 +7,16 @@ and the helpers in `multiprocessing.util`, has been the same since Python 3.4.
 from __future__ import annotations
 
 import os
+import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._native import begin_worker, end_worker
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ._native import _Mode
 
 _KEY = "sigprof"
@@ -29,6 +33,32 @@ def follow(mode: _Mode | None, output: Path | None) -> None:
 
 def stop_following() -> None:
     _inherited().pop(_KEY, None)
+
+
+def is_worker() -> bool:
+    """Also while a worker that is spawned imports the main module."""
+    if (multiprocessing := sys.modules.get("multiprocessing")) is None:
+        return False
+    is_importing = hasattr(multiprocessing.current_process(), "_inheriting")
+    return is_importing or multiprocessing.parent_process() is not None
+
+
+def at_exit(action: Callable[[], None]) -> None:
+    """A worker leaves by `os._exit`, which runs no `atexit` handler, but does run finalizers."""
+    from multiprocessing import util
+
+    def after_threads() -> None:
+        vars(threading)["_shutdown"]()  # Before Python 3.13 this would come only next.
+        action()
+
+    def register(_: object) -> None:
+        if os.getpid() == pid:
+            util.Finalize(None, after_threads, exitpriority=_LAST)
+
+    pid = os.getpid()
+    register(action)
+    # A worker forgets its finalizers once it has imported the main module.
+    util.register_after_fork(action, register)
 
 
 def _is_file(output: Path) -> bool:
@@ -61,11 +91,8 @@ class _Settings:
             self.begin()
 
     def begin(self) -> None:
-        from multiprocessing import util
-
         begin_worker(self.mode, self.output)
-        # A worker leaves by `os._exit`, which runs these but no `atexit` handler.
-        util.Finalize(None, end_worker, exitpriority=_LAST)
+        at_exit(end_worker)
 
 
 def _unpickle(mode: _Mode | None, output: Path) -> _Settings:

@@ -227,6 +227,16 @@ fn integer_samples_are_converted_as_they_are_loaded<T: Precision>(rng: &mut Rng)
 }
 
 #[test]
+fn the_scales_of_many_transforms_keep_the_data_in_range() {
+    let there_and_back =
+        |chain: ChainBuilder<_, _>, _| chain.fft(Forward).scaled_fft(Inverse, 0.01);
+    let chain = (0..30).fold(Chain::along(Each::Row, (16, 100)), there_and_back);
+    let mut data = Array2::from_elem((16, 100), Complex32::ONE);
+    chain.plan().unwrap().apply_in_place(&mut data).unwrap();
+    assert!(data.iter().all(|value| (value - 1.0).norm() < 1e-4));
+}
+
+#[test]
 fn a_mismatch_is_found_in_planning_and_names_its_step() {
     let begin = || Chain::<Complex32>::along(Each::Column, (6, 4)).pad(6, 2);
     let (table, positions) = (Array2::<f32>::ones((6, 4)), Array2::ones((8, 4)));

@@ -119,6 +119,18 @@ fn thin_products_match_the_naive_sum<T: Element>(rng: &mut Rng) {
 }
 
 #[test]
+fn a_thin_product_of_many_terms_stays_accurate() {
+    const TERMS: usize = 1 << 16;
+    let (a, b) = (
+        Array2::from_elem((1, TERMS), 0.1_f32),
+        Array2::ones((TERMS, 64)),
+    );
+    let mut c = Array2::from_elem((1, 64), 500.0);
+    ops::gemp(1.0, &a, MatOp::Plain, &b, MatOp::Plain, 2.0, &mut c).unwrap();
+    assert!(c.iter().all(|sum| (sum / 7553.6 - 1.0).abs() < 1e-5), "{c}");
+}
+
+#[test]
 fn a_beta_of_zero_ignores_what_the_output_held() {
     let (a, mut c) = (array![[3.0]], array![[f32::NAN]]);
     ops::gems(1.0, &a, MatOp::Plain, 0.0, &mut c).unwrap();

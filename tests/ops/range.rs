@@ -162,6 +162,17 @@ fn a_filter_whose_input_goes_silent_comes_to_rest<T: Element>(_: &mut Rng) {
 }
 
 #[test]
+fn a_complex_resonator_comes_to_rest_too() {
+    let pole = Complex::from_polar(0.995_f32, 0.3);
+    let b = array![[c32(1.0, 0.0), c32(0.0, 0.0), c32(0.0, 0.0)]];
+    let (mut input, mut out) = (Array1::zeros(40_000), Array1::zeros(40_000));
+    input[0] = c32(1.0, 0.0);
+    let mut iir = Iir::new(&b, &array![[-2.0 * pole, pole * pole]]).unwrap();
+    iir.apply(&input, &mut out).unwrap();
+    assert_eq!(out[39_999], c32(0.0, 0.0));
+}
+
+#[test]
 fn a_filter_passes_the_faintest_normal_signal() {
     let mut iir = Iir::new(&array![[1.0, 0.0, 0.0]], &array![[-0.5, 0.0]]).unwrap();
     let (input, mut out) = (

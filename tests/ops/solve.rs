@@ -98,6 +98,13 @@ fn a_matrix_that_is_singular_but_for_rounding_is_refused<T: Element>(rng: &mut R
 }
 
 #[test]
+fn rounding_on_a_complex_diagonal_does_not_hide_a_singular_matrix() {
+    let element =
+        |(row, column)| sigprof::num_complex::c32(2.0, [0.0, 1e-7][usize::from(row == column)]);
+    assert_singular(Cholesky::new(&Array2::from_shape_fn((2, 2), element)));
+}
+
+#[test]
 fn matrices_with_no_solution_are_refused() {
     for a in [
         [[0.0, 0.0], [0.0, 0.0]],

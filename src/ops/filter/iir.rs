@@ -109,20 +109,25 @@ impl<T: Scalar> Biquad<T> {
     }
 
     /// Rounding would keep a subnormal state alive for ever, and arithmetic on it is very slow.
-    /// Both delays go together, because clearing one alone would be a kick to a resonator.
+    /// Both delays go together, because clearing one alone would be a kick to a resonator. So do
+    /// their real and imaginary parts, if the feedback mixes those.
     fn settle(&mut self) {
-        let [mut last, mut before] = self.delays.map(to_complex::<T, T::Real>);
-        for parts in [
-            [&mut last.re, &mut before.re],
-            [&mut last.im, &mut before.im],
-        ] {
-            if parts
-                .iter()
-                .all(|part| Float::abs(**part) < Float::min_positive_value())
-            {
-                parts.into_iter().for_each(Zero::set_zero);
+        let complex = to_complex::<T, T::Real>;
+        let is_faint = |part| Float::abs(part) < Float::min_positive_value();
+        let mut delays = self.delays.map(complex);
+        let re_is_faint = delays.iter().all(|delay| is_faint(delay.re));
+        let im_is_faint = delays.iter().all(|delay| is_faint(delay.im));
+        if re_is_faint != im_is_faint && self.a.iter().any(|&a| !complex(a).im.is_zero()) {
+            return;
+        }
+        for delay in &mut delays {
+            if re_is_faint {
+                delay.re.set_zero();
+            }
+            if im_is_faint {
+                delay.im.set_zero();
             }
         }
-        self.delays = [last, before].map(from_complex);
+        self.delays = delays.map(from_complex);
     }
 }

@@ -21,6 +21,9 @@ const PIECE_BYTES: usize = 16 << 10;
 /// The least length that repays a call of a SIMD loop.
 const LONG: usize = 64;
 
+/// The terms that are summed apart, so that the rounding error of a long sum grows slowly.
+const RUN: usize = 256;
+
 /// `c = alpha * a · b + beta * c`, for a `c` that is not empty. `cost` is that of the whole.
 pub fn multiply<'a, T: Scalar>(
     [alpha, beta]: [T; 2],
@@ -49,12 +52,32 @@ pub fn multiply<'a, T: Scalar>(
             view: part.reversed_axes(),
             conjugate: b.conjugate,
         };
-        let work = if use_dots { by_dots } else { by_rows };
+        let work = if use_dots { by_dots } else { by_runs_of_rows };
         work(
             [alpha, beta],
             [a.reborrow(), b.reborrow()],
             c.reversed_axes(),
         );
+    });
+}
+
+fn by_runs_of_rows<T: Scalar>(
+    [alpha, beta]: [T; 2],
+    [a, b]: [Operand<'_, T>; 2],
+    mut c: ArrayViewMut2<'_, T>,
+) {
+    if b.view.nrows() <= RUN {
+        return by_rows([alpha, beta], [a, b], c);
+    }
+    c.mapv_inplace(|value| scaled(beta, value));
+    scratch::with_matrix(c.dim().into(), |mut sum| {
+        let weights = a.view.axis_chunks_iter(Axis(1), RUN);
+        for (weights, rows) in weights.zip(b.view.axis_chunks_iter(Axis(0), RUN)) {
+            let run = [(weights, a.conjugate), (rows, b.conjugate)];
+            let run = run.map(|(view, conjugate)| Operand { view, conjugate });
+            by_rows([alpha, T::zero()], run, sum.view_mut());
+            c.zip_mut_with(&sum, |total, &part| *total += part);
+        }
     });
 }
 

@@ -32,7 +32,7 @@ pub struct Cholesky<T> {
 }
 
 impl<T: Scalar> Cholesky<T> {
-    /// Factorises `a`. What lies above its diagonal is ignored.
+    /// Factorises `a`. What lies above its diagonal is ignored, as are the diagonal's imaginary parts.
     ///
     /// # Errors
     /// If `a` is not square; or, as [`Error::Singular`], if it is not positive definite by more
@@ -50,6 +50,10 @@ impl<T: Scalar> Cholesky<T> {
         let mut lower = vec![0.0; a.len() * parts::<T>()];
         if len > 0 {
             load(a.view(), &mut lower);
+            // A product aᴴa leaves rounding there, which would pass for the size of a pivot.
+            for diagonal in lower.chunks_mut((len + 1) * parts::<T>()) {
+                diagonal[1..parts::<T>()].fill(0.0);
+            }
             let gain = dense::for_elements::<T>().cholesky(len, &mut lower);
             if gain.is_nan() || gain * gain <= rounding_level::<T>(len) {
                 let reason = "`a` is singular, not positive definite, or not finite \

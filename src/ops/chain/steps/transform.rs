@@ -6,9 +6,12 @@ use crate::chain::block::{panel_len, pitch};
 use crate::chain::event::StepKind;
 use crate::chain::planner::Planner;
 use crate::fft::{Batch, nominal_ops, suits_lanes};
-use crate::kernel::{LaneFft, Moves, REACH, Spreading};
+use crate::kernel::{LaneFft, Moves, REACH, Spreading, Unary};
 use crate::regrid::OPS_PER_SAMPLE;
 use crate::{Direction, Real};
+
+/// A scale that is further from 1 does not wait for a multiplication, or the data could overflow.
+const MOST_DEFERRED_OCTAVES: f64 = 24.0;
 
 impl<T: Real> Planner<Complex<T>> {
     pub fn fft(&mut self, direction: Direction, scale: T) {
@@ -31,10 +34,15 @@ impl<T: Real> Planner<Complex<T>> {
         self.put_in_lanes();
         self.reorder(&plan.input_slots, &plan.output_slots);
         self.scale *= scale;
+        let is_moderate = self.scale.abs().log2().abs() <= T::rounded(MOST_DEFERRED_OCTAVES);
+        let at_once = (!is_moderate).then(|| self.take_scale());
         self.need(plan.spare_slots, plan.cycles());
         self.add(event, move |block| {
             let panel = &mut block.front[..panel_len::<T>(block.lines, len)];
             T::kernels().transform(&plan, panel, block.spare, &mut block.ahead);
+            if let Some(scale) = at_once {
+                T::kernels().unary(Unary::Scale(scale), None, panel);
+            }
         });
     }
 

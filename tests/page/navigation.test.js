@@ -42,7 +42,7 @@ test("reload, a copied link, and leaving and coming Back keep the view", async (
   const elsewhere = `${pathToFileURL(folder)}/${file("elsewhere.html", "<!doctype html>")}`;
   const ways = [
     () => page.reload(),
-    () => page.goto(elsewhere).then(() => page.evaluate(() => history.back())),
+    () => page.goto(elsewhere).then(() => page.evaluate(() => setTimeout(() => history.back()))),
     () => page.goto(elsewhere).then(() => page.goto(link)),
   ];
   for (const way of ways) {
@@ -123,4 +123,20 @@ test("a row leads to its own longest call, and not to that of another with its n
   await page.click("text=Go to the longest call, 70.0 µs");
   assert.match(await status(page, "#timeline"), /^fft: 70.0 µs, at 110 µs/);
   assert.equal(await inAddress(page, "time"), "103000_84000");
+});
+
+test("the timeline of an excerpt covers only what is kept", async (t) => {
+  const spans = [
+    ["main", 0, 9000],
+    ["early", 0, 10],
+    ["late", 8000, 100],
+    ["last", 8500, 50],
+  ];
+  const input = trace("long.json", spans);
+  for (const [options, summary] of [
+    [["--from", "7.9ms", "--to", "8.2ms"], "2 calls in 300 µs"],
+    [["--hide", "main", "--slowest", "1"], "1 call in 100 µs"],
+  ]) {
+    assert.equal(await status(await open(t, [input, ...options]), "#timeline"), summary);
+  }
 });

@@ -28,7 +28,13 @@ test("without a trace, the search steps through rows", async (t) => {
 
 test("a row is found by its path, or by its text however it was copied", async (t) => {
   const page = await open(t, [threaded]);
-  for (const text of ["vmmul:vmul", "vmul  C,C 480", "│  └─ vmul  C,C 480", " vmul \t300 ms\t8"]) {
+  for (const text of [
+    "vmmul:vmul",
+    "vmul  C,C 480",
+    "│  └─ vmul  C,C 480",
+    " vmul \t300 ms\t8",
+    "300 ms  8  46.9%  │  └─ vmul  C,C 480",
+  ]) {
     await page.fill("#search", text);
     assert.equal((await names(page)).at(-1), "vmul  C,C 480", text);
     assert.equal((await names(page)).length, 4, text);

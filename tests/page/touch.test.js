@@ -21,19 +21,29 @@ async function swipe(page, ...fingers) {
   return (await inAddress(page, "time")).split("_").map(Number);
 }
 
+/** Returns once the tap's click, which is a later event, has been handled. */
+async function tap(page, selector, options) {
+  await page.evaluate(() => {
+    globalThis.isClicked = false;
+    addEventListener("click", () => (globalThis.isClicked = true), { once: true, capture: true });
+  });
+  await page.tap(selector, options);
+  await page.waitForFunction(() => globalThis.isClicked);
+}
+
 test("taps zoom the flame graph, fold the tree and pick a row", async (t) => {
   const page = await open(t, [frame], PHONE);
-  await page.tap("#flame button:text('detect')");
+  await tap(page, "#flame button:text('detect')");
   assert.deepEqual(await texts(page, "#flame button"), ["all", "frame", "detect"]);
-  await page.tap("#tree td > span:has-text('detect')");
+  await tap(page, "#tree td > span:has-text('detect')");
   assert.equal(await page.textContent("#row h3"), "detect");
-  await page.tap("#tree td:has-text('frame')");
+  await tap(page, "#tree td:has-text('frame')");
   assert.deepEqual(await names(page), ["frame", "log"]);
 });
 
 test("a tap picks a call, two fingers zoom, and one pans", async (t) => {
   const page = await open(t, [frame], PHONE);
-  await page.tap("canvas", { position: { x: 100, y: 70 } });
+  await tap(page, "canvas", { position: { x: 100, y: 70 } });
   const picked = await status(page, "#timeline");
   assert.match(picked, /^range/);
   const [start, span] = await swipe(page, [150, 60], [210, 300]);
@@ -42,6 +52,22 @@ test("a tap picks a call, two fingers zoom, and one pans", async (t) => {
   assert.equal(same, span);
   assert.ok(Math.abs((panned - start) / span - 100 / 366) < 0.03, `${start} to ${panned}`);
   assert.equal(await status(page, "#timeline"), picked);
-  await page.tap("text=Show all");
+  await tap(page, "text=Show all");
   assert.equal(await inAddress(page, "time"), null);
+});
+
+test("a finger that goes down the timeline scrolls the page", async (t) => {
+  const page = await open(t, [frame], { ...PHONE, viewport: { width: 400, height: 400 } });
+  await page.locator("canvas").scrollIntoViewIfNeeded();
+  const before = await page.evaluate(() => scrollY);
+  const session = await page.context().newCDPSession(page);
+  const { x, y } = await page.locator("canvas").boundingBox();
+  for (let step = 0; step <= 4; step++) {
+    const touchPoints = [{ x: x + 100 + 5 * step, y: y + 10 + 25 * step }];
+    await session.send("Input.dispatchTouchEvent", {
+      type: step ? "touchMove" : "touchStart",
+      touchPoints,
+    });
+  }
+  await page.waitForFunction((top) => scrollY < top, before);
 });

@@ -23,20 +23,21 @@ export function onGestures(element, on) {
   /** @type {Map<number, number>} Where each pointer that is down was last. */
   const pressed = new Map();
   let hasDragged = false;
-  /** Whether a drag has gone on past its first move, which the browser may take for a scroll. */
+  let pressedY = 0;
+  /** Whether the drag began sideways or with two fingers, and so is no scroll of the page. */
   let ownsDrag = false;
 
-  element.addEventListener("pointerdown", ({ pointerId, offsetX, button }) => {
+  element.addEventListener("pointerdown", ({ pointerId, offsetX, offsetY, button }) => {
     if (button !== 0) return;
-    hasDragged = pressed.size > 0;
-    ownsDrag = false;
+    ownsDrag = hasDragged = pressed.size > 0;
+    pressedY = offsetY;
     pressed.set(pointerId, offsetX);
     element.setPointerCapture(pointerId);
   });
   element.addEventListener("pointermove", ({ pointerId, offsetX, offsetY }) => {
     const last = pressed.get(pointerId);
     if (last === undefined) return on.point(offsetX, offsetY);
-    ownsDrag = hasDragged;
+    if (!hasDragged) ownsDrag = Math.abs(offsetX - last) > Math.abs(offsetY - pressedY);
     hasDragged ||= Math.abs(offsetX - last) >= DRAG_THRESHOLD;
     if (!hasDragged) return;
     pressed.set(pointerId, offsetX);

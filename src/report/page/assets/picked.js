@@ -31,9 +31,12 @@ export class RowPanel {
   visitCall(row, seconds) {
     if (!this.timeline) return;
     const { scene } = this.timeline;
-    const wanted = seconds === undefined ? scene.end : seconds * 1e9;
     const calls = scene.callsOf(row);
-    const miss = (/** @type {(typeof calls)[0]} */ spot) => Math.abs(scene.lengthOf(spot) - wanted);
+    /** @type {(spot: (typeof calls)[0]) => number} */
+    const miss = (spot) =>
+      seconds === undefined
+        ? -scene.lengthOf(spot)
+        : Math.abs(scene.lengthOf(spot) - seconds * 1e9);
     this.timeline.visit(calls.reduce((a, b) => (miss(b) < miss(a) ? b : a), calls[0]));
   }
 

@@ -75,6 +75,8 @@ export interface Timeline {
   details: string[];
   threads: { name: string; lanes: Lane[] }[];
   gauges: { name: string; steps: number[]; values: number[] }[];
+  /** The stretch of time that was asked for, if only some calls are kept. */
+  excerpt: { from: number | null; to: number | null } | null;
   notes: string[];
 }
 

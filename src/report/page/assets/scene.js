@@ -8,7 +8,6 @@ import { callAt, callsWhere, endOf, spotsIn, subset, tracksOf } from "./tracks.j
 const MIN_SPAN = 20;
 
 export class Scene {
-  start = 0;
   /** @type {Spot | undefined} */
   picked;
   /** @type {Spot[]} Of the flow that the picked call belongs to. */
@@ -16,13 +15,14 @@ export class Scene {
 
   /** @param {Timeline} timeline */
   constructor(timeline) {
-    const { tracks, end } = tracksOf(timeline);
+    const { tracks, first, end } = tracksOf(timeline);
     this.labels = timeline.labels;
     this.details = timeline.details;
     this.tracks = tracks;
-    this.span = this.end = Math.max(end, MIN_SPAN);
+    this.start = this.first = first;
+    this.span = this.whole = Math.max(end - first, MIN_SPAN);
     const calls = tracks.reduce((sum, it) => sum + (it.isOfVisits ? 0 : it.labels.length), 0);
-    this.summary = `${counted(calls, "call")} in ${elapsed(this.end)}`;
+    this.summary = `${counted(calls, "call")} in ${elapsed(this.whole)}`;
   }
 
   /** @type {(spot: Spot) => number} */
@@ -36,8 +36,8 @@ export class Scene {
    * @param {number} span
    */
   show(start, span) {
-    this.span = Math.min(this.end, Math.max(MIN_SPAN, span));
-    this.start = Math.min(this.end - this.span, Math.max(0, start));
+    this.span = Math.min(this.whole, Math.max(MIN_SPAN, span));
+    this.start = Math.min(this.first + this.whole - this.span, Math.max(this.first, start));
   }
 
   /**

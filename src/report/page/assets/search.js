@@ -9,12 +9,13 @@ import { subset } from "./tracks.js";
 const plain = (text) => text.toLowerCase().replace(/\s+/g, " ");
 
 /**
- * Leaves out what comes along when a row is copied: the lines of a terminal's tree, the figures
- * after a tab, and spaces.
+ * Leaves out what comes along when a row is copied: the figures and lines before a name in the
+ * terminal's tree, the figures after a tab, and spaces.
  * @param {string} typed
  * @returns {string}
  */
-export const queryOf = (typed) => plain(typed.replace(/^[\s│├└─]+/, "").split("\t")[0]).trim();
+export const queryOf = (typed) =>
+  plain(typed.replace(/^(.*\d% {2})?[\s│├└─]*/, "").split("\t")[0]).trim();
 
 /**
  * A match may begin in `above`, the names around the text, but must reach into the text itself.
@@ -63,7 +64,10 @@ export function markMatchingCalls(tracks, { labels, details }, query, rows) {
       const isMatch =
         byLabel[label] ||
         byDetail[detail] ||
-        (mayBeBoth[label] && matches(`${labels[label].text} ${details[detail]}`, query));
+        (mayBeBoth[label] &&
+          [details[detail], `(${details[detail]})`].some((it) =>
+            matches(`${labels[label].text} ${it}`, query),
+          ));
       hasMatch[label] ||= isMatch;
       return isMatch;
     });

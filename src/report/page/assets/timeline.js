@@ -46,7 +46,7 @@ export class TimelineView {
   restore() {
     const { scene } = this;
     const [track, call] = recallNumbers("call");
-    const [start = 0, span = scene.end] = recallNumbers("time");
+    const [start = 0, span = scene.whole] = recallNumbers("time");
     scene.pick(scene.tracks[track]?.starts[call] >= 0 ? { track, call } : undefined);
     scene.show(start, span);
     this.#scrollToPicked();
@@ -63,7 +63,7 @@ export class TimelineView {
   }
 
   zoomOut() {
-    this.scene.show(0, this.scene.end);
+    this.scene.show(0, this.scene.whole);
     this.#update(true);
   }
 
@@ -153,8 +153,8 @@ export class TimelineView {
 
   /** Follows a change of the stretch of time. */
   #update(isJump = false) {
-    const { start, span, end } = this.scene;
-    remember("time", span < end ? [start, span].map(Math.round) : [], isJump);
+    const { start, span, whole } = this.scene;
+    remember("time", span < whole ? [start, span].map(Math.round) : [], isJump);
     this.repaint();
   }
 }

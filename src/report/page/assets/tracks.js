@@ -25,9 +25,9 @@ const NO_CALLS = { steps: [], durations: [], labels: [], details: [], open: [], 
 
 /**
  * @param {Timeline} timeline
- * @returns {{ tracks: Track[], end: number }}
+ * @returns {{ tracks: Track[], first: number, end: number }} With the time that they cover.
  */
-export function tracksOf({ labels, threads, gauges }) {
+export function tracksOf({ labels, threads, gauges, excerpt }) {
   /** @type {(name: string, lane: Lane, thread?: number) => Track} */
   const trackOf = (name, lane, thread = -1) => {
     let start = 0;
@@ -40,18 +40,20 @@ export function tracksOf({ labels, threads, gauges }) {
   const tracks = threads.flatMap(({ name, lanes }, thread) =>
     [NO_CALLS, ...lanes].map((lane) => trackOf(name, lane, thread)),
   );
-  let end = 0;
+  let [first, end] = [Infinity, 0];
   for (const track of tracks) {
+    first = Math.min(first, track.starts[0] ?? Infinity);
     track.starts.forEach((_, call) => (end = Math.max(end, endOf(track, call))));
   }
-  for (const { steps } of gauges)
-    end = Math.max(
-      end,
-      steps.reduce((a, b) => a + b),
-    );
+  if (excerpt && first <= end) {
+    [first, end] = [Math.max(first, excerpt.from ?? 0), Math.min(end, excerpt.to ?? Infinity)];
+  } else {
+    const lastReadings = gauges.map(({ steps }) => steps.reduce((a, b) => a + b));
+    [first, end] = [0, lastReadings.reduce((a, b) => Math.max(a, b), end)];
+  }
   for (const { name, steps, values } of gauges) {
     const track = trackOf(name, { ...NO_CALLS, steps });
-    track.durations = [...steps.slice(1), end - track.starts[steps.length - 1]];
+    track.durations = [...steps.slice(1), Math.max(0, end - track.starts[steps.length - 1])];
     const least = values.reduce((a, b) => Math.min(a, b));
     track.gauge = { values, least, most: values.reduce((a, b) => Math.max(a, b)) };
     tracks.push(
@@ -59,7 +61,7 @@ export function tracksOf({ labels, threads, gauges }) {
       track,
     );
   }
-  return { tracks, end };
+  return { tracks, first, end };
 }
 
 /**

@@ -35,7 +35,15 @@ pub(super) struct PageTimeline<'a> {
     handovers: BTreeMap<ThreadId, Vec<Vec<Bar>>>,
     sites: Numbering<Site>,
     details: Numbering<TextId>,
+    excerpt: Option<Stretch>,
     notes: Vec<String>,
+}
+
+/// In nanoseconds.
+#[derive(Serialize)]
+struct Stretch {
+    from: Option<u128>,
+    to: Option<u128>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +82,10 @@ impl<'a> PageTimeline<'a> {
             handovers: BTreeMap::new(),
             sites: Numbering::default(),
             details: Numbering::default(),
+            excerpt: options.picking().is_given().then(|| Stretch {
+                from: options.from.map(|time| time.as_nanos()),
+                to: options.to.map(|time| time.as_nanos()),
+            }),
             notes: runs::trace_notes(findings),
         };
         // The tree has these.
@@ -167,6 +179,7 @@ impl Serialize for PageTimeline<'_> {
         map.serialize_entry("details", &Lazy(details))?;
         map.serialize_entry("threads", &Lazy(|| self.threads()))?;
         map.serialize_entry("gauges", &Lazy(|| gauges::all(self.findings)))?;
+        map.serialize_entry("excerpt", &self.excerpt)?;
         map.serialize_entry("notes", &self.notes)?;
         map.end()
     }

@@ -194,6 +194,17 @@ fn a_reset_a_restart_a_bad_file_and_a_killed_program_are_each_told() {
 }
 
 #[test]
+fn a_narrow_terminal_has_fewer_columns_and_whole_figures() {
+    let folder = Folder::new();
+    let path = folder.path("raw.txt");
+    snapshot(7, 100, [1000, 500]).save(&path).unwrap();
+    let mut terminal = Terminal::watching(&[&path]);
+    terminal.shows("history");
+    terminal.keyboard.resize(Size::new(ROWS, 48)).unwrap();
+    terminal.shows("22.0% 39.9 ms -10.0 ms frame");
+}
+
+#[test]
 fn keys_fold_sort_search_and_pause() {
     let folder = Folder::new();
     let path = folder.path("raw.txt");

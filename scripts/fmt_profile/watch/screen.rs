@@ -6,9 +6,17 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{self, Paragraph, Row, Wrap};
 use sigprof::table::text::printable;
-use sigprof::table::{self, Caption, Table, Tone};
+use sigprof::table::{self, Caption, Column, Table, Tone};
 
 use super::viewer::Viewer;
+
+const SPACING: u16 = 2;
+const LEAST_NAME_WIDTH: u16 = 20;
+
+/// On a narrow terminal these columns give way to the names, in this order.
+const FIRST_TO_GO: [&str; 7] = [
+    "items/s", "history", "calls/s", "late", "p99", "margin", "share",
+];
 
 pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
     let table = viewer.outline.table(&viewer.scene);
@@ -31,7 +39,10 @@ pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
         frame.render_widget(Line::from(&*table.if_empty).dim(), middle);
     } else {
         let visible = &table.items[scroll..table.items.len().min(scroll + page)];
-        frame.render_widget(rows(&table, visible, table.items[cursor]), middle);
+        frame.render_widget(
+            rows(&table, visible, table.items[cursor], area.width),
+            middle,
+        );
     }
     frame.render_widget(notes, bottom);
     frame.render_widget(keys(viewer), last);
@@ -52,16 +63,38 @@ fn wrapped<'a>(texts: impl Iterator<Item = &'a String>, width: u16) -> (Paragrap
     (paragraph, height.unwrap_or(u16::MAX))
 }
 
-fn rows<'a>(table: &Table<'_>, visible: &[usize], selected: usize) -> widgets::Table<'a> {
-    let figures = table.figures();
-    let mut widths = Vec::from_iter(figures.iter().map(|column| column.name.len()));
+/// The columns that fit beside the names, each with its width. No figure is ever cut.
+fn fitting<'t, 'a>(
+    table: &'t Table<'a>,
+    visible: &[usize],
+    room: u16,
+) -> Vec<(&'t Column<'a>, u16)> {
+    let with_width = |column: &'t Column<'a>| {
+        let cells = (visible.iter()).map(|&item| column.cell(table::Line::Item(item)).to_string());
+        let widths = cells.map(|text| Line::from(text).width());
+        (column, widths.fold(column.name.len(), usize::max) as u16)
+    };
+    let mut columns = Vec::from_iter(table.figures().into_iter().map(with_width));
+    for heading in FIRST_TO_GO {
+        let figures: u16 = columns.iter().map(|(_, width)| width + SPACING).sum();
+        if figures + LEAST_NAME_WIDTH > room {
+            columns.retain(|(column, _)| column.name != heading);
+        }
+    }
+    columns
+}
+
+fn rows<'a>(
+    table: &Table<'_>,
+    visible: &[usize],
+    selected: usize,
+    room: u16,
+) -> widgets::Table<'a> {
+    let columns = fitting(table, visible, room);
     let row = |&item: &usize| {
         let line = table::Line::Item(item);
-        let cells = (figures.iter().zip(&mut widths)).map(|(column, width)| {
-            let cell = Line::from(column.cell(line).to_string()).right_aligned();
-            *width = cell.width().max(*width);
-            cell
-        });
+        let cells =
+            (columns.iter()).map(|(it, _)| Line::from(it.cell(line).to_string()).right_aligned());
         let caption = table.caption(line);
         let style = match caption.tone {
             _ if item == selected => Style::new().reversed(),
@@ -72,12 +105,13 @@ fn rows<'a>(table: &Table<'_>, visible: &[usize], selected: usize) -> widgets::T
         Row::new(cells.chain([name(caption)])).style(style)
     };
     let rows = Vec::from_iter(visible.iter().map(row));
-    let headings = figures.iter().map(|it| Line::from(it.name).right_aligned());
-    let widths = widths.into_iter().map(|it| Constraint::Length(it as u16));
-    // On a narrow terminal the figures give way to the names.
-    widgets::Table::new(rows, widths.chain([Constraint::Min(20)]))
+    let headings = columns
+        .iter()
+        .map(|(it, _)| Line::from(it.name).right_aligned());
+    let widths = columns.iter().map(|&(_, width)| Constraint::Length(width));
+    widgets::Table::new(rows, widths.chain([Constraint::Fill(1)]))
         .header(Row::new(headings.chain([table.caption_heading.into()])).underlined())
-        .column_spacing(2)
+        .column_spacing(SPACING)
 }
 
 fn name(caption: Caption) -> Line<'static> {

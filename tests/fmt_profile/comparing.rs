@@ -267,6 +267,21 @@ fn a_nested_run_is_flattened_to_meet_a_flat_one() {
 }
 
 #[test]
+fn the_blocks_of_a_chain_are_no_loop_count() {
+    let fftm = |ticks, calls| {
+        format!(
+            "# format: sigprof 1\n# mode: pm_accum\n# clocks_per_sec: 1000\n\
+             # tag : total ticks : num calls : op count : mops : total ops : shape\n\
+             Fftm : {ticks} : {calls} : 0 : 0 : 8000 : C 64x600\n# end\n"
+        )
+    };
+    assert_eq!(
+        compare(&fftm(100, 1), &fftm(300, 8), "--fail-above 10%").status,
+        Some(1)
+    );
+}
+
+#[test]
 fn an_instant_in_common_is_not_enough_for_a_gate() {
     let [old, new] = ["frame", "usage"].map(|it| profile(1, &[("start", 0, 1), (it, 100, 1)]));
     compare(&old, &new, "--fail-above 10%").fails("no row in common");

@@ -148,6 +148,15 @@ fn every_view_and_format_shows_only_the_excerpt() {
 }
 
 #[test]
+fn a_focus_does_not_move_a_stretch_of_time() {
+    let trace = spans(&[("a", 0, 10), ("b", 10, 10), ("b", 40, 3)]);
+    assert_eq!(
+        json(trace, &words("--focus b --from 15us")).tree(),
+        ["b 2 8 8"]
+    );
+}
+
+#[test]
 fn an_empty_excerpt_names_the_options_that_left_nothing() {
     let report = run(spans(&[("a", 0, 9)]), &words("--focus a --detail x"));
     let expected = "No scope is left after --focus and --detail.";

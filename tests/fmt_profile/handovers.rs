@@ -250,3 +250,18 @@ fn the_slowest_call_is_work_if_there_is_any() {
     let slowest = json(TEXT, &["--hide", "interval", "--slowest", "1"]);
     assert_eq!(slowest.tree(), ["back 1 40 40"]);
 }
+
+#[test]
+fn a_picked_flow_keeps_what_a_hidden_scope_handed_out_and_a_stage_that_began_early() {
+    for trace in traces() {
+        let rows = |options: &str| {
+            let options = Vec::from_iter(options.split(' ').chain(["--slowest", "1"]));
+            json(&trace, &options).table("path total_s")
+        };
+        assert_eq!(
+            rows("--hide front"),
+            ["interval 360", "interval/back 40", "interval/chunk 10"]
+        );
+        assert_eq!(rows("--from 670us"), ["interval 30", "interval/back 30"]);
+    }
+}

@@ -182,3 +182,44 @@ fn a_stack_past_the_limit_is_refused_before_the_rest_of_the_file_is_read() {
         run(gzip(broken_later.as_bytes()), &[]).fails("deeper than the limit of 1000000 levels");
     }
 }
+
+#[test]
+fn an_end_that_was_never_stamped_loses_only_its_own_event() {
+    for duration in ["null", "NaN", "18446744073709551615"] {
+        let lost = format!(r#"{{"ph":"X","name":"lost","ts":0,"dur":{duration}}}"#);
+        let trace = format!(r#"[{lost},{{"ph":"X","name":"ok","ts":10,"dur":20}}]"#);
+        assert_eq!(json(trace, &[]).warns("left out: 1").tree(), ["ok 1 20 20"]);
+    }
+}
+
+#[test]
+fn an_async_end_with_no_name_closes_the_innermost_span_of_its_id() {
+    let trace = r#"[{"ph":"b","name":"rpc","id":1,"ts":0}, {"ph":"b","name":"send","id":1,"ts":10},
+                    {"ph":"e","id":1,"ts":30}, {"ph":"e","id":1,"ts":100}]"#;
+    assert_eq!(
+        json(trace, &[]).silent().tree(),
+        ["rpc 1 100 80", "rpc/send 1 20 20"]
+    );
+}
+
+#[test]
+fn times_rounded_apart_to_milliseconds_leave_neighbours_side_by_side() {
+    let rounded = |at: u64| (at + 500) / 1000 * 1000;
+    let calls = Vec::from_iter((0..100).map(|call| ("step", rounded(call * 5600), rounded(5600))));
+    let report = json(crate::support::spans(&calls), &[]);
+    assert_eq!(report.silent().table("path calls"), ["step 100"]);
+}
+
+#[test]
+fn account_says_when_clang_left_out_its_short_calls() {
+    let has_note = |calls: u64| {
+        let trace = format!(
+            r#"[{{"ph":"X","name":"Parse","ts":5,"dur":900}},
+                {{"ph":"X","name":"Total Parse","ts":0,"dur":950,"tid":1,
+                  "args":{{"count":{calls},"avg ms":0}}}}]"#
+        );
+        let report = json(trace, &["--view", "account"]);
+        report.text().contains("-ftime-trace-granularity")
+    };
+    assert!(has_note(40) && !has_note(1));
+}

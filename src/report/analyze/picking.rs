@@ -61,42 +61,64 @@ impl Picking<'_> {
 
     pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {
         let mut excerpt = Excerpt::default();
-        let mut survey = |excerpt: &mut Excerpt, details, pick: &mut dyn FnMut(&Call, f64)| {
-            let mut survey = Survey::new(pick);
-            self.read(selection, excerpt, details, &mut survey, supply)?;
-            excerpt.has_visits |= survey.has_visits;
-            if excerpt.is_whole() {
-                excerpt.origins = survey.origins;
-            }
-            Ok(())
-        };
+        let mut survey =
+            |selection, excerpt: &mut Excerpt, details, pick: &mut dyn FnMut(&Call, f64)| {
+                let mut survey = Survey::new(pick);
+                self.read(selection, excerpt, details, &mut survey, supply)?;
+                excerpt.has_visits |= survey.has_visits;
+                if excerpt.is_whole() {
+                    excerpt.origins = survey.origins;
+                }
+                Ok(())
+            };
         if self.has_window() {
-            survey(&mut excerpt, Details::None, &mut |_, _| ())?;
+            // A stretch of time stays where it is, whatever is hidden.
+            survey(
+                Selection::default(),
+                &mut excerpt,
+                Details::None,
+                &mut |_, _| (),
+            )?;
             (excerpt.from, excerpt.to) = (self.from, self.to);
         }
         if !self.details.is_empty() {
             let mut picks = HashSet::default();
-            survey(&mut excerpt, Details::WhetherMatching, &mut |call, _| {
-                picks.extend((call.detail != TextId::default()).then_some(call.serial));
-            })?;
+            survey(
+                selection,
+                &mut excerpt,
+                Details::WhetherMatching,
+                &mut |call, _| {
+                    picks.extend((call.detail != TextId::default()).then_some(call.serial));
+                },
+            )?;
             excerpt.picks = Some(picks);
         }
         if let Some(count) = self.slowest {
             // Waits and the shortest are on top, and of equals the latest. Positive floats sort as
             // their bits.
             let mut longest = BinaryHeap::new();
-            survey(&mut excerpt, Details::None, &mut |call, seconds| {
-                // A stage or a task comes with the call that it is for, unless its detail picked it.
-                let is_part = call.is_under_shown_row && self.details.is_empty();
-                let rank = (call.kind == CallKind::Wait, Reverse(seconds.to_bits()));
-                longest.extend((call.depth == 0 && !is_part).then_some((rank, call.serial)));
-                if longest.len() > count {
-                    longest.pop();
-                }
-            })?;
+            survey(
+                selection,
+                &mut excerpt,
+                Details::None,
+                &mut |call, seconds| {
+                    // A stage or a task comes with the call that it is for, unless its detail picked it.
+                    let is_part = call.is_under_shown_row && self.details.is_empty();
+                    let rank = (call.kind == CallKind::Wait, Reverse(seconds.to_bits()));
+                    longest.extend((call.depth == 0 && !is_part).then_some((rank, call.serial)));
+                    if longest.len() > count {
+                        longest.pop();
+                    }
+                },
+            )?;
             excerpt.picks = Some(longest.into_iter().map(|(_, serial)| serial).collect());
         }
         if excerpt.has_visits && excerpt.picks.is_some() {
+            // A hidden call may hand out work that is shown.
+            let selection = Selection {
+                hide: &[],
+                ..selection
+            };
             // The first round finds a flow's stages, and the second the tasks that they hand out.
             for _ in 0..2 {
                 let mut follower = Follower::default();

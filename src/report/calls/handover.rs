@@ -55,7 +55,7 @@ impl CallStream<'_> {
         if start > end || (start == end && visit.start < visit.end) {
             return;
         }
-        let visit = Visit {
+        let kept = Visit {
             start,
             end,
             ..visit
@@ -64,14 +64,14 @@ impl CallStream<'_> {
         let around = caller.map_or(Visibility::default(), |frame| frame.visibility);
         let is_picked = around.is_picked || self.excerpt.picks(0, visit.thread, start);
         if let (Some(accumulator), true) = (&mut self.accumulator, is_picked) {
-            accumulator.add_visit(&visit, self.placements.booked_to(row), caller.is_none());
+            accumulator.add_visit(&kept, self.placements.booked_to(row), caller.is_none());
         }
         let matches = self.matches.of(visit.label.name, &self.names);
         match matches
             .inside(around.around(self.placements.of(row)))
             .is_shown
         {
-            true if is_picked => self.listener.visit(&visit),
+            true if is_picked => self.listener.visit(&kept),
             true => self.listener.unpicked_visit(&visit),
             false => {}
         }

@@ -55,7 +55,7 @@ pub struct Call {
     pub end: u64,
     /// Known only in [`Listener::call`].
     pub ending: Ending,
-    /// Counts the selected calls as they begin, so that equal times never decide their order.
+    /// Counts the calls in focus as they begin, so that equal times never decide their order.
     pub serial: u64,
     /// Whether the filter matches its name, or there is none.
     pub passes_filter: bool,
@@ -147,7 +147,7 @@ pub trait Listener {
     /// Comes as the visit ends, after the calls inside it.
     fn visit(&mut self, _visit: &Visit) {}
 
-    /// The same for a visit that an excerpt leaves out.
+    /// The same for a visit that an excerpt does not pick. It is whole, as calls are.
     fn unpicked_visit(&mut self, _visit: &Visit) {}
 
     fn reading(&mut self, _reading: &Reading) {}

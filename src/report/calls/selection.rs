@@ -24,7 +24,7 @@ pub(super) struct Matches {
 /// What becomes of a call or a row. The default is that of the top level's parent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Visibility {
-    is_in_focus: bool,
+    pub is_in_focus: bool,
     /// Whether it or a call around it is one that an excerpt keeps.
     pub is_picked: bool,
     /// Whether it began before an excerpt's stretch of time, which has not come yet.

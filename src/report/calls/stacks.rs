@@ -99,7 +99,7 @@ impl CallStream<'_> {
 
         let around = parent.map(|it| it.visibility).unwrap_or_default();
         let mut visibility = matches.inside(around.around(placement));
-        if visibility.is_shown && frame.call.serial == 0 {
+        if visibility.is_in_focus && frame.call.serial == 0 {
             self.selected_calls += 1;
             frame.call.serial = self.selected_calls;
         }

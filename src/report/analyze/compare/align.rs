@@ -59,10 +59,21 @@ impl<'a> Aligned<'a> {
 /// The runs that must be scaled, each with its factor.
 fn loop_scales(readings: &[RunReading<'_>], first_new: usize) -> Vec<(usize, f64)> {
     // Folded stacks have no counts, and an instant is no loop: it takes no time.
-    let loops = (readings
-        .iter()
-        .filter(|it| it.figures.calls > 0.0 && it.figures.total > 0.0))
-    .map(|it| (it.run, it.figures.calls));
+    let timed = (readings.iter()).filter(|it| it.figures.calls > 0.0 && it.figures.total > 0.0);
+    // A step of a chain has a call for each block, so only its operations tell how often it ran.
+    let calls_differ =
+        (timed.clone().zip(timed.clone().skip(1))).any(|(a, b)| a.figures.calls != b.figures.calls);
+    let is_by_ops = calls_differ && timed.clone().all(|it| it.shaped_ops > 0.0);
+    let loops = timed.map(|it| {
+        (
+            it.run,
+            if is_by_ops {
+                it.shaped_ops
+            } else {
+                it.figures.calls
+            },
+        )
+    });
     let new = loops.clone().filter(|&(run, _)| run >= first_new);
     let wanted = RunFigures::new(new.map(|(_, calls)| calls)).median();
     let unlike = loops.filter(|&(_, calls)| wanted > 0.0 && calls != wanted);

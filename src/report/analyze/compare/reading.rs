@@ -14,6 +14,8 @@ pub struct RunReading<'a> {
     /// The position of the run, with the baseline's first.
     pub run: usize,
     pub figures: Figures,
+    /// Its operations, if it has a shape that fixes those of one pass. Otherwise 0.
+    pub shaped_ops: f64,
     /// The total, less the waits.
     pub work: f64,
     /// What the work would have taken had nothing disturbed it.
@@ -77,6 +79,11 @@ impl<'a> RunReading<'a> {
                 p99: row.percentile(0.99).map(|time| time.as_secs_f64()),
                 overruns: totals.get(Metric::Overruns).map(|count| count as f64),
             },
+            shaped_ops: if row.label().shape.is_empty() {
+                0.0
+            } else {
+                totals.ops as f64
+            },
             work,
             steady: by_usual_call.map_or(steady, |usual| usual.min(steady)),
             knows_steady: (is_usable && total > 0.0) || below.knows_steady,
@@ -100,6 +107,7 @@ impl<'a> RunReading<'a> {
             .chain(theirs.overruns)
             .reduce(|a, b| a + b);
         (ours.p99, self.durations) = (None, None);
+        self.shaped_ops += other.shaped_ops;
         self.work += other.work;
         self.steady += other.steady;
         self.knows_steady |= other.knows_steady;

@@ -8,12 +8,14 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
+use super::pair::names_agree;
 use super::spans::{Span, Spans};
 use super::tracks::Tracks;
 use crate::calls::{Irregular, TextId, Warnings};
 
 /// Gives each end to the latest begin with its id and name.
 pub fn pair(edges: &mut [Span], warnings: &mut Warnings) {
+    name_ends(edges);
     let mut open = Vec::new();
     edges.sort_unstable_by_key(|edge| (edge.track, edge.name, edge.order));
     for chain in edges.chunk_by_mut(|a, b| (a.track, a.name) == (b.track, b.name)) {
@@ -24,6 +26,25 @@ pub fn pair(edges: &mut [Span], warnings: &mut Warnings) {
         for stray in chain.iter_mut().filter(|edge| edge.end == Span::ENDS) {
             stray.end = Span::SPENT;
             warnings.count(Irregular::EndWithoutBegin);
+        }
+    }
+}
+
+/// An end with no name is that of the innermost open span of its id.
+fn name_ends(edges: &mut [Span]) {
+    let is_nameless_end = |edge: &Span| edge.end == Span::ENDS && edge.name == TextId::default();
+    if !edges.iter().any(is_nameless_end) {
+        return;
+    }
+    edges.sort_unstable_by_key(|edge| (edge.track, edge.start, edge.order));
+    for chain in edges.chunk_by_mut(|a, b| a.track == b.track) {
+        let mut open = Vec::new();
+        for edge in chain {
+            if edge.end == Span::BEGINS {
+                open.push(edge.name);
+            } else if let Some(name) = open.pop_if(|&mut name| names_agree(name, edge.name)) {
+                edge.name = name;
+            }
         }
     }
 }

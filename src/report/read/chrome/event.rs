@@ -45,6 +45,8 @@ pub struct Args {
     pub overlaps: Vec<u8>,
     pub is_open: bool,
     pub has_average: bool,
+    /// The calls that a total is of.
+    pub calls: u64,
 }
 
 enum Key {
@@ -71,6 +73,7 @@ enum ArgKey {
     Overlaps,
     Open,
     Average,
+    Calls,
     Other,
 }
 
@@ -95,6 +98,8 @@ impl TraceEvent {
                 Key::IdScope => json.scalar()?.clone_into(&mut self.id_scope),
                 Key::SourceLine => self.has_source_line = !json.scalar()?.is_empty(),
                 Key::Time => self.time = Time::of(json.scalar()?),
+                // `null`, `NaN` or `Infinity`, from an end that was never stamped.
+                Key::Duration if matches!(json.peek()?, b'n' | b'N' | b'I') => json.skip()?,
                 Key::Duration => self.duration = Time::of(json.scalar()?),
                 Key::Args if json.peek()? == b'{' => self.args.read(json)?,
                 Key::Args | Key::Other => json.skip()?,
@@ -134,6 +139,7 @@ impl TraceEvent {
 
     fn clear(&mut self) {
         let Self { args, .. } = self;
+        args.calls = 0;
         (args.counts, args.is_open, args.has_average) = (Counts::default(), false, false);
         for text in [
             &mut args.name,
@@ -180,6 +186,9 @@ impl Args {
                     self.has_average = true;
                     json.skip()?;
                 }
+                ArgKey::Calls => {
+                    self.calls = String::from_utf8_lossy(json.scalar()?).parse().unwrap_or(0)
+                }
                 ArgKey::Other => json.skip()?,
             }
         }
@@ -225,6 +234,7 @@ impl ArgKey {
             b"overlaps" => Self::Overlaps,
             b"open" => Self::Open,
             b"avg ms" => Self::Average,
+            b"count" => Self::Calls,
             _ => (Counts::METRICS.iter().find(|it| it.key().as_bytes() == key))
                 .map_or(Self::Other, |&metric| Self::Count(metric)),
         }

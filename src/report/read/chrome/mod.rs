@@ -30,6 +30,9 @@ use super::input::TextInput;
 use super::text::EmbeddedTotals;
 use crate::calls::{CallStream, Irregular, NANOSECONDS_PER_SECOND};
 
+const SHORT_CALLS_MISSING: &str = "clang left out its shortest calls, so the counts here are too low \
+    and the percentiles too high (lower -ftime-trace-granularity).";
+
 /// A first key that only traces have, or an array whose first object has a phase.
 static TRACE_START: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x-u) ^ \{ \s* "(traceEvents|sigprof|displayTimeUnit|otherData|schemaVersion)"
@@ -182,6 +185,10 @@ impl Document {
         let (threads, program) = spans.tracks.add_threads(stream);
         nest::play(&spans, &anchors, &threads, stream)?;
         header.program = program;
+        let lacks_calls = !spans.is_ours && spans.calls_in_totals > spans.whole.len() as u64;
+        if lacks_calls && stream.needs.histograms {
+            header.notes.push(SHORT_CALLS_MISSING.into());
+        }
         if totals.is_whole() {
             totals.end_run(stream);
         } else {

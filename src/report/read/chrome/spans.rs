@@ -11,6 +11,9 @@ use super::tracks::{TrackId, Tracks};
 use crate::calls::{CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId};
 use crate::read::fault::{Fault, ReadResult};
 
+/// A duration of so many nanoseconds is a negative one, written as unsigned.
+const WRAPPED: i128 = 1 << 63;
+
 /// Times are nanoseconds from the first event in the file. At 32 bytes it is smaller than any event.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
@@ -48,6 +51,8 @@ pub struct Spans {
     /// Whether sigprof wrote the file, so that its `cat` and `args` mean what they do there.
     pub is_ours: bool,
     pub has_totals: bool,
+    /// Outermost calls, by clang's own count.
+    pub calls_in_totals: u64,
     pub has_visits: bool,
     /// Whether tracing-chrome wrote it, in which spans that share an id need not nest.
     pub ids_are_of_roots: bool,
@@ -83,7 +88,10 @@ impl Spans {
             .ok_or_else(|| Fault::unusable("there are more events than the limit of 2³²"))?;
         let is_of_flow = self.is_ours && event.category == b"flow";
         match phase {
-            b'X' if event.is_total() => self.has_totals = true,
+            b'X' if event.is_total() => {
+                self.has_totals = true;
+                self.calls_in_totals = self.calls_in_totals.saturating_add(event.args.calls);
+            }
             b'X' if event.is_profiling_window() => {}
             b'X' => self.add_whole(event, stream)?,
             b'M' => self.tracks.read_metadata(event, self.is_ours),
@@ -113,7 +121,7 @@ impl Spans {
     #[inline]
     fn add_whole(&mut self, event: &TraceEvent, stream: &mut CallStream<'_>) -> ReadResult<()> {
         match event.duration {
-            Time::Nanoseconds(duration @ 0..) => {
+            Time::Nanoseconds(duration @ 0..WRAPPED) => {
                 let track = self.tracks.thread(event);
                 let mut span = self.span(track, event, stream)?;
                 span.end = in_range(i128::from(span.start).saturating_add(duration))?;

@@ -1,6 +1,7 @@
 //! Times the flows that have not ended, and holds them and the open calls to their budgets.
 
-use super::thread_view::ThreadView;
+use std::sync::Arc;
+
 use super::{Collector, merged};
 use crate::model::{Metric, Node, Totals};
 use crate::record::budget::{InnerCalls, LateCall, RowInCall};
@@ -17,44 +18,69 @@ impl Collector {
                     continue;
                 };
                 let at = positions[id as usize] as usize;
-                let totals = &mut nodes[at].totals;
-                let mut late = Vec::from_iter(self.late_open_call((recorder, thread), row, now));
                 let flows = extras.begun_flows.open();
-                late.extend((flows.iter()).filter_map(|it| self.add_open_flow(it, totals, now)));
+                let mut late = self.add_open_flows(&flows, &mut nodes[at..], now);
+                late.extend(self.late_open_call(recorder, row, now));
                 for mut call in late {
                     call.mark_as_open();
+                    let totals = &mut nodes[at].totals;
                     totals.merge(Metric::Overruns, 1);
                     totals.keep_overrun(self.overrun(&call, id, positions));
-                }
-                if flows.iter().any(|flow| !flow.is_queued()) {
-                    book_running_stages(&mut nodes[at..]);
                 }
             }
         }
     }
 
-    /// The row's open call, if it is past its budget already. Of the scopes inside it, only those
-    /// that are open too are known.
-    fn late_open_call(
+    /// The first node is their row. Returns those that are late.
+    fn add_open_flows(
         &self,
-        (recorder, thread): (RecorderId, &ThreadView),
-        row: &ThreadRow,
+        flows: &[Arc<FlowProgress>],
+        nodes: &mut [Node],
         now: u64,
-    ) -> Option<LateCall> {
+    ) -> Vec<LateCall> {
+        let running = flows.iter().filter(|flow| !flow.is_queued()).count();
+        // Only then are the scopes that are open under the row known to be that one flow's.
+        let is_alone = running == 1 && cfg!(feature = "nested-event-names");
+        let add = |flow: &Arc<FlowProgress>| {
+            let mut call = self.add_open_flow(flow, &mut nodes[0].totals, now)?;
+            for &recorder in (self.threads.keys()).filter(|_| is_alone && !flow.is_queued()) {
+                self.add_open_scopes(&mut call.inside, recorder, flow.start, now);
+            }
+            Some(call)
+        };
+        let late = flows.iter().filter_map(add).collect();
+        if running > 0 {
+            book_running_stages(nodes);
+        }
+        late
+    }
+
+    /// The row's open call, if it is past its budget already.
+    fn late_open_call(&self, recorder: RecorderId, row: &ThreadRow, now: u64) -> Option<LateCall> {
         let began = row.counters.open_since()?;
         let mut call = self.late_so_far(began, row.extras_if_any()?.open_budget()?, now)?;
-        for other in (thread.rows.iter()).filter(|other| ![ROOT, row.id].contains(&other.id)) {
-            if let Some(since) = other.counters.open_since().filter(|&since| since >= began) {
-                call.inside.add_row(RowInCall {
+        self.add_open_scopes(&mut call.inside, recorder, began, now);
+        call.inside.rows.retain(|inner| inner.row != row.id);
+        Some(call)
+    }
+
+    /// Of the scopes inside a call that `began` then, only those that are open too are known.
+    fn add_open_scopes(&self, inside: &mut InnerCalls, recorder: RecorderId, began: u64, now: u64) {
+        for row in self.threads[&recorder]
+            .rows
+            .iter()
+            .filter(|row| row.id != ROOT)
+        {
+            if let Some(since) = row.counters.open_since().filter(|&since| since >= began) {
+                inside.add_row(RowInCall {
                     recorder,
-                    row: other.id,
+                    row: row.id,
                     calls: 1,
                     ticks: now.saturating_sub(since.max(self.since)),
                     system: None,
                 });
             }
         }
-        Some(call)
     }
 
     /// Adds the time since the flow's last stage began or ended. Returns the flow if it is late.

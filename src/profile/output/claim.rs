@@ -5,7 +5,7 @@
 //!
 //! - a lock on the name, which the first holds for as long as it records;
 //! - a lock on the name and a process id, which that process holds for as long as it lives. Its
-//!   descendants look for this, and so does a second copy of the recorder, in another of its libraries;
+//!   descendants look for this, and so does a second copy of the recorder in one of its libraries;
 //! - its parent's word, which outlives the parent. `fork` copies it, and the environment carries it
 //!   past `exec`.
 

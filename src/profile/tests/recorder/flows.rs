@@ -179,3 +179,17 @@ fn a_flow_that_is_stuck_has_its_time_so_far_and_is_late() {
         assert_eq!(parts(late), [(0, "(queued)", 1, queued.into())]);
     }
 }
+
+#[test]
+#[cfg(feature = "nested-event-names")]
+fn a_flow_that_hangs_in_a_scope_has_that_for_its_culprit() {
+    let profile = record(Config::new(), |clock| {
+        let flow = Flow::begin("interval").budget(Duration::from_nanos(100));
+        std::mem::forget((flow.enter(), sigprof_core::Scope::named("read").enter()));
+        clock.advance(800);
+    });
+    assert_eq!(
+        profile.diagnoses()[0].to_string(),
+        "interval (still open) took 800 ns of 100: read took 800 ns of that"
+    );
+}

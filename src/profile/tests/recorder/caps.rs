@@ -69,9 +69,10 @@ fn a_stalled_writer_costs_events_but_never_holds_up_the_program() {
 
     const CALLS: usize = 100_000;
     let (mut reader, writer) = std::io::pipe().unwrap();
-    let config = tracing()
-        .trace_memory(1)
-        .output(format!("/dev/fd/{}", writer.as_raw_fd()));
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("pipe");
+    std::os::unix::fs::symlink(format!("/dev/fd/{}", writer.as_raw_fd()), &link).unwrap();
+    let config = tracing().trace_memory(1).output(&link);
     let work = || {
         drop(writer);
         scope!("all");

@@ -84,9 +84,12 @@ fn an_earlier_profile_stays_until_the_new_one_is_whole() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_reported_after_the_work_is_done() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("full");
+    std::os::unix::fs::symlink("/dev/full", &link).unwrap();
     for mode in [Mode::Accumulate, Mode::Trace] {
         let mut done = 0;
-        let result = Config::new().mode(mode).output("/dev/full").capture(|| {
+        let result = Config::new().mode(mode).output(&link).capture(|| {
             for _ in 0..10_000 {
                 scope!("work");
                 done += 1;
@@ -97,7 +100,7 @@ fn a_full_disk_is_reported_after_the_work_is_done() {
             result
                 .unwrap_err()
                 .to_string()
-                .contains("/dev/full: No space left")
+                .contains("/full: No space left")
         );
     }
 }

@@ -45,7 +45,9 @@ fn written(request: Request, mut file: &[u8]) -> Option<Vec<u8>> {
 }
 
 fn compare_with_itself(mut file: &[u8]) -> Option<()> {
-    let report = Request::new(Format::RAW).read_from("input", &mut file).ok()?;
+    let report = Request::new(Format::RAW)
+        .read_from("input", &mut file)
+        .ok()?;
     let profile = report.into_profile();
     let mut request = Request::default();
     request.options.fail_above = Some(10.0);

@@ -244,6 +244,18 @@ fn a_trace_with_no_totals_has_percentiles_wherever_they_are_shown() {
 }
 
 #[test]
+fn each_of_thousands_of_rows_gets_its_own_durations() {
+    let names = Vec::from_iter((0..3000).map(|row| format!("row {row}")));
+    let call = |at: u64| (&*names[at as usize % 3000], at * 4000, 1 + at % 3000);
+    let rows = json(spans(&Vec::from_iter((0..9000).map(call))), &[]).rows();
+    assert_eq!(rows.len(), names.len());
+    for row in rows {
+        let [median, total] = ["median_s", "total_s"].map(|key| row[key].as_f64().unwrap());
+        assert!((3.0 * median / total - 1.0).abs() < 0.01, "{row}");
+    }
+}
+
+#[test]
 fn a_histogram_counts_each_call_once_and_has_an_edge_at_the_budget() {
     let mut random = fastrand::Rng::with_seed(5);
     let calls = Vec::from_iter((0..2000).map(|_| random.u64(1..20) * random.u64(1..20)));

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use sigprof_core::Profile;
 use sigprof_core::model::{Counts, Header, Metric, Node};
 
+use super::durations::PendingDurations;
 use super::tally::ThreadTally;
 use super::{
     ActiveCalls, Call, CallKind, Ending, LabelId, Names, ProfileBuilder, Reading, RowId, ThreadId,
@@ -54,7 +55,8 @@ pub(super) struct Stretch {
 #[derive(Debug)]
 pub(super) struct Accumulator {
     grouping: Grouping,
-    keeps_durations: bool,
+    /// `None` unless percentiles are wanted.
+    durations: Option<PendingDurations>,
     header: Header,
     rows: ProfileBuilder<LabelId>,
     /// Whether the file names its rows, which then take the place of `grouping`.
@@ -87,7 +89,7 @@ impl Accumulator {
     pub fn new(grouping: Grouping, keeps_durations: bool, header: Header) -> Self {
         Self {
             grouping,
-            keeps_durations,
+            durations: keeps_durations.then(PendingDurations::default),
             header,
             rows: ProfileBuilder::default(),
             has_declared_rows: false,
@@ -210,8 +212,8 @@ impl Accumulator {
                 let ticks = call.ticks();
                 totals.shortest = Some(totals.shortest.map_or(ticks, |it| it.min(ticks)));
                 totals.longest = totals.longest.max(Some(ticks));
-                if self.keeps_durations {
-                    totals.durations.record(self.header.seconds(ticks), 1);
+                if let Some(durations) = &mut self.durations {
+                    durations.add(row, self.header.seconds(ticks), &mut self.rows);
                 }
             }
         }
@@ -272,6 +274,9 @@ impl Accumulator {
 
     /// In the ticks of `header`. The totals of a Chrome trace have another clock than its events.
     fn into_nodes(mut self, header: &Header, names: &Names) -> Vec<Node> {
+        if let Some(mut durations) = self.durations.take() {
+            durations.flush(&mut self.rows);
+        }
         if self.has_declared_rows {
             self.settle_flows();
             // With a granularity, a call that was open at the end may have no line yet.

@@ -11,6 +11,7 @@ mod accumulator;
 mod active;
 mod builder;
 mod declared;
+mod durations;
 mod excerpt;
 mod frame;
 mod handover;

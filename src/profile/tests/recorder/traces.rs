@@ -182,10 +182,11 @@ fn work_under_a_context_is_traced_only_where_its_scope_is_not_open() {
 #[test]
 fn a_call_that_hangs_is_given_its_time_while_it_does() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, expected) in [
-        ("trace.txt", "\n# now: 1500000000\n"),
+    for (name, entry, expected) in [
+        ("trace.txt", "\n1 : stuck : ", "\n# now: 1500000000\n"),
         (
             "trace.json",
+            r#""name":"stuck","ts":"#,
             r#""name":"stuck","ts":0.000,"ph":"X","dur":1500000.000,"#,
         ),
     ] {
@@ -198,7 +199,8 @@ fn a_call_that_hangs_is_given_its_time_while_it_does() {
         };
         record(tracing().output(&path), |clock| {
             scope!("stuck");
-            assert!(comes_to_hold("stuck"));
+            // The silence counts from when the writer has read the entry, which is later than the name.
+            assert!(comes_to_hold(entry), "{name}");
             clock.advance(1_500_000_000);
             assert!(comes_to_hold(expected), "{name}");
         });

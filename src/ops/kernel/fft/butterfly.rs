@@ -11,7 +11,10 @@ use crate::kernel::vector::{Split, Vector};
 
 /// Transforms `R` points: 2, 4, 6, 8, 16, or an odd number up to 13. `roots` holds the powers of
 /// `exp(2πi / R)`. `load` gives part 0 or 1 of a point, and is not called after `emit`.
-/// `spill` is memory that the compiler cannot see through.
+///
+/// The larger sizes do not fit in sixteen registers. They put chosen results in `spill`, which is
+/// memory that the compiler cannot see through. Left to itself, it would put off each subtraction
+/// and spill both of its terms.
 #[inline(always)]
 pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
     roots: &[Split<V>; R],
@@ -22,9 +25,15 @@ pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
     if const { R % 2 == 1 } {
         return odd(roots, spill, load, emit);
     }
+    if const { R == 8 } {
+        return eight(spill, load, emit);
+    }
+    if const { R == 16 } {
+        return sixteen(roots, spill, load, emit);
+    }
     let mut x = *roots;
     for (k, point) in x.iter_mut().enumerate() {
-        (point.re, point.im) = (load(k, 0), load(k, 1));
+        *point = loaded(&load, k);
     }
     if const { R == 2 } {
         emit(0, x[0] + x[1]);
@@ -33,12 +42,8 @@ pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
         for (k, y) in four([x[0], x[1], x[2], x[3]]).into_iter().enumerate() {
             emit(k, y);
         }
-    } else if const { R == 6 } {
-        six(&x, roots[1], emit);
-    } else if const { R == 8 } {
-        eight(&x, emit);
     } else {
-        sixteen(&x, roots, emit);
+        six(&x, roots[1], emit);
     }
 }
 
@@ -68,30 +73,42 @@ fn six<S: Simd, V: Vector<S>>(
     }
 }
 
+/// The sums of opposite points give the even outputs, while their differences wait in `spill`.
 #[inline(always)]
-fn eight<S: Simd, V: Vector<S>>(x: &[Split<V>], mut emit: impl FnMut(usize, Split<V>)) {
-    let even = four([x[0], x[2], x[4], x[6]]);
-    let odd = four([x[1], x[3], x[5], x[7]]);
-    emit(0, even[0] + odd[0]);
-    emit(4, even[0] - odd[0]);
-    let (second, sixth) = even[2].minus_plus_i(odd[2]);
-    emit(2, second);
-    emit(6, sixth);
-    // The other roots of unity are ±(1 ∓ i) / √2. The division joins the last addition.
-    let half_root = V::constant(x[0].re.token(), FRAC_1_SQRT_2);
-    let first = odd[1].minus_plus_i(odd[1]).0;
-    emit(1, first.mul_add(half_root, even[1]));
-    emit(5, first.mul_add(-half_root, even[1]));
-    let third = odd[3].minus_plus_i(odd[3]).1;
-    emit(3, third.mul_add(-half_root, even[3]));
-    emit(7, third.mul_add(half_root, even[3]));
+fn eight<S: Simd, V: Vector<S>, const R: usize>(
+    spill: &mut [[V; R]; 2],
+    load: impl Fn(usize, usize) -> V,
+    mut emit: impl FnMut(usize, Split<V>),
+) {
+    let mut sums = [loaded(&load, 0); 4];
+    for (k, sum) in sums.iter_mut().enumerate() {
+        let (low, high) = (loaded(&load, k), loaded(&load, k + 4));
+        *sum = low + high;
+        set_aside(spill, k, low - high);
+    }
+    for (k, y) in four(sums).into_iter().enumerate() {
+        emit(2 * k, y);
+    }
+
+    compiler_fence(Ordering::SeqCst);
+    let even = split(spill, 0).minus_plus_i(split(spill, 2));
+    let odd = split(spill, 1).minus_plus_i(split(spill, 3));
+    // The odd roots of unity are ±(1 ∓ i) / √2. The division joins the last addition.
+    let half_root = V::constant(sums[0].re.token(), FRAC_1_SQRT_2);
+    let first = odd.0.minus_plus_i(odd.0).0;
+    emit(1, first.mul_add(half_root, even.0));
+    emit(5, first.mul_add(-half_root, even.0));
+    let third = odd.1.minus_plus_i(odd.1).1;
+    emit(3, third.mul_add(-half_root, even.1));
+    emit(7, third.mul_add(half_root, even.1));
 }
 
-/// Four by four.
+/// Four by four, with `spill` between the two rounds.
 #[inline(always)]
-fn sixteen<S: Simd, V: Vector<S>>(
-    x: &[Split<V>],
-    roots: &[Split<V>],
+fn sixteen<S: Simd, V: Vector<S>, const R: usize>(
+    roots: &[Split<V>; R],
+    spill: &mut [[V; R]; 2],
+    load: impl Fn(usize, usize) -> V,
     mut emit: impl FnMut(usize, Split<V>),
 ) {
     #[inline(always)]
@@ -101,30 +118,42 @@ fn sixteen<S: Simd, V: Vector<S>>(
             im: x.im.mul_sub(root.re, x.re * root.im),
         }
     }
-    let a = four([x[0], x[4], x[8], x[12]]);
-    let b = four([x[1], x[5], x[9], x[13]]);
-    let c = four([x[2], x[6], x[10], x[14]]);
-    let d = four([x[3], x[7], x[11], x[15]]);
-    macro_rules! outputs {
-        ($($k:literal)*) => {$(
-            let points = match $k {
-                0 => [a[0], b[0], c[0], d[0]],
-                k => [a[k], turn(b[k], roots[k]), turn(c[k], roots[2 * k]), turn(d[k], roots[3 * k])],
-            };
-            for (j, y) in four(points).into_iter().enumerate() {
-                emit($k + 4 * j, y);
-            }
+    // Spelt out, so that every index is settled at compile time.
+    macro_rules! four_times {
+        ($k:ident $body:block) => {
+            four_times!($k in [0 1 2 3] $body)
+        };
+        ($k:ident in [$($value:literal)*] $body:block) => {$(
+            let $k: usize = $value;
+            $body
+            compiler_fence(Ordering::SeqCst);
         )*};
     }
-    outputs!(0 1 2 3);
+    let mut points = [roots[0]; 4];
+    four_times!(j {
+        for (k, point) in points.iter_mut().enumerate() {
+            *point = loaded(&load, j + 4 * k);
+        }
+        for (k, y) in four(points).into_iter().enumerate() {
+            let turned = if j * k == 0 { y } else { turn(y, roots[j * k]) };
+            set_aside(spill, 4 * k + j, turned);
+        }
+    });
+    four_times!(k {
+        for (j, point) in points.iter_mut().enumerate() {
+            *point = split(spill, 4 * k + j);
+        }
+        for (j, y) in four(points).into_iter().enumerate() {
+            emit(k + 4 * j, y);
+        }
+    });
 }
 
 /// An odd length up to 13. Points `j` and `R - j` have conjugate factors, so their sum meets only
 /// cosines and their difference only sines, and outputs `k` and `R - k` share both totals.
 ///
 /// Several totals grow side by side, which hides the latency of each, but no more than fit in
-/// sixteen registers together with their factors. The differences wait in `spill`: left to itself,
-/// the compiler would spill both terms of each.
+/// sixteen registers together with their factors. The differences wait in `spill`.
 #[inline(always)]
 fn odd<S: Simd, V: Vector<S>, const R: usize>(
     roots: &[Split<V>; R],
@@ -187,5 +216,18 @@ fn split<V: Copy, const R: usize>([re, im]: &[[V; R]; 2], k: usize) -> Split<V> 
     Split {
         re: re[k],
         im: im[k],
+    }
+}
+
+#[inline(always)]
+fn set_aside<V, const R: usize>([re, im]: &mut [[V; R]; 2], k: usize, point: Split<V>) {
+    (re[k], im[k]) = (point.re, point.im);
+}
+
+#[inline(always)]
+fn loaded<V>(load: &impl Fn(usize, usize) -> V, k: usize) -> Split<V> {
+    Split {
+        re: load(k, 0),
+        im: load(k, 1),
     }
 }

@@ -5,8 +5,9 @@ use crate::kernel::Kernels;
 use crate::kernel::cache::{FIRST_LEVEL_BYTES, Lookahead, SECOND_LEVEL_BYTES};
 use crate::{Real, scratch};
 
-/// More groups than this gain nothing from the pages that they share.
-const MAX_STRIDED_GROUPS: usize = 8;
+/// So many groups of strided rows share their cache lines and pages well, and twice as many gain
+/// only a little more.
+const STRIDED_GROUPS: usize = 4;
 
 /// How rows go into a panel and come out again.
 pub struct RoundTrip<'a, T> {
@@ -36,8 +37,9 @@ impl<T: Real> RoundTrip<'_, T> {
         let pitch = 2 * lanes * self.slots;
         let are_rows = out.layout.has_contiguous_rows()
             && input.is_none_or(|input| input.layout.has_contiguous_rows());
-        let groups = groups(pitch * size_of::<T>(), are_rows).min(count.div_ceil(lanes));
-        let is_cached = count.div_ceil(lanes) * pitch * size_of::<T>() <= SECOND_LEVEL_BYTES;
+        let (all_groups, group_bytes) = (count.div_ceil(lanes), pitch * size_of::<T>());
+        let is_cached = all_groups * group_bytes <= SECOND_LEVEL_BYTES;
+        let groups = groups(group_bytes, are_rows, is_cached).min(all_groups);
         let (height, spare_len) = (groups * lanes, 2 * lanes * self.spare_slots);
 
         scratch::with(groups * pitch + spare_len, |memory: &mut [T]| {
@@ -64,10 +66,17 @@ impl<T: Real> RoundTrip<'_, T> {
 
 /// How many groups to move at once. Where the rows are not contiguous, a wider panel uses more of
 /// each cache line and page that it touches, for as long as it fits in the second-level cache.
-fn groups(group_bytes: usize, are_rows_contiguous: bool) -> usize {
+fn groups(group_bytes: usize, are_rows_contiguous: bool, is_cached: bool) -> usize {
     let in_first_level = FIRST_LEVEL_BYTES / 2 / group_bytes;
     if are_rows_contiguous {
         return in_first_level.max(1);
     }
-    in_first_level.max((SECOND_LEVEL_BYTES / group_bytes).clamp(1, MAX_STRIDED_GROUPS))
+    let (in_second_level, wide) = (SECOND_LEVEL_BYTES / group_bytes, 2 * STRIDED_GROUPS);
+    // The wider panel pays only if the next one, which is being fetched, fits beside it.
+    let most = if !is_cached && 2 * wide <= in_second_level {
+        wide
+    } else {
+        STRIDED_GROUPS
+    };
+    in_first_level.max(in_second_level.clamp(1, most))
 }

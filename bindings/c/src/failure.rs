@@ -16,6 +16,7 @@ pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Failure {
     #[cold]
+    #[inline(never)]
     pub fn new(message: impl ToString) -> Self {
         let message = CString::new(message.to_string()).unwrap_or_default();
         // A thread that is ending has nowhere to keep it.
@@ -25,6 +26,7 @@ impl Failure {
 
     /// Few callers check what a scope returns, so a mistake is also counted in a row of its own.
     #[cold]
+    #[inline(never)]
     pub fn misuse(mistake: &str) -> Self {
         Scope::named(&format!("(misuse, {mistake})")).instant(|| "");
         Self::new(mistake)

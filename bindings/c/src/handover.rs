@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use sigprof_core::{Context, Flow};
+use sigprof_core::{Context, Entered, Flow};
 
 use crate::call;
 use crate::failure::{contain, status};
@@ -27,7 +27,11 @@ pub extern "C" fn sigprof_context_free(context: Option<Box<Context>>) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_context_enter(context: Option<&Context>) -> Handle {
-    contain(|| Ok(Stack::push(&TASKS, || context.map(Context::enter)))).unwrap_or_default()
+    context.map_or_else(Handle::default, |context| keep(|| context.enter()))
+}
+
+fn keep(enter: impl FnOnce() -> Entered) -> Handle {
+    contain(|| Ok(Stack::push(&TASKS, || Some(enter())))).unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]
@@ -51,7 +55,7 @@ pub extern "C" fn sigprof_flow_begin(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_flow_enter(flow: Option<&Flow>) -> Handle {
-    contain(|| Ok(Stack::push(&TASKS, || flow.map(Flow::enter)))).unwrap_or_default()
+    flow.map_or_else(Handle::default, |flow| keep(|| flow.enter()))
 }
 
 #[unsafe(no_mangle)]

@@ -66,13 +66,18 @@ impl<T> Stack<T> {
             key,
             #[inline(always)]
             |guards| {
-                let guard = begin()?;
-                if guards.open.len() == guards.open.capacity() {
+                let len = guards.open.len();
+                if len == guards.open.capacity() {
                     guards.grow();
                 }
-                guards.latest.0 += 1;
-                guards.open.push((guards.latest, guard));
-                Some(guards.latest)
+                // `Vec::push` could unwind, so the guard would go through memory and stall its copy.
+                let place = guards.open.spare_capacity_mut().first_mut()?;
+                let handle = Handle(guards.latest.0 + 1);
+                place.write((handle, begin()?));
+                guards.latest = handle;
+                // SAFETY: the place after the last guard was just filled.
+                unsafe { guards.open.set_len(len + 1) };
+                Some(handle)
             },
         )
         .flatten()
@@ -90,6 +95,7 @@ impl<T> Stack<T> {
     }
 
     #[cold]
+    #[inline(never)]
     fn end_out_of_order(key: &'static LocalKey<Self>, handle: Handle) -> Result<()> {
         let ended = Self::with(key, |it| Some(it.open.split_off(it.position(handle)?)));
         (ended.flatten().ok_or_else(not_open)?.into_iter().rev()).for_each(drop);
@@ -108,6 +114,7 @@ impl<T> Guards<T> {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self) {
         static STACKS: AtomicU64 = AtomicU64::new(1);
         if !self.latest.is_recorded() {

@@ -19,6 +19,8 @@ test("totals alone give the overruns, the threads, the gauges and a histogram", 
   const [overrun] = await names(page, "#overruns");
   assert.match(overrun, /number 6 took 12.5 ms .*back took .* more than usual, blocked/);
   assert.ok(run("fmt-profile", [radarTotals, "--view", "overruns"]).includes(overrun));
+  const notes = await texts(page, "#overruns p:visible");
+  assert.deepEqual(notes, ["dwell overran its budget in 1 of 10 calls."]);
   assert.equal((await figures(page, "front end", "#threads")).utilisation, "20.0%");
   assert.equal((await figures(page, "queue", "#gauges")).most, "3");
 

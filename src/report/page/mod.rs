@@ -71,7 +71,7 @@ pub fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io:
     tree.title = None;
     let positions = Positions::new(&tree, profile);
     let changes = (findings.comparison.as_ref()).map(|it| changes::table(it, options));
-    let side = SideTables::new(findings, options, &tree).map_err(io::Error::other)?;
+    let side = SideTables::new(findings, options).map_err(io::Error::other)?;
     let timeline = PageTimeline::new(findings, &positions, options);
 
     let mut warnings = findings.warnings.clone();

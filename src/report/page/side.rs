@@ -8,7 +8,7 @@ use super::table::Positions;
 use crate::Options;
 use crate::analyze::Findings;
 use crate::error::Result;
-use crate::view::{gauges, overruns, threads};
+use crate::view::{gauges, overruns, runs, threads};
 
 pub(super) struct SideTables<'a> {
     pub overruns: Option<Table<'a>>,
@@ -24,9 +24,11 @@ pub(super) struct PageOverrun {
 }
 
 impl<'a> SideTables<'a> {
-    pub fn new(findings: &'a Findings, options: &'a Options, tree: &Table<'_>) -> Result<Self> {
+    pub fn new(findings: &'a Findings, options: &'a Options) -> Result<Self> {
+        // What holds for the whole profile is said once, under the tree.
+        let general = runs::totals_notes(findings);
         let with_at_least = |items: usize, mut table: Table<'a>| {
-            table.notes.retain(|note| !tree.notes.contains(note));
+            table.notes.retain(|note| !general.contains(note));
             (table.items.len() >= items).then_some(table)
         };
         Ok(Self {

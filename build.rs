@@ -1,10 +1,12 @@
-//! Stamps how `fmt-profile` itself was built, for `--version`.
+//! Stamps how the operations were built, since their speed depends on it.
 
 use std::env::{self, VarError};
 
 fn main() -> Result<(), VarError> {
-    let (target, level) = (env::var("TARGET")?, env::var("OPT_LEVEL")?);
-    println!("cargo::rustc-env=FMT_PROFILE_BUILD={target}, opt-level {level}");
+    println!(
+        "cargo::rustc-env=SIGPROF_OPT_LEVEL={}",
+        env::var("OPT_LEVEL")?
+    );
     println!("cargo::rerun-if-changed=build.rs");
     Ok(())
 }

@@ -1,12 +1,12 @@
 //! Checks the roofline from both sides: tuned loops should land near their bound, and a strided one
-//! far below. It measures the machine, records the loops, and prints `fmt-profile`'s report.
+//! far below. It measures the machine, records the loops, and prints the report.
 
 use std::error::Error;
 use std::hint::black_box;
-use std::process::Command;
 
 use sigprof::ndarray::{Array1, Array2};
 use sigprof::num_complex::c32;
+use sigprof::report::{Machine, Request};
 use sigprof::{Config, ops, scope};
 
 /// Three arrays of this many complex numbers squared are 400 MB, which no cache holds.
@@ -14,18 +14,14 @@ const SIDE: usize = 4096;
 const IN_CACHE: usize = 8192;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = tempfile::tempdir()?;
-    let fmt_profile = |arguments: &[&str]| -> Result<(), Box<dyn Error>> {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_fmt-profile"));
-        let status = command.current_dir(&folder).args(arguments).status()?;
-        Ok(status.success().then_some(()).ok_or("fmt-profile failed")?)
-    };
-    fmt_profile(&["--measure-machine", "-o", "machine.json"])?;
+    let mut request = Request::default();
+    request.options.machine = Some(Machine::measure(|_, _| {}));
 
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let config = Config::new().output(folder.path().join("raw.txt"));
-    one_thread.install(|| config.capture(loops))?.0?;
-    fmt_profile(&["raw.txt", "--machine", "machine.json"])
+    let (outcome, profile) = one_thread.install(|| Config::new().capture(loops))?;
+    outcome?;
+    request.report(profile)?.write(&mut std::io::stdout())?;
+    Ok(())
 }
 
 fn loops() -> Result<(), ops::Error> {

@@ -24,12 +24,22 @@
 //! | `solvers` | Adds the Cholesky and QR solvers to [`ops`]. They lengthen the first build by half. |
 //! | `tracing` | Adds `Layer`, which records the spans of the `tracing` crate. |
 
-pub use sigprof_core::*;
+#[cfg(feature = "tracing")]
+pub use sigprof_core::Layer;
+pub use sigprof_core::{
+    CallSite, Category, Config, Context, Counter, CountingAllocator, Entered, Error, Flow, Mode,
+    Profile, Row, Scope, ScopeBuilder, Section, Session, clock, file, gauge, instant, model, scope,
+    set_gauge,
+};
 #[doc(inline)]
 pub use sigprof_ops as ops;
 pub use sigprof_ops::{ndarray, num_complex};
 #[doc(inline)]
 pub use sigprof_report as report;
+
+/// Whether the operations were built with optimisation. If not, their times say nothing about a
+/// release build, and a program that reports them should say so.
+pub const IS_OPTIMIZED: bool = !matches!(env!("SIGPROF_OPT_LEVEL").as_bytes(), b"0");
 
 /// Keeps the programs in the manual working.
 #[cfg(doctest)]

@@ -13,7 +13,7 @@ mod tests;
 use std::time::Duration;
 
 // Unlike the standard one, it does not panic on a closed pipe.
-use anstream::println;
+use anstream::{eprintln, println};
 use anyhow::Result;
 use clap::Parser;
 use sigprof::{Config, Mode};
@@ -49,6 +49,9 @@ fn main() -> Result<()> {
         period: Duration::from_millis(options.period.into()),
         stall: options.stall,
     };
+    if !sigprof::IS_OPTIMIZED {
+        eprintln!("warning: without --release, the radar cannot keep up with its intervals");
+    }
     let config = Config::new().mode(Mode::Accumulate).with_env()?;
     let (received, mut radar) = (scene::simulate(), Radar::new()?);
 

@@ -1,4 +1,4 @@
-//! `fmt-profile`, the command line of [`sigprof::report`]: parse, read, write, and say how it went.
+//! `fmt-profile`, the command line of [`sigprof_report`]: parse, read, write, and say how it went.
 
 mod cli;
 mod terminal;
@@ -10,8 +10,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use sigprof::file;
-use sigprof::report::{Inputs, Machine, Report, Request, Symbols};
+use sigprof_core::file;
+use sigprof_report::{Inputs, Machine, Report, Request, Symbols};
 
 use self::cli::Arguments;
 use self::terminal::{Progress, tell};

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressStyle};
-use sigprof::table::text;
+use sigprof_core::internal::table::text;
 
 /// Less is read before a progress bar could be seen.
 const PROGRESS_FROM_BYTES: u64 = 32 << 20;

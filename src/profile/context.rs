@@ -115,12 +115,11 @@ impl Context {
         entered.unwrap_or_default()
     }
 
-    /// Runs `wait`, during which a pool may give this thread tasks that have nothing to do with the
-    /// open scopes, as `rayon::join` does.
+    /// Runs `wait`, and books its time as waiting for a pool and not as work.
     ///
-    /// The scopes of such tasks are booked at the top level, as they would be on any other thread of
-    /// the pool, and their time is taken off the open scope's own. [`run`](Self::run) works as usual
-    /// inside it.
+    /// Meanwhile the pool may give this thread tasks, as `rayon::join` does. Those that use
+    /// [`run`](Self::run) are booked as usual. The scopes of any others are booked at the top level,
+    /// as they would be on any other thread of the pool. Neither counts as waiting.
     ///
     /// ```
     /// # use sigprof_core as sigprof;

@@ -16,8 +16,7 @@
 //! }
 //! ```
 //!
-//! The `sigprof` package re-exports all of this, and adds profiled vector operations and the
-//! `fmt-profile` program.
+//! The `sigprof` package re-exports all of this, and adds profiled vector operations and reports.
 
 mod category;
 pub mod clock;
@@ -27,7 +26,9 @@ mod context;
 mod error;
 pub mod file;
 mod flow;
-pub mod format;
+mod format;
+#[doc(hidden)]
+pub mod internal;
 #[cfg(feature = "tracing")]
 mod layer;
 mod macros;
@@ -38,7 +39,7 @@ mod record;
 mod scope;
 mod section;
 mod session;
-pub mod table;
+mod table;
 mod usage;
 
 pub use category::Category;
@@ -55,17 +56,3 @@ pub use scope::{CallSite, Scope, ScopeBuilder};
 pub use section::Section;
 pub use session::Session;
 pub use usage::{Counter, CountingAllocator};
-
-/// What the macros need. Not part of the API: it may change in any release.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::clock::FakeClock;
-    pub use crate::record::arguments::{Count, GaugeValue, IntoCount, ShapeArg, function_name};
-    pub use crate::record::call::{MacroSite, Naming, NewCall};
-    pub use crate::record::detail::DescribedGuard;
-    pub use crate::record::gate::is_on;
-    pub use crate::record::guard::{ScopeGuard, instant};
-
-    /// The compiler, target and optimisation level of this build.
-    pub const BUILD: &str = env!("SIGPROF_BUILD");
-}

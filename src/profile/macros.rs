@@ -116,10 +116,10 @@ macro_rules! instant {
 #[macro_export]
 macro_rules! gauge {
     ($name:expr, $value:expr $(,)?) => {
-        if $crate::__private::is_on($crate::Category::User) {
+        if $crate::internal::expansion::is_on($crate::Category::User) {
             $crate::set_gauge(
                 ::core::convert::AsRef::<str>::as_ref(&$name),
-                $crate::__private::GaugeValue::to_f64(&$value),
+                $crate::internal::expansion::GaugeValue::to_f64(&$value),
             );
         }
     };
@@ -131,7 +131,7 @@ macro_rules! gauge {
 macro_rules! __call {
     ($kind:ident; $($key:ident = $($options:tt)*)?) => {
         $crate::__call!(@named $kind
-            (|| { struct Here; $crate::__private::function_name::<Here>() })
+            (|| { struct Here; $crate::internal::expansion::function_name::<Here>() })
             (Macro)
             $($key = $($options)*)?)
     };
@@ -144,7 +144,7 @@ macro_rules! __call {
             $($($options)*)?)
     };
     (@named $kind:ident $fixed_name:tt $naming:tt $($options:tt)*) => {
-        $crate::__options!([$kind $fixed_name $naming] User ("") [0 0 0]
+        $crate::__options!([$kind $fixed_name $naming] User ("") []
             (::core::option::Option::None) []; $($options)*)
     };
 }
@@ -162,15 +162,6 @@ macro_rules! __options {
     ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; shape = $value:literal $(, $($rest:tt)*)?) => {
         $crate::__options!($head $c ($value) $n $t $d; $($($rest)*)?)
     };
-    ($head:tt $c:tt $s:tt [$o:tt $b:tt $i:tt] $t:tt $d:tt; ops = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s [$value $b $i] $t $d; $($($rest)*)?)
-    };
-    ($head:tt $c:tt $s:tt [$o:tt $b:tt $i:tt] $t:tt $d:tt; bytes = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s [$o $value $i] $t $d; $($($rest)*)?)
-    };
-    ($head:tt $c:tt $s:tt [$o:tt $b:tt $i:tt] $t:tt $d:tt; items = $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__options!($head $c $s [$o $b $value] $t $d; $($($rest)*)?)
-    };
     ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; budget = $value:expr $(, $($rest:tt)*)?) => {
         $crate::__options!($head $c $s $n (::core::option::Option::Some($value)) $d; $($($rest)*)?)
     };
@@ -180,12 +171,17 @@ macro_rules! __options {
     ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; detail = $value:expr $(, $($rest:tt)*)?) => {
         $crate::__options!($head $c $s $n $t [borrowing $value]; $($($rest)*)?)
     };
+    // Any other key is a count, which the table of metrics must know.
+    ($head:tt $c:tt $s:tt [$($n:tt)*] $t:tt $d:tt; $key:ident = $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__options!($head $c $s [$($n)* ($key $value)] $t $d; $($($rest)*)?)
+    };
     ([$kind:ident ($fixed_name:expr) ($naming:ident $($name:expr)?)] $category:ident
-     ($format:literal $(, $arg:expr)* $(,)?) [$($count:tt)*] ($budget:expr) [$($detail:tt)*];) => {
-        if $crate::__private::is_on($crate::Category::$category) {
+     ($format:literal $(, $arg:expr)* $(,)?) [$(($key:ident $count:expr))*] ($budget:expr)
+     [$($detail:tt)*];) => {
+        if $crate::internal::expansion::is_on($crate::Category::$category) {
             #[allow(unused_imports)]
-            use $crate::__private::IntoCount as _;
-            static __SIGPROF_SITE: $crate::__private::MacroSite = $crate::__private::MacroSite {
+            use $crate::internal::expansion::IntoCount as _;
+            static __SIGPROF_SITE: $crate::internal::expansion::MacroSite = $crate::internal::expansion::MacroSite {
                 name: $fixed_name,
                 // `concat!` forbids captured variables, which the look-up would not know of.
                 write_shape: |out, _args| out.write_fmt(::core::format_args!(
@@ -193,11 +189,14 @@ macro_rules! __options {
                     $({ ::core::stringify!($arg); _args.next().ok_or(::core::fmt::Error)? }),*
                 )),
             };
-            $crate::__record!($kind $crate::__private::NewCall {
-                naming: $crate::__private::Naming::$naming(&__SIGPROF_SITE $(, $name)?),
+            $crate::__record!($kind $crate::internal::expansion::NewCall {
+                naming: $crate::internal::expansion::Naming::$naming(&__SIGPROF_SITE $(, $name)?),
                 category: $crate::Category::$category,
-                shape: [$($crate::__private::ShapeArg::from($arg)),*],
-                counts: $crate::model::Counts::new($($crate::__private::Count($count).into_count()),*),
+                shape: [$($crate::internal::expansion::ShapeArg::from($arg)),*],
+                counts: $crate::internal::Counts::ZERO$(.with(
+                    $crate::__count_named!($key),
+                    $crate::internal::expansion::Count($count).into_count(),
+                ))*,
                 budget: $budget,
             }, $($detail)*)
         } else {
@@ -205,11 +204,33 @@ macro_rules! __options {
         }
     };
     ($head:tt $c:tt $s:tt $n:tt $t:tt $d:tt; $($rest:tt)+) => {
-        ::core::compile_error!(::core::concat!(
-            "expected `ops = N`, `bytes = N`, `items = N`, `shape = (\"format\", args…)`, ",
-            "`category = Name`, `budget = duration` or `detail = || text`, found `",
-            ::core::stringify!($($rest)+), "`"
-        ))
+        ::core::compile_error!($crate::__unexpected!($($rest)+))
+    };
+}
+
+/// The metric of a count's key. An unknown key is an error as the program is compiled.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __count_named {
+    ($key:ident) => {{
+        const METRIC: $crate::model::Metric =
+            $crate::internal::Counts::metric_named(::core::stringify!($key).as_bytes())
+                .expect($crate::__unexpected!($key));
+        METRIC
+    }};
+}
+
+/// The message for an option that a scope does not take.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unexpected {
+    ($($found:tt)+) => {
+        ::core::concat!(
+            "expected a count such as `ops = N`, `shape = (\"format\", args…)`, `category = Name`, ",
+            "`budget = duration` or `detail = || text`, found `",
+            ::core::stringify!($($found)+),
+            "`"
+        )
     };
 }
 
@@ -218,18 +239,18 @@ macro_rules! __options {
 #[macro_export]
 macro_rules! __record {
     (scope $call:expr,) => {
-        $crate::__private::ScopeGuard::enter($call)
+        $crate::internal::expansion::ScopeGuard::enter($call)
     };
     (scope $call:expr, borrowing $detail:expr) => {
-        $crate::__private::ScopeGuard::enter_with($call, $detail)
+        $crate::internal::expansion::ScopeGuard::enter_with($call, $detail)
     };
     (scope $call:expr, owning $detail:expr) => {
-        $crate::__private::DescribedGuard::enter($call, $detail)
+        $crate::internal::expansion::DescribedGuard::enter($call, $detail)
     };
     (instant $call:expr,) => {
-        $crate::__private::instant($call, || "")
+        $crate::internal::expansion::instant($call, || "")
     };
     (instant $call:expr, $capture:ident $detail:expr) => {
-        $crate::__private::instant($call, $detail)
+        $crate::internal::expansion::instant($call, $detail)
     };
 }

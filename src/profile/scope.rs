@@ -99,19 +99,19 @@ impl Scope {
     /// Adds to the call's arithmetic operations.
     #[inline]
     pub fn add_ops(&self, ops: u64) {
-        self.add(Counts::new(ops, 0, 0));
+        self.add(Counts::ZERO.with(Metric::Ops, ops));
     }
 
     /// Adds to the bytes that the call reads and writes.
     #[inline]
     pub fn add_bytes(&self, bytes: u64) {
-        self.add(Counts::new(0, bytes, 0));
+        self.add(Counts::ZERO.with(Metric::Bytes, bytes));
     }
 
     /// Adds to the items that the call handles.
     #[inline]
     pub fn add_items(&self, items: u64) {
-        self.add(Counts::new(0, 0, items));
+        self.add(Counts::ZERO.with(Metric::Items, items));
     }
 
     #[inline]

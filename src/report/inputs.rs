@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use crate::Options;
 use crate::calls::CallStream;
+use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::read::{self, Fault, Kind, Provenance};
 use crate::spool::Spool;
@@ -77,7 +78,7 @@ impl Inputs {
             handle(input)
         };
         if handle == Some(output) {
-            let (name, output) = (name(input), options.name("output"));
+            let (name, output) = (name(input), options.name(Choice::Output));
             return Err(Error::new(format!(
                 "{name}: {output} would overwrite this input"
             )));

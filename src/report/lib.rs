@@ -24,6 +24,7 @@
 
 mod analyze;
 mod calls;
+mod choice;
 mod error;
 mod inputs;
 mod machine;

@@ -74,39 +74,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// The name of `field` for the user.
-    pub(crate) fn name(&self, field: &str) -> String {
-        (self.spell).map_or_else(|| format!("`{field}`"), |spell| spell(field))
-    }
-
-    /// The fields that are set and that only some views take.
-    pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> + use<> {
-        those_given([
-            ("by", self.by.is_some()),
-            ("recursive_calls_only", self.recursive_calls_only.is_some()),
-            ("no_times", self.no_times),
-            ("percentiles", self.percentiles),
-            ("depth", self.depth.is_some()),
-            ("min_percent", self.min_percent.is_some()),
-            ("sort", self.sort.is_some()),
-            ("top", self.top.is_some()),
-            ("machine", self.machine.is_some()),
-            ("fail_above", self.fail_above.is_some()),
-        ])
-    }
-
-    /// The fields that are set and that take calls out of every figure.
-    pub(crate) fn narrowing(&self) -> impl Iterator<Item = &'static str> + use<> {
-        those_given([
-            ("focus", !self.focus.is_empty()),
-            ("hide", !self.hide.is_empty()),
-            ("from", self.from.is_some()),
-            ("to", self.to.is_some()),
-            ("detail", !self.detail.is_empty()),
-            ("slowest", self.slowest.is_some()),
-        ])
-    }
-
     pub(crate) fn selection(&self) -> Selection<'_> {
         Selection {
             filter: &self.filter,
@@ -138,10 +105,4 @@ impl Options {
             min_share: self.min_percent.unwrap_or(DEFAULT_JUDGED_PERCENT) / 100.0,
         }
     }
-}
-
-fn those_given<const N: usize>(
-    fields: [(&'static str, bool); N],
-) -> impl Iterator<Item = &'static str> {
-    (fields.into_iter()).filter_map(|(field, is_given)| is_given.then_some(field))
 }

@@ -5,29 +5,27 @@ use std::path::Path;
 
 use sigprof_core::Profile;
 use sigprof_core::file;
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use crate::analyze::Findings;
+use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::options::DEFAULT_DEPTH;
 use crate::view::changes::gate;
 use crate::write::{Writer, vsipl};
 use crate::{Format, Options, View};
 
-/// What a [`Request`](crate::Request) found, to be written or looked into.
+/// What a [`Request`](crate::Request) found, ready to be written.
 ///
 /// ```
 /// # mod sigprof { pub use {sigprof_core::*, sigprof_report as report}; }
 /// use sigprof::report::{Request, View};
-/// use sigprof::table::{Cell, Line};
 ///
 /// let mut request = Request::default();
 /// request.view = Some(View::FLAT);
 /// let report = request.read_from("stacks", &mut &b"main;fft 700\nmain 300\n"[..])?;
-/// let table = report.table()?;
-/// let first = Line::Item(table.items[0]);
-/// assert_eq!(table.caption(first).name, "main");
-/// assert_eq!(table.find("self_s").unwrap().cell(first), Cell::Seconds(300e-9));
+/// report.write(&mut std::io::stdout())?;
+/// assert!(report.warnings()[0].contains("no unit"));
 /// # Ok::<(), sigprof::report::Error>(())
 /// ```
 #[derive(Debug)]
@@ -54,7 +52,7 @@ impl Report {
         if options.depth.is_none() && levels > DEFAULT_DEPTH {
             findings.warnings.push(format!(
                 "calls nest {levels} deep; showing {DEFAULT_DEPTH} levels ({} shows more)",
-                options.name("depth")
+                options.name(Choice::Depth)
             ));
         }
         if let Some(machine) = &options.machine {
@@ -77,11 +75,12 @@ impl Report {
         })
     }
 
-    /// The view's table, as every tabular format draws it.
+    /// The view's table, as every tabular format draws it. It is no API.
     ///
     /// # Errors
     ///
     /// If it is to be sorted by a column that it lacks.
+    #[doc(hidden)]
     pub fn table(&self) -> Result<Table<'_>> {
         let mut table = (self.view.table)(&self.findings, &self.options)?;
         table.warnings.clone_from(&self.findings.warnings);
@@ -104,7 +103,7 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// If the [table](Self::table) cannot be made, or `out` fails.
+    /// If it is to be sorted by a column that it lacks, or `out` fails.
     pub fn write(&self, out: &mut dyn Write) -> Result<Vec<String>> {
         let (draw, notes) = self.drawing()?;
         (draw(out).and_then(|()| out.flush()))

@@ -5,7 +5,8 @@ use std::io::Read;
 use sigprof_core::Profile;
 
 use crate::analyze::{Findings, Plan, Supply};
-use crate::calls::CallStream;
+use crate::calls::{CallStream, Rows};
+use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::inputs::{self, Inputs};
 use crate::spool::Spool;
@@ -117,17 +118,19 @@ impl Request {
             .to
             .is_some_and(|to| to <= options.from.unwrap_or_default())
         {
-            let (from, to) = (options.name("from"), options.name("to"));
+            let (from, to) = (options.name(Choice::From), options.name(Choice::To));
             return Err(Error::new(format!("{to} must be later than {from}")));
         }
         let mut plan = self.format.plan.unwrap_or_else(|| (view.plan)(options));
-        plan.percentiles |= self.format.has_percentiles || is_compared;
+        if self.format.has_percentiles || options.percentiles || is_compared {
+            plan.add_percentiles();
+        }
         plan.keeps_each_run = is_compared;
         let mut findings = Findings::gather(plan, options.selection(), options.picking(), inputs)?;
         if let Some(baseline) = baseline {
             let plan = Plan {
                 keeps_each_run: true,
-                ..Plan::tree_with_percentiles()
+                ..Plan::rows(Rows::WithPercentiles)
             };
             let baseline =
                 Findings::gather(plan, options.selection(), options.picking(), baseline)?;
@@ -145,10 +148,15 @@ impl Request {
         let Self {
             format, options, ..
         } = self;
-        let mut given = Vec::from_iter(options.given().chain(is_compared.then_some("baseline")));
+        let mut given = Vec::from_iter(
+            options
+                .given()
+                .chain(is_compared.then_some(Choice::Baseline)),
+        );
+        given.retain(|choice| View::ALL.iter().any(|view| view.takes.contains(choice)));
         // The page has totals by detail beside its tree.
         if matches!(format.writer, Writer::Page(_)) && options.by == Some(crate::By::Detail) {
-            given.retain(|&field| field != "by");
+            given.retain(|&choice| choice != Choice::By);
         }
         let takes_all = |view: &View| given.iter().all(|field| view.takes.contains(field));
         let shows_any_view = matches!(format.writer, Writer::Table(_));
@@ -159,7 +167,7 @@ impl Request {
         if let Some(field) = given.iter().find(|field| !view.takes.contains(field)) {
             let takers = View::ALL.iter().filter(|view| view.takes.contains(field));
             let takers = Vec::from_iter(takers.map(|view| view.name())).join(", ");
-            let field = options.name(field);
+            let field = options.name(*field);
             return Err(Error::new(if shows_any_view {
                 format!(
                     "the {} view takes no {field}; these do: {takers}",
@@ -169,7 +177,10 @@ impl Request {
                 format!("{format_name} takes no {field}, which is for these views: {takers}")
             }));
         }
-        let (baseline, machine) = (options.name("baseline"), options.name("machine"));
+        let (baseline, machine) = (
+            options.name(Choice::Baseline),
+            options.name(Choice::Machine),
+        );
         let has_machine = options.machine.is_some();
         Err(Error::new(match format.writer {
             Writer::Table(_) if is_compared && has_machine => {

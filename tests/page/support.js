@@ -14,7 +14,7 @@ const root = path.join(import.meta.dirname, "../..");
 export const release =
   process.env.PAGE_BINARIES ??
   path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "release");
-export const fixture = (name) => path.join(root, "tests/fmt_profile/fixtures", name);
+export const fixture = (name) => path.join(root, "scripts/tests/fmt_profile/fixtures", name);
 export const folder = mkdtempSync(path.join(tmpdir(), "sigprof-page-"));
 
 const onPath = (...programs) =>

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use measureme::{EventId, Profiler};
-use sigprof_core::clock;
+use sigprof_core::internal::read_twice;
 use sigprof_core::{Config, Mode};
 use tracing_subscriber::layer::SubscriberExt;
 
@@ -44,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let _tracy = tracy_client::Client::start();
 
     let contenders: [(&str, &dyn Fn() -> f64); 10] = [
-        ("two clock reads", &|| nanoseconds_each(clock::read_twice)),
+        ("two clock reads", &|| nanoseconds_each(read_twice)),
         ("sigprof, totals", &|| in_sigprof(Config::new())),
         ("coarse-prof, totals", &in_coarse_prof),
         ("sigprof, trace", &|| in_sigprof(sigprof_trace.clone())),

@@ -7,12 +7,14 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use sigprof::report::{By, Format, Recursive, Regex, View};
+use sigprof_core::internal::BUILD;
+use sigprof_report::{By, Format, Recursive, Regex, View};
 
 use self::values::{BY, RECURSIVE, growth, one_of, percentage, period, time};
 
@@ -68,17 +70,13 @@ Examples:
 
 Exit status: 0 if all is well, 1 if --fail-above is exceeded, 2 for bad input or usage.";
 
-const LONG_VERSION: &str = concat!(
-    env!("CARGO_PKG_VERSION"),
-    " (",
-    env!("FMT_PROFILE_BUILD"),
-    ")"
-);
+static LONG_VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} ({BUILD})", env!("CARGO_PKG_VERSION")));
 
 /// Reports on profiles from sigprof and VSIPL++, Chrome trace-event JSON such as clang's
 /// -ftime-trace, and XRay logs
 #[derive(Debug, Parser)]
-#[command(name = "fmt-profile", version, long_version = LONG_VERSION, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "fmt-profile", version, long_version = LONG_VERSION.as_str(), after_help = EXAMPLES, max_term_width = 100)]
 pub struct Arguments {
     /// Profiles to merge, gzipped or not, or folders of them [default: standard input]
     #[arg(value_name = "FILE")]

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
-use sigprof::report::{Format, Inputs, Options, Request};
+use sigprof_report::{Format, Inputs, Options, Request};
 
 use super::{Arguments, Classic};
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use sigprof::report::{By, Recursive};
-use sigprof::table::text;
+use sigprof_core::internal::table::text;
+use sigprof_report::{By, Recursive};
 
 pub const BY: &[(&str, &str, By)] = &[
     ("name", "A row for each name", By::Name),

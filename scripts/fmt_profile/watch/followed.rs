@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use sigprof::Profile;
-use sigprof::report::{Format, Inputs, Request};
+use sigprof_core::Profile;
+use sigprof_report::{Format, Inputs, Request};
 
 /// What is shown covers at least this much of the program's time.
 const WINDOW_SECONDS: f64 = 5.0;
@@ -131,5 +131,7 @@ impl Followed {
 
 /// How much of a run `profile` covers.
 pub fn seconds(profile: &Profile) -> f64 {
-    profile.header.seconds(profile.whole_ticks())
+    profile
+        .header
+        .seconds((profile.header.run_ticks).unwrap_or_else(|| profile.whole_ticks()))
 }

@@ -18,7 +18,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use sigprof::report::Request;
+use sigprof_report::Request;
 
 use self::outline::Outline;
 use self::scene::{Scene, Watcher};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use sigprof::Row;
-use sigprof::table::{Caption, Cell, Line, Table, Tone};
+use sigprof_core::Row;
+use sigprof_core::internal::table::{Caption, Cell, Line, Table, Tone};
 
 use super::scene::{HISTORY_LENGTH, RowKey, Scene};
 
@@ -36,7 +36,7 @@ impl Outline {
     /// An item is the index of a row of the scene's profile.
     pub fn table<'a>(&'a self, scene: &'a Scene) -> Table<'a> {
         let row = |at| scene.profile.row_at(at);
-        let header = &scene.profile.header;
+        let (header, whole_ticks) = (&scene.profile.header, scene.profile.whole_ticks());
         let mut table = Table::new([], NAME_HEADING, move |at| self.caption(row(at), scene));
         table
             .figure("calls/s", move |at| {
@@ -45,11 +45,7 @@ impl Outline {
             .figure("items/s", move |at| {
                 Cell::rate(row(at).items() as f64, scene.seconds)
             })
-            .figure("share", move |at| {
-                Cell::Share(
-                    row(at).totals().ticks as f64 / scene.profile.whole_ticks().max(1) as f64,
-                )
-            })
+            .figure("share", move |at| Cell::share(row(at), whole_ticks))
             .figure("p99", move |at| {
                 (row(at).percentile(0.99))
                     .map(|it| Cell::Seconds(it.as_secs_f64()))

@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sigprof::Profile;
-use sigprof::report::{Request, sum};
+use sigprof_core::Profile;
+use sigprof_report::{Request, sum};
 
 use super::followed::{Followed, State, seconds};
 use super::sentences;
@@ -148,7 +148,7 @@ impl Watcher {
         let whole = step.whole_ticks().max(1) as f32;
         for (row, key) in step.rows().zip(keys(step)) {
             let mut history = before.remove(&key).unwrap_or_default();
-            history.push(row.totals().ticks as f32 / whole);
+            history.push(row.busy_ticks() as f32 / whole);
             history.drain(..history.len().saturating_sub(HISTORY_LENGTH));
             self.histories.insert(key, history);
         }

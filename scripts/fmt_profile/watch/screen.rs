@@ -5,8 +5,8 @@ use ratatui::layout::{Constraint, Layout};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{self, Paragraph, Row, Wrap};
-use sigprof::table::text::printable;
-use sigprof::table::{self, Caption, Column, Table, Tone};
+use sigprof_core::internal::table::text::printable;
+use sigprof_core::internal::table::{self, Caption, Column, Table, Tone};
 
 use super::viewer::Viewer;
 

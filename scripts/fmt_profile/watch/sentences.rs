@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use sigprof::Profile;
-use sigprof::model::Diagnosis;
-use sigprof::table::{Cell, caveats, text};
+use sigprof_core::Profile;
+use sigprof_core::internal::table::{Cell, caveats, text};
+use sigprof_core::model::Diagnosis;
 
 use super::followed::{Followed, State, seconds};
 

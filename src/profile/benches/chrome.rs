@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use serde::Serialize;
-use sigprof_core::format::chrome::{self, Event, Track};
+use sigprof_core::internal::format::chrome::{self, Event, Track};
 use sigprof_core::model::Metric;
 
 const ROUNDS: usize = 5;

@@ -1,8 +1,17 @@
 //! What each kind of processor offers: a counter that takes one instruction to read, and its name.
 #![allow(unsafe_code)]
 
+use std::sync::LazyLock;
+
+/// The processor's model name as a profile's header has it, or nothing where it does not say.
+#[must_use]
+pub fn cpu_name() -> &'static str {
+    static NAME: LazyLock<String> = LazyLock::new(name);
+    &NAME
+}
+
 cfg_if::cfg_if! {
-    if #[cfg(all(target_arch = "x86_64", not(miri)))] {
+    if #[cfg(target_arch = "x86_64")] {
         use std::arch::x86_64::{__cpuid, _rdtsc};
 
         /// In a profile's header, and among Linux's clock sources.
@@ -19,7 +28,7 @@ cfg_if::cfg_if! {
             extended_leaf(7).is_some_and(|[.., edx]| edx & (1 << 8) != 0)
         }
 
-        pub fn name() -> String {
+        fn name() -> String {
             let words = (2..=4).filter_map(extended_leaf).flatten();
             let bytes = words.flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0);
             bytes.map(char::from).collect::<String>().trim().to_owned()
@@ -32,7 +41,7 @@ cfg_if::cfg_if! {
             let (highest, leaf) = unsafe { (__cpuid(FIRST).eax, __cpuid(FIRST + number)) };
             (FIRST + number <= highest).then_some([leaf.eax, leaf.ebx, leaf.ecx, leaf.edx])
         }
-    } else if #[cfg(all(target_arch = "aarch64", any(unix, windows), not(miri)))] {
+    } else if #[cfg(all(target_arch = "aarch64", any(unix, windows)))] {
         pub const COUNTER_NAMES: Option<(&str, &str)> = Some(("cntvct", "arch_sys_counter"));
 
         #[inline(always)]
@@ -50,7 +59,7 @@ cfg_if::cfg_if! {
             true
         }
 
-        pub fn name() -> String {
+        fn name() -> String {
             String::new()
         }
     } else {
@@ -65,7 +74,7 @@ cfg_if::cfg_if! {
             false
         }
 
-        pub fn name() -> String {
+        fn name() -> String {
             String::new()
         }
     }

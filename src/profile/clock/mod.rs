@@ -4,7 +4,8 @@
 //! system's monotonic clock. `SIGPROF_CLOCK` can be `counter` or `monotonic` to choose.
 
 mod choice;
-mod cpu;
+pub(crate) mod cpu;
+pub(crate) mod yardstick;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -106,38 +107,4 @@ fn simultaneous_readings() -> (u64, Instant) {
     };
     let (_, ticks, time) = (0..16).fold(attempt(), |best, _| best.min(attempt()));
     (ticks, time)
-}
-
-/// Reads the clock twice, `count` times over. That is the least that `count` scopes could cost, and so
-/// the yardstick for a benchmark of them.
-///
-/// ```
-/// # use sigprof_core as sigprof;
-/// let start = std::time::Instant::now();
-/// sigprof::clock::read_twice(1000);
-/// println!("two reads take {:?}", start.elapsed() / 1000);
-/// ```
-pub fn read_twice(count: u64) {
-    fn repeat<T>(count: u64, read: impl Fn() -> T) {
-        (0..count).for_each(|_| _ = std::hint::black_box((read(), read())));
-    }
-    if choice::uses_counter() {
-        repeat(count, cpu::counter);
-    } else {
-        repeat(count, Instant::now);
-    }
-}
-
-/// The processor's model name as a profile's header has it, or nothing where it does not say.
-///
-/// ```
-/// # use sigprof_core as sigprof;
-/// let ((), profile) = sigprof::Config::new().capture(|| ())?;
-/// assert_eq!(profile.header.cpu, sigprof::clock::cpu_name());
-/// # Ok::<(), sigprof::Error>(())
-/// ```
-#[must_use]
-pub fn cpu_name() -> &'static str {
-    static NAME: LazyLock<String> = LazyLock::new(cpu::name);
-    &NAME
 }

@@ -14,9 +14,10 @@ pub struct RowFigures {
     counts: Counts,
     pub ticks: u64,
     pub inner_ticks: u64,
-    pub guest_ticks: u64,
-    pub outside_ticks: u64,
+    pub visiting_ticks: u64,
     pub lent_ticks: u64,
+    pub pool_wait_ticks: u64,
+    pub worked_while_waiting: u64,
     pub flow_ticks: u64,
     /// Flows begun here less those ended here. Only its sum over all threads means anything.
     pub open_flows: i64,
@@ -48,9 +49,10 @@ impl RowFigures {
             figures.running += extras.inner_open.get();
             figures.unfinished = extras.unfinished.get();
             figures.inner_ticks = extras.inner_ticks.get();
-            figures.guest_ticks = extras.guest_ticks.get();
-            figures.outside_ticks = extras.outside_ticks.get();
-            figures.lent_ticks = extras.lent_ticks.get();
+            figures.visiting_ticks = extras.visiting.read(now).0;
+            figures.lent_ticks = extras.lent.read(now).0;
+            figures.pool_wait_ticks = extras.pool_wait.read(now).0;
+            figures.worked_while_waiting = extras.worked_while_waiting.get();
             figures.flow_ticks = extras.flow_ticks.get();
             figures.metrics = extras.metrics.read().collect();
         }
@@ -71,8 +73,9 @@ impl RowFigures {
             (&mut self.unfinished, earlier.unfinished),
             (&mut self.ticks, earlier.ticks),
             (&mut self.inner_ticks, earlier.inner_ticks),
-            (&mut self.guest_ticks, earlier.guest_ticks),
-            (&mut self.outside_ticks, earlier.outside_ticks),
+            (&mut self.visiting_ticks, earlier.visiting_ticks),
+            (&mut self.pool_wait_ticks, earlier.pool_wait_ticks),
+            (&mut self.worked_while_waiting, earlier.worked_while_waiting),
             (&mut self.lent_ticks, earlier.lent_ticks),
             (&mut self.flow_ticks, earlier.flow_ticks),
         ] {
@@ -97,22 +100,21 @@ impl RowFigures {
     }
 
     /// Does nothing if nothing has happened, so that the row can be told to be unused.
-    pub fn add_to(&self, totals: &mut Totals, kind: RowKind, self_ticks: u64, header: &Header) {
-        let ticks = self.ticks + self.flow_ticks;
+    pub fn add_to(&self, totals: &mut Totals, kind: RowKind, header: &Header) {
+        // Without nesting, a call inside another of its row is a recursion, and counts once.
+        let is_nested = cfg!(feature = "nested-event-names");
+        let inner_ticks = if is_nested { self.inner_ticks } else { 0 };
+        let ticks = self.ticks + inner_ticks + self.flow_ticks;
         let open_calls = self.running + self.unfinished;
-        if self.calls | open_calls | ticks | self_ticks == 0 && self.counts == Counts::default() {
+        if self.calls | open_calls | ticks == 0 && self.counts == Counts::ZERO {
             return;
         }
-        let basic = [
-            (Metric::Calls, self.calls),
-            (Metric::OpenCalls, open_calls),
-            (Metric::Time, ticks),
-            (Metric::SelfTime, self_ticks),
-        ];
+        totals.is_side_by_side |= kind == RowKind::Flow || inner_ticks > 0;
+        totals.add_calls(self.calls, kind == RowKind::Wait);
+        let basic = [(Metric::OpenCalls, open_calls), (Metric::Time, ticks)];
         let extremes = (self.extremes.into_iter())
             .flat_map(|(least, most)| [(Metric::Shortest, least), (Metric::Longest, most)]);
-        let is_wait = (kind == RowKind::Wait).then_some((Metric::IsWait, 1));
-        let further = (self.counts.iter().chain(is_wait)).chain(self.metrics.iter().copied());
+        let further = self.counts.iter().chain(self.metrics.iter().copied());
         for (metric, value) in basic.into_iter().chain(extremes).chain(further) {
             totals.merge(metric, value);
         }

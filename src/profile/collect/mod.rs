@@ -14,9 +14,9 @@ use std::sync::mpsc::Receiver;
 use hashbrown::{HashMap, HashSet};
 
 use self::merged::MergedRows;
-use self::self_time::Waiting;
 use self::thread_view::{ThreadView, TimeSpent};
 use crate::Profile;
+use crate::model::time::{PoolWait, ThreadPart};
 use crate::model::{Gauge, Header, Metric, Node, ThreadTime, Totals};
 use crate::record::recording::{RecorderId, Recording, ToCollector};
 use crate::record::row::RowKind;
@@ -130,17 +130,25 @@ impl Collector {
 
     /// Returns how each thread spent its time.
     fn add_up_rows(&self, nodes: &mut [Node], positions: &[u32], now: u64) -> Vec<TimeSpent> {
-        let mut waiting: HashMap<usize, Waiting> = HashMap::new();
+        let mut pool_waits: HashMap<usize, PoolWait<usize>> = HashMap::new();
+        let mut callers = vec![None; nodes.len()];
         let mut open_flows: HashMap<usize, i64> = HashMap::new();
         let add_thread = |(index, thread): (usize, &ThreadView)| {
-            self_time::of_thread(thread, now, now.saturating_sub(self.since), |own| {
+            // A thread has a row of its own for the waits of a name, and for what is under them.
+            let mut parts: HashMap<usize, ThreadPart> = HashMap::new();
+            let spent = self_time::of_thread(thread, now, now.saturating_sub(self.since), |own| {
                 let (row, id) = (&thread.rows[own.id], thread.merged_ids[own.id]);
                 if row.kind == RowKind::Gauge {
                     return;
                 }
                 let at = positions[id as usize] as usize;
                 let totals = &mut nodes[at].totals;
-                (own.figures).add_to(totals, row.kind, own.self_ticks, &self.header);
+                own.figures.add_to(totals, row.kind, &self.header);
+                totals.add_self_time(own.part.working, own.waiting);
+                if own.figures.ticks > 0 {
+                    totals.is_side_by_side |=
+                        *callers[at].get_or_insert(index as u32) != index as u32;
+                }
                 if let Some(extras) = row.extras_if_any() {
                     for call in extras.worst_calls.lock().iter() {
                         totals.keep_overrun(self.overrun(call, id, positions));
@@ -148,18 +156,21 @@ impl Collector {
                 }
                 if row.kind == RowKind::Flow {
                     *open_flows.entry(at).or_default() += own.figures.open_flows;
-                } else if row.kind == RowKind::Work && self.hosts.contains(&(id as usize)) {
-                    waiting.entry(at).or_default().add(index, &own);
+                } else if self.hosts.contains(&(id as usize)) {
+                    parts.entry(at).or_default().add(&own.part);
                 }
-            })
+            });
+            for (at, part) in parts {
+                pool_waits.entry(at).or_default().add(index, &part);
+            }
+            spent
         };
         let mut spent = Vec::from_iter(self.threads.values().enumerate().map(add_thread));
-        for (at, waiting) in waiting {
-            for (thread, ticks) in waiting.by_thread() {
-                nodes[at].totals.self_ticks -= ticks;
+        for (at, wait) in pool_waits {
+            wait.book(&mut nodes[at].totals, |thread, ticks| {
                 spent[thread].busy -= ticks;
                 spent[thread].waiting += ticks;
-            }
+            });
         }
         for (at, open) in open_flows.into_iter().filter(|&(_, open)| open > 0) {
             let open = open.unsigned_abs();

@@ -19,7 +19,7 @@ impl Collector {
                 };
                 let at = positions[id as usize] as usize;
                 let flows = extras.begun_flows.open();
-                let mut late = self.add_open_flows(&flows, &mut nodes[at..], now);
+                let mut late = self.add_open_flows(&flows, &mut nodes[at].totals, now);
                 late.extend(self.late_open_call(recorder, row, now));
                 for mut call in late {
                     call.mark_as_open();
@@ -31,33 +31,29 @@ impl Collector {
         }
     }
 
-    /// The first node is their row. Returns those that are late.
+    /// Returns those that are late.
     fn add_open_flows(
         &self,
         flows: &[Arc<FlowProgress>],
-        nodes: &mut [Node],
+        totals: &mut Totals,
         now: u64,
     ) -> Vec<LateCall> {
         let running = flows.iter().filter(|flow| !flow.is_queued()).count();
         // Only then are the scopes that are open under the row known to be that one flow's.
         let is_alone = running == 1 && cfg!(feature = "nested-event-names");
         let add = |flow: &Arc<FlowProgress>| {
-            let mut call = self.add_open_flow(flow, &mut nodes[0].totals, now)?;
+            let mut call = self.add_open_flow(flow, totals, now)?;
             for &recorder in (self.threads.keys()).filter(|_| is_alone && !flow.is_queued()) {
                 self.add_open_scopes(&mut call.inside, recorder, flow.start, now);
             }
             Some(call)
         };
-        let late = flows.iter().filter_map(add).collect();
-        if running > 0 {
-            book_running_stages(nodes);
-        }
-        late
+        flows.iter().filter_map(add).collect()
     }
 
     /// The row's open call, if it is past its budget already.
     fn late_open_call(&self, recorder: RecorderId, row: &ThreadRow, now: u64) -> Option<LateCall> {
-        let began = row.counters.open_since()?;
+        let began = row.counters.time.open_since()?;
         let mut call = self.late_so_far(began, row.extras_if_any()?.open_budget()?, now)?;
         self.add_open_scopes(&mut call.inside, recorder, began, now);
         call.inside.rows.retain(|inner| inner.row != row.id);
@@ -71,7 +67,12 @@ impl Collector {
             .iter()
             .filter(|row| row.id != ROOT)
         {
-            if let Some(since) = row.counters.open_since().filter(|&since| since >= began) {
+            if let Some(since) = row
+                .counters
+                .time
+                .open_since()
+                .filter(|&since| since >= began)
+            {
                 inside.add_row(RowInCall {
                     recorder,
                     row: row.id,
@@ -94,6 +95,10 @@ impl Collector {
         let queued = if flow.is_queued() { ticks } else { 0 };
         totals.merge(Metric::Time, ticks);
         totals.merge(Metric::Queued, queued);
+        if cfg!(not(feature = "nested-event-names")) {
+            // No visit is timed, so the flow's own clock stands for its running stage.
+            totals.add_self_time(ticks - queued, 0);
+        }
         let budget = flow.budget()?;
         totals.merge(Metric::Budget, budget);
         totals.merge(Metric::Overruns, 0);
@@ -114,15 +119,4 @@ impl Collector {
             inside: InnerCalls::default(),
         })
     }
-}
-
-/// The first node is a flow. What neither its queue nor its scopes have is its stages' own time.
-fn book_running_stages(nodes: &mut [Node]) {
-    let [flow, rest @ ..] = nodes else { return };
-    let inside = rest.iter().take_while(|node| node.depth > flow.depth);
-    let children = inside.filter(|node| node.depth == flow.depth + 1);
-    let explained: u64 = children.map(|node| node.totals.ticks).sum();
-    let totals = &mut flow.totals;
-    let queued = totals.get(Metric::Queued).unwrap_or(0);
-    totals.self_ticks = (totals.self_ticks).max(totals.ticks.saturating_sub(queued + explained));
 }

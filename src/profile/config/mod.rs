@@ -148,7 +148,7 @@ impl Config {
     /// Adds these counters to each row, as `SIGPROF_COUNTERS` does. [`Counter`] has an example.
     pub fn counters(self, counters: impl IntoIterator<Item = Counter>) -> Self {
         Self {
-            counters: counters.into_iter().collect(),
+            counters: counters.into_iter().map(Counter::metric).collect(),
             ..self
         }
     }
@@ -212,12 +212,6 @@ impl Config {
             clock: Some(Clock::Fake(clock.clone())),
             ..self
         }
-    }
-
-    /// The first name of [`Self::fake_clock`].
-    #[doc(hidden)]
-    pub fn __fake_clock(self, clock: &FakeClock) -> Self {
-        self.fake_clock(clock)
     }
 
     /// Whether anything would be recorded. Never in a build with `SIGPROF_OFF`.

@@ -41,6 +41,22 @@ pub fn push_optional(out: &mut String, text: &str) {
     }
 }
 
+/// Appends a row to a path, which is a tag that has each row's shape after its name.
+pub fn push_level(path: &mut String, name: &str, shape: &str) {
+    if !path.is_empty() {
+        path.push(':');
+    }
+    push_name(path, name);
+    path.push(':');
+    push_optional(path, shape);
+}
+
+/// The name and the shape of each level of a path. It ends early at a malformed escape.
+pub fn split_path(path: &str) -> impl Iterator<Item = (String, String)> {
+    let mut fields = split_tag(path).map_while(unescape);
+    std::iter::from_fn(move || fields.next().zip(fields.next()))
+}
+
 /// Whether the colon at `at` is one of exactly two, with other text on both sides.
 fn is_in_path_separator(name: &[u8], at: usize) -> bool {
     let pair_at = |first: usize| {

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use super::escape::{self, ABSENT};
 use super::records;
 use crate::Profile;
-use crate::model::{Header, Metric, Node};
+use crate::model::time::can_infer_side_by_side;
+use crate::model::{Header, Metric, Node, Source};
 
 pub(crate) use super::facts::header_lines;
 pub use super::facts::read_fact;
@@ -61,9 +62,8 @@ impl Field {
     /// In the order of a file. The shape stays where it is as metrics are added.
     fn all() -> impl Iterator<Item = Self> {
         let metrics = |is_basic| {
-            let metrics = Metric::ALL
-                .iter()
-                .filter(move |it| it.is_basic() == is_basic);
+            let metrics = (Metric::ALL.iter())
+                .filter(move |it| it.is_basic() == is_basic && !it.is_from(Source::Subtree));
             (metrics.copied().map(Self::Metric)).filter(|field| !Self::FIXED.contains(field))
         };
         (Self::FIXED.into_iter().chain(metrics(true)))
@@ -71,9 +71,10 @@ impl Field {
             .chain(metrics(false))
     }
 
-    fn is_needed_by(self, nodes: &[Node]) -> bool {
-        let mut totals = nodes.iter().map(|node| &node.totals);
+    fn is_needed_by(self, profile: &Profile) -> bool {
+        let mut totals = profile.nodes().iter().map(|node| &node.totals);
         match self {
+            Self::Metric(Metric::SideBySide) => !can_infer_side_by_side(profile),
             Self::Metric(metric) => metric.is_basic() || totals.any(|it| it.get(metric).is_some()),
             Self::OpsPerCall | Self::Mops | Self::Shape => true,
         }
@@ -108,7 +109,7 @@ pub(crate) fn for_each_line(
     mut emit: impl FnMut(&str) -> io::Result<()>,
 ) -> io::Result<()> {
     header_lines(&profile.header, "pm_accum").try_for_each(|line| emit(&line))?;
-    let fields = Vec::from_iter(Field::all().filter(|field| field.is_needed_by(profile.nodes())));
+    let fields = Vec::from_iter(Field::all().filter(|field| field.is_needed_by(profile)));
     let names = Vec::from_iter(fields.iter().map(|field| field.name()));
     emit(&format!("# tag : {}", names.join(" : ")))?;
 

@@ -45,9 +45,8 @@ impl SpanFields {
 
     /// `count` is `None` for a number that cannot be one.
     fn record_number(&mut self, field: &Field, count: Option<u64>, value: &dyn fmt::Debug) {
-        let metric = Counts::METRICS.iter().find(|it| it.key() == field.name());
-        match metric.zip(count) {
-            Some((&metric, count)) => self.fresh.set(metric, count),
+        match Counts::metric_named(field.name().as_bytes()).zip(count) {
+            Some((metric, count)) => self.fresh.set(metric, count),
             None => self.record_debug(field, value),
         }
     }

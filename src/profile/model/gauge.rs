@@ -26,6 +26,7 @@ impl Gauge {
     }
 
     /// Takes in the readings of `later`.
+    #[doc(hidden)]
     pub fn add(&mut self, later: &Self) {
         if later.readings == 0 {
             return;

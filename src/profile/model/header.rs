@@ -62,6 +62,7 @@ pub struct Dropped {
     pub details: u64,
 }
 
+#[doc(hidden)]
 impl Header {
     /// A run whose rows have parents, and of which only the clock's rate is known.
     #[must_use]
@@ -83,8 +84,17 @@ impl Header {
         (ticks as f64 * (1e9 / self.ticks_per_second.max(1) as f64)).round() as u64
     }
 
-    pub(crate) fn duration(&self, ticks: u64) -> Duration {
+    /// Converts this run's ticks to a time.
+    #[must_use]
+    pub fn duration(&self, ticks: u64) -> Duration {
         Duration::from_nanos(self.nanoseconds(ticks))
+    }
+
+    /// Converts a time to this run's ticks.
+    #[must_use]
+    pub fn ticks_in(&self, time: Duration) -> u64 {
+        let nanoseconds = time.as_nanos().try_into().unwrap_or(u64::MAX);
+        convert_ticks(nanoseconds, NANOSECONDS_PER_SECOND, self.ticks_per_second)
     }
 
     /// The header of the sum of two runs. It keeps the facts on which they agree and adds up the

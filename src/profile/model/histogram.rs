@@ -12,7 +12,7 @@ const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - 7;
 ///
 /// ```
 /// # use sigprof_core as sigprof;
-/// let mut durations = sigprof::model::Histogram::default();
+/// let mut durations = sigprof::internal::Histogram::default();
 /// durations.record(0.001, 99);
 /// durations.record(0.150, 1);
 /// let near = |fraction, seconds: f64| (durations.percentile(fraction).unwrap() / seconds - 1.0).abs();

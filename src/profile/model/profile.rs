@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::row::Row;
-use super::{Gauge, Header, Metric, ThreadTime, Totals};
+use super::{Gauge, Header, ThreadTime, Totals, time};
 use crate::Error;
 use crate::file;
 use crate::format::raw;
@@ -65,16 +65,30 @@ pub(super) struct Subtree {
     /// How many places before this node its parent is; 0 at the top level.
     pub parent_offset: u32,
     pub descendants: u32,
-    pub busy_ticks: u64,
+    pub has_wall_time: bool,
     pub ops: u64,
     pub calls: u64,
 }
 
+/// For the code that makes profiles and reports on them.
+#[doc(hidden)]
 impl Profile {
     /// A profile of `nodes`, which come depth first: each one's parent is the latest node with a
-    /// lesser depth. The [`model`](crate::model) module has an example.
+    /// lesser depth. Their busy and waiting times are added up from their self times.
     #[must_use]
-    pub fn new(header: Header, mut nodes: Vec<Node>) -> Self {
+    pub fn new(header: Header, nodes: Vec<Node>) -> Self {
+        let mut profile = Self::of_sums(header, nodes);
+        let parent_of = |at: usize| match profile.subtrees[at].parent_offset {
+            0 => None,
+            offset => Some(at - offset as usize),
+        };
+        time::add_up(&mut profile.nodes, parent_of);
+        profile
+    }
+
+    /// The same for nodes that have their busy and waiting times, as those of other profiles do.
+    #[must_use]
+    pub fn of_sums(header: Header, mut nodes: Vec<Node>) -> Self {
         let mut subtrees = vec![Subtree::default(); nodes.len()];
         let mut ancestors: Vec<(usize, u32)> = Vec::new();
         for ((node, subtree), index) in nodes.iter_mut().zip(&mut subtrees).zip(0..) {
@@ -94,21 +108,23 @@ impl Profile {
                 subtrees[index - own.parent_offset as usize].include_child(&own);
             }
         }
-        Self {
+        let mut profile = Self {
             header,
             nodes,
             subtrees,
             ..Self::default()
-        }
+        };
+        profile.find_wall_times();
+        profile
     }
 
-    /// The same run with other rows.
+    /// The same run with other rows, as for [`of_sums`](Self::of_sums).
     #[must_use]
     pub fn with_nodes(&self, nodes: Vec<Node>) -> Self {
         Self {
             gauges: self.gauges.clone(),
             threads: self.threads.clone(),
-            ..Self::new(self.header.clone(), nodes)
+            ..Self::of_sums(self.header.clone(), nodes)
         }
     }
 
@@ -124,6 +140,22 @@ impl Profile {
         self.nodes
     }
 
+    /// The row with this [index](Row::index).
+    ///
+    /// # Panics
+    ///
+    /// If there are not that many rows.
+    #[must_use]
+    pub fn row_at(&self, index: usize) -> Row<'_> {
+        assert!(index < self.nodes.len(), "there is no row {index}");
+        Row {
+            profile: self,
+            index,
+        }
+    }
+}
+
+impl Profile {
     /// Every row, depth first, with siblings in the order of their first calls.
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row<'_>> + ExactSizeIterator {
         (0..self.nodes.len()).map(|index| self.row_at(index))
@@ -140,20 +172,6 @@ impl Profile {
         let next =
             move |&index: &usize| within(index + 1 + self.subtrees[index].descendants as usize);
         std::iter::successors(within(first), next).map(|index| self.row_at(index))
-    }
-
-    /// The row with this [index](Row::index).
-    ///
-    /// # Panics
-    ///
-    /// If there are not that many rows.
-    #[must_use]
-    pub fn row_at(&self, index: usize) -> Row<'_> {
-        assert!(index < self.nodes.len(), "there is no row {index}");
-        Row {
-            profile: self,
-            index,
-        }
     }
 
     /// The first row with this [tag](Row::tag), such as `vmmul:vmul`.
@@ -174,13 +192,6 @@ impl Profile {
     pub fn dropped_calls(&self) -> u64 {
         let dropped = &self.header.dropped;
         dropped.too_deep.saturating_add(dropped.too_many_rows)
-    }
-
-    /// What a share is a share of: the length of the run, or of the top level where that is unknown.
-    #[must_use]
-    pub fn whole_ticks(&self) -> u64 {
-        let top_level = self.top_level().map(|row| row.totals().ticks);
-        (self.header.run_ticks).unwrap_or_else(|| top_level.fold(0, u64::saturating_add))
     }
 
     /// Writes an accumulate file for `fmt-profile`, whole or not at all.
@@ -214,6 +225,7 @@ impl fmt::Display for Profile {
 
 impl Label {
     /// A label with copies of the two texts.
+    #[doc(hidden)]
     #[must_use]
     pub fn new(name: &str, shape: &str) -> Self {
         Self {
@@ -239,9 +251,6 @@ impl fmt::Display for Label {
 impl Subtree {
     /// Comes after the children have been included.
     fn include_own(&mut self, totals: &Totals) {
-        if totals.get(Metric::IsWait) != Some(1) {
-            self.busy_ticks = self.busy_ticks.saturating_add(totals.self_ticks);
-        }
         self.calls = self.calls.saturating_add(totals.calls);
         // Never a sum of the two, because a count such as `vmmul`'s covers its `vmul` calls.
         if totals.ops > 0 {
@@ -251,7 +260,6 @@ impl Subtree {
 
     fn include_child(&mut self, child: &Self) {
         self.descendants += child.descendants + 1;
-        self.busy_ticks = self.busy_ticks.saturating_add(child.busy_ticks);
         self.calls = self.calls.saturating_add(child.calls);
         self.ops = self.ops.saturating_add(child.ops);
     }

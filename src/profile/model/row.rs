@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{fmt, iter};
 
 use super::profile::{Profile, Subtree};
-use super::{Label, Metric, Node, Overrun, Totals};
+use super::{Label, Metric, Node, Overrun, Totals, Unit};
 
 /// All calls with one name and shape under one parent, on all threads.
 ///
@@ -20,7 +20,7 @@ use super::{Label, Metric, Node, Overrun, Totals};
 /// ```
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    pub(super) profile: &'a Profile,
+    pub(crate) profile: &'a Profile,
     pub(super) index: usize,
 }
 
@@ -61,6 +61,7 @@ impl<'a> Row<'a> {
     }
 
     /// Its position among [`Profile::rows`].
+    #[doc(hidden)]
     #[must_use]
     pub fn index(self) -> usize {
         self.index
@@ -123,12 +124,23 @@ impl<'a> Row<'a> {
     }
 
     /// Every metric, with times in the ticks of the profile's clock.
+    #[doc(hidden)]
     #[must_use]
     pub fn totals(self) -> &'a Totals {
         &self.node().totals
     }
 
-    /// Calls begun, open ones included.
+    /// The value of any metric, if it was measured. A time is in nanoseconds, and a flag is 1.
+    #[must_use]
+    pub fn get(self, metric: Metric) -> Option<u64> {
+        let value = self.totals().get(metric)?;
+        Some(match metric.unit() {
+            Unit::Ticks => self.profile.header.nanoseconds(value),
+            Unit::Count | Unit::Flag => value,
+        })
+    }
+
+    /// Calls begun, open ones included. It is 0 for a file that does not count them.
     #[must_use]
     pub fn calls(self) -> u64 {
         self.totals().calls
@@ -157,6 +169,7 @@ impl<'a> Row<'a> {
     }
 
     /// Its own operations, or if it counts none, those of the rows under it.
+    #[doc(hidden)]
     #[must_use]
     pub fn covered_ops(self) -> u64 {
         self.sums().ops
@@ -174,29 +187,55 @@ impl<'a> Row<'a> {
         self.totals().get(Metric::Items).unwrap_or(0)
     }
 
-    /// Each call's wall time, summed. Calls that ran side by side can exceed their parent's.
+    /// The sum of the calls' times. Calls that ran side by side can add up to more than their parent.
     #[must_use]
     pub fn total(self) -> Duration {
         self.duration(self.totals().ticks)
     }
 
-    /// The time that no child explains.
+    /// How long the calls took by the clock on the wall. It is `None` if they may have run side by
+    /// side, and is never more than that of a row around this one.
     #[must_use]
-    pub fn self_time(self) -> Duration {
-        self.duration(self.totals().self_ticks)
+    pub fn wall_time(self) -> Option<Duration> {
+        self.has_wall_time().then(|| self.total())
     }
 
-    /// The time that all threads together worked under this row. On one thread it is the total,
-    /// less the waits.
+    pub(crate) fn has_wall_time(self) -> bool {
+        self.sums().has_wall_time
+    }
+
+    /// The time that all threads together worked under this row: its self time, and its children's
+    /// busy time. On one thread it is the total, less the waits.
     #[must_use]
     pub fn busy_time(self) -> Duration {
         self.duration(self.busy_ticks())
     }
 
     /// [`busy_time`](Self::busy_time) in ticks.
+    #[doc(hidden)]
     #[must_use]
     pub fn busy_ticks(self) -> u64 {
-        self.sums().busy_ticks
+        self.totals().busy_ticks.unwrap_or(0)
+    }
+
+    /// The busy time that no child explains.
+    #[must_use]
+    pub fn self_time(self) -> Duration {
+        self.duration(self.totals().self_ticks)
+    }
+
+    /// The time spent under this row in waits, and by flows in queues. It is no part of busy time.
+    #[must_use]
+    pub fn waiting_time(self) -> Duration {
+        self.duration(self.totals().waiting_ticks)
+    }
+
+    /// How many threads worked under this row on average, if it has a wall time.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn threads(self) -> Option<f64> {
+        let ticks = Some(self.totals().ticks).filter(|&ticks| ticks > 0 && self.has_wall_time())?;
+        Some(self.busy_ticks() as f64 / ticks as f64)
     }
 
     /// The calls of this row and of all under it.
@@ -204,10 +243,10 @@ impl<'a> Row<'a> {
         self.sums().calls
     }
 
-    /// Whether the row waits and does no work.
+    /// Whether every call was a wait.
     #[must_use]
     pub fn is_wait(self) -> bool {
-        self.totals().get(Metric::IsWait) == Some(1)
+        self.totals().is_wait
     }
 
     /// The time that a flow spent in none of its stages. It is `None` unless the row is a flow's.

@@ -36,6 +36,7 @@ impl ThreadTime {
     }
 
     /// Takes in the time of another thread.
+    #[doc(hidden)]
     pub fn add(&mut self, other: &Self) {
         self.is_helper = other.is_helper && (self.is_helper || self.threads == 0);
         self.threads = self.threads.saturating_add(other.threads);

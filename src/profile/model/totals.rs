@@ -12,10 +12,20 @@ pub struct Totals {
     pub calls: u64,
     /// Calls still running when the profile was taken, or cut short by a panic.
     pub open_calls: u64,
-    /// Each call's elapsed time. Calls that ran side by side can add up to more than their parent.
+    /// The sum of the calls' times.
     pub ticks: u64,
-    /// Time that no child explains, on all threads.
+    /// Busy time that no child explains, on all threads.
     pub self_ticks: u64,
+    /// The time that threads worked under the row, unless that cannot be told.
+    pub busy_ticks: Option<u64>,
+    /// The time spent under the row in waits and queues.
+    pub waiting_ticks: u64,
+    /// Whether every call was a wait.
+    pub is_wait: bool,
+    /// Whether calls may have run at the same time.
+    pub is_side_by_side: bool,
+    /// Whether some of the time comes from a file that does not count calls.
+    pub lacks_calls: bool,
     /// Arithmetic operations.
     pub ops: u64,
     /// Bytes read and written.
@@ -51,6 +61,11 @@ impl Totals {
             Metric::Shortest => self.shortest,
             Metric::Longest => self.longest,
             Metric::OpenCalls => Some(self.open_calls),
+            Metric::Busy => self.busy_ticks,
+            Metric::Waiting => Some(self.waiting_ticks),
+            Metric::IsWait => self.is_wait.then_some(1),
+            Metric::SideBySide => self.is_side_by_side.then_some(1),
+            Metric::LacksCalls => self.lacks_calls.then_some(1),
             _ => (self.further_values().iter())
                 .find_map(|&(known, value)| (known == metric).then_some(value)),
         }
@@ -67,6 +82,11 @@ impl Totals {
             Metric::Shortest => self.shortest = Some(value),
             Metric::Longest => self.longest = Some(value),
             Metric::OpenCalls => self.open_calls = value,
+            Metric::Busy => self.busy_ticks = Some(value),
+            Metric::Waiting => self.waiting_ticks = value,
+            Metric::IsWait => self.is_wait = value == 1,
+            Metric::SideBySide => self.is_side_by_side = value == 1,
+            Metric::LacksCalls => self.lacks_calls = value == 1,
             _ => {
                 let values = &mut self.further.get_or_insert_default().values;
                 match values.binary_search_by_key(&metric, |&(known, _)| known) {
@@ -83,11 +103,18 @@ impl Totals {
         self.set(metric, merged);
     }
 
+    /// Counts further calls, which are all waits or not.
+    #[inline]
+    pub fn add_calls(&mut self, calls: u64, are_waits: bool) {
+        if calls > 0 {
+            self.is_wait = are_waits && (self.is_wait || self.calls == 0);
+            self.calls = self.calls.saturating_add(calls);
+        }
+    }
+
     /// Each metric that was measured, with its value.
     pub fn values(&self) -> impl Iterator<Item = (Metric, u64)> {
-        let basic = Metric::ALL.iter().take_while(|metric| metric.is_basic());
-        (basic.filter_map(|&metric| Some((metric, self.get(metric)?))))
-            .chain(self.further_values().iter().copied())
+        (Metric::ALL.iter()).filter_map(|&metric| Some((metric, self.get(metric)?)))
     }
 
     fn further_values(&self) -> &[(Metric, u64)] {
@@ -124,7 +151,9 @@ impl Totals {
     }
 
     fn add_where(&mut self, other: &Self, counts: impl Fn(Metric) -> bool) {
-        for (metric, value) in other.values().filter(|&(metric, _)| counts(metric)) {
+        self.add_calls(other.calls, other.is_wait);
+        let is_left = |metric| !matches!(metric, Metric::Calls | Metric::IsWait) && counts(metric);
+        for (metric, value) in other.values().filter(|&(metric, _)| is_left(metric)) {
             self.merge(metric, value);
         }
         self.durations.add(&other.durations);

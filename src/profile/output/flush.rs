@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::background::Periodic;
 use super::{Destination, warn};
 use crate::Profile;
-use crate::usage::Usage;
+use crate::usage::system::cpu_ns;
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(1);
 const USUAL_INTERVAL: Duration = Duration::from_secs(1);
@@ -43,14 +43,14 @@ impl Flusher {
     }
 
     fn flush(&mut self) -> Duration {
-        let (began, before) = (Instant::now(), Usage::of_thread());
+        let (began, before) = (Instant::now(), cpu_ns());
         if let Err(error) = self.destination.write_totals(&(self.snapshot)())
             && !std::mem::replace(&mut self.has_warned, true)
         {
             warn(format_args!("{error}; the program goes on"));
         }
-        let cpu_ns = Usage::of_thread().since(&before).cpu_ns;
-        let cost = cpu_ns.map_or(began.elapsed(), Duration::from_nanos);
+        let used = cpu_ns().zip(before).map(|(after, before)| after - before);
+        let cost = used.map_or(began.elapsed(), Duration::from_nanos);
         (self.interval).unwrap_or_else(|| usual_pause(began.elapsed(), cost))
     }
 }

@@ -51,7 +51,6 @@ impl<const N: usize> NewCall<'_, N> {
     /// quick path keep the call in registers.
     #[inline(always)]
     pub(crate) fn rebuilt(&self) -> Self {
-        let [ops, bytes, items] = self.counts.to_array();
         Self {
             naming: match self.naming {
                 Naming::Macro(site) => Naming::Macro(site),
@@ -60,7 +59,7 @@ impl<const N: usize> NewCall<'_, N> {
                 Naming::Text(name, shape) => Naming::Text(name, shape),
             },
             shape: std::array::from_fn(|at| self.shape[at]),
-            counts: Counts::new(ops, bytes, items),
+            counts: self.counts.rebuilt(),
             ..*self
         }
     }

@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU64, Ordering};
 use std::{iter, ptr};
 
-use super::once_box::OnceBox;
+use once_cell::race::OnceBox;
 
 const BITS_PER_OCTAVE: u32 = 6;
 const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - BITS_PER_OCTAVE;

@@ -4,9 +4,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::budget::WorstCalls;
-use super::counters::SingleWriter;
 use super::flow_progress::BegunFlows;
 use super::gauge::GaugeCounters;
+use super::single_writer::SingleWriter;
+use super::stopwatch::Stopwatch;
 use crate::model::Metric;
 
 #[derive(Debug, Default)]
@@ -17,12 +18,15 @@ pub struct RowExtras {
     pub inner_ticks: SingleWriter,
     /// Calls that are no longer timed, but never ended normally.
     pub unfinished: SingleWriter,
-    /// Time spent here on work that another thread handed out under this row.
-    pub guest_ticks: SingleWriter,
-    /// Time spent under this row outside its calls, on work that began on this thread.
-    pub outside_ticks: SingleWriter,
-    /// Time inside this row's calls that is booked as guest or outside time.
-    pub lent_ticks: SingleWriter,
+    /// Time spent on work for this row that is no call of it.
+    pub visiting: Stopwatch,
+    /// Time inside this row that went to visits instead.
+    pub lent: Stopwatch,
+    /// The part of that time in which the thread said that it waited for a pool, and how much of it
+    /// went to the pool's tasks.
+    pub pool_wait: Stopwatch,
+    pub worked_while_waiting: SingleWriter,
+    pub has_waited_for_pool: AtomicBool,
     /// Whether a child has run outside this row's calls, and so may be longer than they are.
     pub has_loose_children: AtomicBool,
     /// The stretches of flows that have ended on this thread, and the flows that have.

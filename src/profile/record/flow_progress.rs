@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use super::counters::SingleWriter;
+use super::single_writer::SingleWriter;
 use crate::mutex::lock;
 
 /// In `budget`.

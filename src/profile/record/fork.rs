@@ -13,11 +13,11 @@ pub fn generation() -> u32 {
     FORKS.load(Ordering::Relaxed)
 }
 
-#[cfg(not(all(unix, not(miri))))]
+#[cfg(not(unix))]
 pub fn watch() {}
 
 /// Makes sure that later forks are noticed.
-#[cfg(all(unix, not(miri)))]
+#[cfg(unix)]
 #[allow(unsafe_code)]
 pub fn watch() {
     use std::cell::Cell;

@@ -1,6 +1,6 @@
 //! One thread's readings of one gauge.
 
-use super::counters::SingleWriter;
+use super::single_writer::SingleWriter;
 use super::thread;
 use crate::Category;
 use crate::model::Gauge;

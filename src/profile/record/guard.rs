@@ -34,9 +34,8 @@ impl ScopeGuard {
         )
         .unzip();
         let traced = || {
-            let [ops, bytes, items] = call.counts.to_array();
-            let row = row?;
-            let (stamp, start) = thread::with_slot(|it| enter_traced(it, row, ops, bytes, items))?;
+            let (row, counts) = (row?, call.counts.rebuilt());
+            let (stamp, start) = thread::with_slot(|slot| enter_traced(slot, row, counts))?;
             Some(OpenCall { row, stamp, start })
         };
         let call = match usual.flatten().or_else(traced) {
@@ -91,14 +90,7 @@ impl Drop for ScopeGuard {
 /// `row` is one of the recorder in use.
 #[cold]
 #[inline(never)]
-fn enter_traced(
-    slot: &RecorderSlot,
-    row: RowRef,
-    ops: u64,
-    bytes: u64,
-    items: u64,
-) -> Option<(Stamp, u64)> {
-    let counts = Counts::new(ops, bytes, items);
+fn enter_traced(slot: &RecorderSlot, row: RowRef, counts: Counts) -> Option<(Stamp, u64)> {
     let call = slot.with(|recorder| recorder.enter_on_counter::<true>(row, counts))?;
     Some((call.stamp, call.start))
 }

@@ -5,10 +5,12 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::{Arc, Weak};
 
-use super::counters::{Epoch, RowCounters};
+use once_cell::race::OnceBox;
+
+use super::counters::RowCounters;
 use super::durations::Durations;
 use super::extras::RowExtras;
-use super::once_box::OnceBox;
+use super::stopwatch::Epoch;
 use crate::Category;
 use crate::model::Label;
 
@@ -145,17 +147,17 @@ impl ThreadRow {
     }
 
     pub(super) fn is_open(&self) -> bool {
-        self.counters.open_since().is_some()
+        self.counters.time.open_since().is_some()
     }
 
     pub(super) fn was_open_by(&self, tick: u64) -> bool {
-        (self.counters.open_since()).is_some_and(|since| since <= tick)
+        (self.counters.time.open_since()).is_some_and(|since| since <= tick)
     }
 
     /// Begins a call while another is open: recursion with nesting off, or stolen work with it on.
     pub(super) fn reenter(&self) {
         self.extras().inner_open.add(1);
-        self.counters.set_reentered(true);
+        self.counters.time.set_reentered(true);
     }
 
     /// Stops timing an open call that began at `start`, in whatever order it ends.
@@ -164,11 +166,13 @@ impl ThreadRow {
             Some(extras) => {
                 extras.inner_open.decrement();
                 extras.inner_ticks.add(now.saturating_sub(start));
-                self.counters.set_reentered(extras.inner_open.get() > 0);
+                self.counters
+                    .time
+                    .set_reentered(extras.inner_open.get() > 0);
             }
             None => {
-                let since = self.counters.open_since().unwrap_or(now);
-                self.counters.close(now.saturating_sub(since), epoch);
+                let since = self.counters.time.open_since().unwrap_or(now);
+                self.counters.time.close(now.saturating_sub(since), epoch);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Finds a row from a call site and the bare values of its shape, with no formatting.
 
-use std::alloc::{self, Layout};
 use std::hash::BuildHasher;
 use std::ptr;
+
+use bytemuck::Zeroable;
 
 use super::call::{MAX_SHAPE_ARGS, MacroSite, Naming, NewCall};
 use super::row::RowRef;
@@ -59,6 +60,10 @@ struct Slot {
     args: [u64; MAX_SHAPE_ARGS],
 }
 
+#[allow(unsafe_code)]
+// SAFETY: its only pointer is in an `Option`, and the rest are integers.
+unsafe impl Zeroable for Slot {}
+
 impl<const N: usize> SiteKey<N> {
     /// Two run-time names can share a key, so whoever finds a row by one must compare the names.
     #[inline(always)]
@@ -107,21 +112,9 @@ impl SiteCache {
     }
 
     /// Asks for zeroed memory, of which the system supplies a page only when it is first used.
-    #[allow(unsafe_code)]
     fn with_slots(count: usize) -> Self {
-        let len = count + REACH;
-        let layout = Layout::array::<Slot>(len).expect("it is about a megabyte at most");
-        // SAFETY: the layout is not empty, and is the one that the box will free. Zeros are a valid
-        // `Slot`, as its only pointer is in an `Option`.
-        let slots = unsafe {
-            let first = alloc::alloc_zeroed(layout);
-            if first.is_null() {
-                alloc::handle_alloc_error(layout);
-            }
-            Box::from_raw(ptr::slice_from_raw_parts_mut(first.cast(), len))
-        };
         Self {
-            slots,
+            slots: bytemuck::zeroed_slice_box(count + REACH),
             mask: count - 1,
             detours: 0,
         }

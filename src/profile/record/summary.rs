@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::counters::{RowCounters, SingleWriter};
+use super::counters::RowCounters;
 use super::row::ThreadRow;
+use super::single_writer::SingleWriter;
 
 /// What a thread is called, as far as it knows by itself.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::scope_cost;
 use super::unfinished::{self, with_locks};
 use crate::Profile;
-use crate::clock::{self, Clock};
+use crate::clock::Clock;
+use crate::clock::cpu::cpu_name;
 use crate::collect::Collector;
 use crate::config::Process;
 use crate::model::Header;
@@ -210,8 +211,8 @@ fn header(clock: &Clock, counters: CounterSet, process: &Process, traced: bool) 
         pid: Some(process.pid),
         host: process.host.clone(),
         rank: process.rank,
-        cpu: clock::cpu_name().to_owned(),
-        build: crate::__private::BUILD.to_owned(),
+        cpu: cpu_name().to_owned(),
+        build: crate::internal::BUILD.to_owned(),
         ..Header::default()
     }
 }

@@ -43,6 +43,7 @@ impl Cell {
     pub fn of_metric(metric: Metric, totals: &Totals, header: &Header) -> Self {
         let value = totals.get(metric);
         match metric.unit() {
+            _ if metric == Metric::Calls && totals.lacks_calls => Self::Absent,
             Unit::Count => value.map(Self::Count).into(),
             Unit::Ticks => value.map(|it| Self::Seconds(header.seconds(it))).into(),
             Unit::Flag => Self::Flag(value == Some(1)),

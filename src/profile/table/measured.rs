@@ -1,5 +1,6 @@
 //! The columns that are empty unless a program asked for them: budgets, items and counters.
 
+use super::times::cells;
 use super::{Cell, Table};
 use crate::Profile;
 use crate::model::{Metric, Totals};
@@ -34,12 +35,14 @@ impl<'a> Table<'a> {
     /// Adds the columns for items, budgets and counters, where an item is the
     /// [index](crate::Row::index) of a row of `profile`. People see only those that were measured.
     pub fn add_measured(&mut self, profile: &'a Profile) {
-        let totals = |at| profile.row_at(at).totals();
         self.column("items_per_s", "items/s", move |at| {
-            let seconds = profile.header.seconds(totals(at).ticks);
-            Cell::rate(profile.row_at(at).items() as f64, seconds)
+            let row = profile.row_at(at);
+            Cell::rate_of(row.items() as f64, row)
         });
         for &metric in Metric::ALL.iter().filter(|metric| !metric.is_basic()) {
+            if self.find(metric.key()).is_some() {
+                continue;
+            }
             self.field(metric.key(), cells(metric, profile));
             if let Some(heading) = metric.heading() {
                 self.figure(heading, cells(metric, profile));
@@ -72,10 +75,6 @@ impl<'a> Table<'a> {
             _ => self,
         };
     }
-}
-
-pub(super) fn cells(metric: Metric, profile: &Profile) -> impl Fn(usize) -> Cell {
-    move |at| Cell::of_metric(metric, profile.row_at(at).totals(), &profile.header)
 }
 
 fn percentiles(fraction: f64, profile: &Profile) -> impl Fn(usize) -> Cell {

@@ -6,7 +6,7 @@
 //!
 //! ```
 //! # use sigprof_core as sigprof;
-//! use sigprof::table::{Caption, Cell, Table};
+//! use sigprof_core::internal::table::{Caption, Cell, Table};
 //!
 //! let stages = [("range", 0.0042), ("doppler", 0.0019)];
 //! let mut table = Table::new(0..stages.len(), "stage", |item| Caption::named(stages[item].0));
@@ -24,6 +24,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod times;
 mod tree;
 
 use std::iter;

@@ -1,4 +1,4 @@
-//! Arranges the rows of a profile as the lines of a tree, longest first.
+//! Arranges the rows of a profile as the lines of a tree, busiest first.
 
 use std::cmp::Reverse;
 
@@ -8,11 +8,42 @@ use crate::{Profile, Row};
 /// Deeper lines state their depth instead of indenting further, so output stays linear.
 const MAX_INDENT: usize = 24;
 
-/// A made-up line among siblings. It is sorted with them by these ticks, or else comes last.
-pub(super) type Remainder = (Option<u64>, MadeUpLine);
+/// A made-up line among siblings. It is sorted with them by its weight, or else comes last.
+pub(super) type Remainder = (Option<Weight>, MadeUpLine);
+
+/// What siblings are sorted by, in ticks. So work comes first, and then what only waits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Weight {
+    pub busy: u64,
+    pub waiting: u64,
+}
+
+impl Weight {
+    pub fn of(row: Row<'_>) -> Self {
+        let (busy, waiting) = (row.busy_ticks(), row.totals().waiting_ticks);
+        Self { busy, waiting }
+    }
+
+    pub fn working(busy: u64) -> Self {
+        Self { busy, waiting: 0 }
+    }
+
+    pub fn waiting(waiting: u64) -> Self {
+        Self { busy: 0, waiting }
+    }
+}
+
+impl std::iter::Sum for Weight {
+    fn sum<I: Iterator<Item = Self>>(weights: I) -> Self {
+        weights.fold(Self::default(), |sum, it| Self {
+            busy: sum.busy.saturating_add(it.busy),
+            waiting: sum.waiting.saturating_add(it.waiting),
+        })
+    }
+}
 
 impl<'a> Table<'a> {
-    /// The rows of `profile` for which `is_shown` holds, each under its parent and longest first.
+    /// The rows of `profile` for which `is_shown` holds, each under its parent and busiest first.
     /// An item is a row's [index](Row::index), and the only column so far is the field `path`.
     pub fn nested(
         profile: &'a Profile,
@@ -78,12 +109,11 @@ enum Sibling<'a> {
 }
 
 impl Sibling<'_> {
-    /// Work comes first, then waits, then what has no place by its time.
-    fn order(&self) -> (bool, Reverse<Option<u64>>) {
-        match self {
-            Self::Row(row) => (row.is_wait(), Reverse(Some(row.totals().ticks))),
-            Self::MadeUp(remainder) => (remainder.0.is_none(), Reverse(remainder.0)),
-        }
+    fn order(&self) -> Reverse<Option<Weight>> {
+        Reverse(match self {
+            Self::Row(row) => Some(Weight::of(*row)),
+            Self::MadeUp(remainder) => remainder.0,
+        })
     }
 }
 

@@ -108,13 +108,13 @@ fn more(all: usize, what: &str) -> Option<String> {
 pub(super) fn of_rows(profile: &Profile, shown: &[Row<'_>]) -> Vec<String> {
     let header = &profile.header;
     let mut notes = Vec::new();
-    if profile.rows().any(|row| tree::threads(row).is_some()) {
-        let note = "Busy time adds up the threads that worked under a scope, so it can exceed \
-                    wall time. Self busy is the part of it that no child explains.";
+    if !profile.has_one_time() {
+        let note = "Busy time is what all threads worked under a row, without waits. Shares and \
+                    rates rest on it, so a rate is that of one thread.";
         notes.push(note.into());
-    }
-    if shown.iter().any(|row| row.is_wait()) {
-        notes.push("Waits count as wall time, but not as busy time.".into());
+        if shown.iter().any(|row| !row.has_wall_time()) {
+            notes.push("Calls that may have run side by side have no wall time.".into());
+        }
     }
     if shown.iter().any(|row| row.open_calls() > 0) {
         notes.push("Open calls had not ended; their time so far is counted.".into());

@@ -1,108 +1,114 @@
-//! The made-up lines that account for the time which a tree's rows do not show.
+//! The made-up lines with which a row's children add up to it.
 
-use super::nest::Remainder;
-use super::{Caption, Cell, MadeUpLine, Tone, text, tree};
-use crate::model::Metric;
+use super::nest::{Remainder, Weight};
+use super::times::{BUSY, SHARE, TOTAL, WAITING, WALL};
+use super::{Caption, Cell, MadeUpLine, Tone, text};
+use crate::model::time::differ;
 use crate::{Profile, Row};
 
 pub(super) struct Remainders<'a> {
     pub profile: &'a Profile,
     pub whole_ticks: u64,
-    pub wall_heading: &'static str,
-}
-
-/// The times of a made-up line. It has a cell for those that are given.
-struct Times {
-    wall: Option<u64>,
-    busy: Option<u64>,
+    pub has_one_time: bool,
 }
 
 impl Remainders<'_> {
     /// The lines beside the children of `parent`, of which `hidden` are not shown.
     pub fn under(&self, parent: Option<Row<'_>>, hidden: &[Row<'_>]) -> Vec<Remainder> {
-        let unexplained = match parent {
-            Some(parent) => self.unexplained(parent),
-            None => self.outside(),
+        let in_turn = self.are_in_turn(parent);
+        let line =
+            |name: &str, tone, weight| (Some(weight), self.line(name, tone, weight, in_turn));
+        let mut lines = match parent.map(Row::totals) {
+            Some(it) => vec![
+                line(
+                    "(unexplained)",
+                    Tone::Unexplained,
+                    Weight::working(it.self_ticks),
+                ),
+                line(
+                    "(waiting)",
+                    Tone::Waiting,
+                    Weight::waiting(it.self_waiting_ticks()),
+                ),
+                line(
+                    "(queued)",
+                    Tone::Waiting,
+                    Weight::waiting(it.queued_ticks()),
+                ),
+            ],
+            None => {
+                let weight = Weight::working(self.outside_ticks());
+                let mut outside = line("(outside any scope)", Tone::Unexplained, weight);
+                if let count @ 2.. = self.own_threads() {
+                    outside.1.caption.remark =
+                        format!("summed over {} threads", text::count(count));
+                }
+                vec![outside]
+            }
         };
-        let queued = parent.and_then(|parent| self.queued(parent));
-        let lines = [unexplained, queued, self.not_shown(hidden)];
-        lines.into_iter().flatten().collect()
-    }
-
-    fn unexplained(&self, parent: Row<'_>) -> Option<Remainder> {
-        let ticks = Some(parent.totals().self_ticks).filter(|&ticks| ticks > 0)?;
-        // The self time of several threads is no part of one thread's wall time.
-        let is_busy_time = tree::threads(parent).is_some();
-        let times = Times {
-            wall: (!is_busy_time).then_some(ticks),
-            busy: is_busy_time.then_some(ticks),
-        };
-        let mut line = self.line("(unexplained)", Tone::Unexplained, &times);
-        if parent.is_wait() {
-            line.busy_seconds = 0.0;
+        lines.retain(|(weight, _)| *weight != Some(Weight::default()));
+        if !hidden.is_empty() {
+            let name = format!("({} more)", text::count(hidden.len() as u64));
+            let weight = hidden.iter().copied().map(Weight::of).sum();
+            lines.push((None, self.line(&name, Tone::Remainder, weight, in_turn)));
         }
-        Some((Some(ticks), line))
+        lines
     }
 
-    fn queued(&self, flow: Row<'_>) -> Option<Remainder> {
-        let wall = Some(flow.totals().get(Metric::Queued).filter(|&it| it > 0)?);
-        let mut line = self.line("(queued)", Tone::Waiting, &Times { wall, busy: None });
-        line.busy_seconds = 0.0;
-        Some((wall, line))
+    /// Whether all that is under `parent` took turns, so that each part is a part of its wall time.
+    fn are_in_turn(&self, parent: Option<Row<'_>>) -> bool {
+        let Some(parent) = parent else {
+            return self.own_threads() <= 1 && self.profile.top_level().all(Row::is_serial);
+        };
+        parent.is_serial() && parent.children().all(Row::has_wall_time)
     }
 
-    fn outside(&self) -> Option<Remainder> {
-        let Profile {
-            header, threads, ..
-        } = self.profile;
+    fn own_threads(&self) -> u64 {
+        let own = self.profile.threads.iter().filter(|it| !it.is_helper);
+        own.fold(0, |sum, thread| sum.saturating_add(thread.threads))
+    }
+
+    fn outside_ticks(&self) -> u64 {
+        let header = &self.profile.header;
         // Flat rows overlap, so their sum says nothing about what is left.
-        let run_ticks = header.run_ticks.filter(|_| header.nested)?;
-        let own_threads = || threads.iter().filter(|thread| !thread.is_helper);
-        let ticks = if threads.len() > 1 || threads.iter().any(|it| it.threads > 1) {
-            let seconds: f64 = own_threads().map(|it| it.outside().as_secs_f64()).sum();
-            (seconds * header.ticks_per_second as f64).round() as u64
-        } else {
-            let in_scopes = self.profile.top_level().map(|row| {
-                let queued = row.totals().get(Metric::Queued).unwrap_or(0);
-                row.totals().ticks.saturating_sub(queued)
-            });
-            in_scopes.fold(run_ticks, u64::saturating_sub)
-        };
-        let wall = Some(Some(ticks).filter(|&ticks| ticks > 0)?);
-        let times = Times { wall, busy: None };
-        let mut line = self.line("(outside any scope)", Tone::Unexplained, &times);
-        if let count @ 2.. = own_threads().fold(0_u64, |sum, it| sum.saturating_add(it.threads)) {
-            line.caption.remark = format!("summed over {} threads", text::count(count));
+        if header.run_ticks.is_none() || !header.nested {
+            return 0;
         }
-        Some((wall, line))
+        let in_scopes = self.profile.top_level().map(Row::busy_ticks);
+        in_scopes.fold(self.whole_ticks, u64::saturating_sub)
     }
 
-    fn not_shown(&self, hidden: &[Row<'_>]) -> Option<Remainder> {
-        let sum = |of: fn(&Row<'_>) -> u64| hidden.iter().map(of).fold(0, u64::saturating_add);
-        let (wall, busy) = (sum(|row| row.totals().ticks), sum(|row| row.busy_ticks()));
-        let times = Times {
-            wall: Some(wall),
-            busy: tree::differ(wall, busy).then_some(busy),
-        };
-        let name = format!("({} more)", text::count(hidden.len() as u64));
-        (!hidden.is_empty()).then(|| (None, self.line(&name, Tone::Remainder, &times)))
-    }
-
-    fn line(&self, name: &str, tone: Tone, &Times { wall, busy }: &Times) -> MadeUpLine {
+    fn line(&self, name: &str, tone: Tone, weight: Weight, is_wall_time: bool) -> MadeUpLine {
+        let Weight { busy, waiting } = weight;
         let seconds = |ticks| self.profile.header.seconds(ticks);
-        let time = |ticks: Option<u64>| Cell::from(ticks.map(seconds).map(Cell::Seconds));
-        let share = wall.or(busy).unwrap_or(0) as f64 / self.whole_ticks.max(1) as f64;
+        let elapsed = Cell::Seconds(seconds(busy.saturating_add(waiting)));
+        let mut cells = vec![
+            (BUSY, Cell::Seconds(seconds(busy))),
+            (WAITING, Cell::Seconds(seconds(waiting))),
+            (
+                SHARE,
+                Cell::Share(busy as f64 / self.whole_ticks.max(1) as f64),
+            ),
+        ];
+        match self.has_one_time {
+            true => cells.push((TOTAL, elapsed)),
+            false => cells.extend(is_wall_time.then_some((WALL, elapsed))),
+        }
         MadeUpLine {
             caption: Caption {
                 tone,
                 ..Caption::named(name)
             },
-            cells: vec![
-                (self.wall_heading, time(wall)),
-                ("busy", time(busy)),
-                ("share", Cell::Share(share)),
-            ],
-            busy_seconds: seconds(busy.or(wall).unwrap_or(0)),
+            cells,
+            busy_seconds: seconds(busy),
         }
+    }
+}
+
+impl Row<'_> {
+    /// Whether its work and its waits just fill its wall time.
+    fn is_serial(self) -> bool {
+        let spent = (self.busy_ticks()).saturating_add(self.totals().waiting_ticks);
+        self.has_wall_time() && !differ(self.totals().ticks, spent)
     }
 }

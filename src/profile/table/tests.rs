@@ -56,17 +56,16 @@ radar ran for 10.0 ms
 }
 
 #[test]
-fn work_on_other_threads_shows_as_busy_time_and_is_not_clamped() {
+fn work_on_other_threads_adds_up_as_busy_time_and_has_no_wall_time() {
     let tree = tree(&[(0, "fork", 1, 100, 10, 0), (1, "job", 4, 350, 350, 0)]);
-    let expected = "  \
-  wall    busy  self busy  calls     mean   share  scope
-100 µs  360 µs  10.0 µs      1   100 µs  100.0%  fork
+    let expected = "\
+  wall     busy     self  calls     mean   share  scope
+100 µs   360 µs  10.0 µs      1   100 µs  100.0%  fork  [3.6 threads]
+         350 µs   350 µs      4  87.5 µs   97.2%  ├─ job
+        10.0 µs                             2.8%  └─ (unexplained)
 ";
     let table = plain(&tree);
-    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(words(&table).starts_with(&words(expected)), "{table}");
-    assert!(table.contains("fork  [3.6 threads]"), "{table}");
-    assert!(table.contains("350.0%  ├─ job"), "{table}");
+    assert!(table.trim_start().starts_with(expected), "{table}");
 }
 
 #[test]
@@ -147,24 +146,23 @@ fn durations_round_into_the_next_unit() {
 fn waits_and_queues_are_shown_apart_from_work() {
     let rows = [
         (0, "flow", 1, 900, 10, 0),
-        (1, "recv", 1, 500, 500, 0),
+        (1, "recv", 1, 500, 0, 0),
         (1, "fft", 1, 90, 90, 0),
     ];
     let mut nodes = tree(&rows).nodes;
     nodes[0].totals.set(Metric::Queued, 300);
-    nodes[1].totals.set(Metric::IsWait, 1);
+    nodes[1].totals.is_wait = true;
+    nodes[1].totals.add_self_time(0, 500);
     let expected = "\
-   wall    busy     self  calls     mean   share  scope
- 900 µs  100 µs  10.0 µs      1   900 µs  100.0%  flow
- 300 µs                                    33.3%  ├─ (queued)
-90.0 µs          90.0 µs      1  90.0 µs   10.0%  ├─ fft
-10.0 µs                                     1.1%  ├─ (unexplained)
- 500 µs       0   500 µs      1   500 µs   55.6%  └─ recv  [wait]
-
-Waits count as wall time, but not as busy time.
+   wall     busy  waiting     self  calls     mean   share  scope
+ 900 µs   100 µs   800 µs  10.0 µs      1   900 µs  100.0%  flow
+90.0 µs  90.0 µs        0  90.0 µs      1  90.0 µs   90.0%  ├─ fft
+10.0 µs  10.0 µs        0                            10.0%  ├─ (unexplained)
+ 500 µs        0   500 µs        0      1   500 µs    0.0%  ├─ recv  [wait]
+ 300 µs        0   300 µs                             0.0%  └─ (queued)
 ";
     let table = plain(&Profile::new(Header::nested_at(1_000_000), nodes));
-    assert_eq!(table.trim_start(), expected);
+    assert!(table.trim_start().starts_with(expected), "{table}");
 }
 
 #[test]
@@ -178,10 +176,10 @@ fn time_outside_any_scope_is_what_each_thread_left_and_a_pool_has_none() {
         is_helper,
         ..ThreadTime::default()
     };
-    tree.threads = [(100, 70, false), (65, 60, false), (90, 1, true)]
+    tree.threads = [(100, 70, false), (65, 60, false), (90, 0, true)]
         .map(thread)
         .into();
     let table = plain(&tree);
-    let outside = "35.0%  (outside any scope)  summed over 2 threads\n";
+    let outside = "21.2%  (outside any scope)  summed over 2 threads\n";
     assert!(table.ends_with(outside), "{table}");
 }

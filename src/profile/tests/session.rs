@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use rayon::prelude::*;
-use sigprof_core::__private::FakeClock;
+use sigprof_core::clock::FakeClock;
 use sigprof_core::{Category, Config, Mode, Profile, Row, scope};
 
 fn turn() -> MutexGuard<'static, ()> {
@@ -103,7 +103,7 @@ fn a_category_can_be_switched_while_a_scope_of_it_is_open() {
 #[test]
 fn a_reset_forgets_the_past_but_not_the_open_scopes() {
     let (_turn, clock) = (turn(), FakeClock::default());
-    let session = Config::new().__fake_clock(&clock).start().unwrap();
+    let session = Config::new().fake_clock(&clock).start().unwrap();
     let step = |name: &str, ticks| {
         scope!(name, ops = 1);
         clock.advance(ticks);

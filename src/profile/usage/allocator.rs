@@ -36,7 +36,7 @@ thread_local! {
 ///     sigprof::scope!("buffer");
 ///     vec![0.0_f32; 4096]
 /// })?;
-/// let buffer = profile.row("buffer").unwrap().totals();
+/// let buffer = profile.row("buffer").unwrap();
 /// assert_eq!(buffer.get(Metric::Allocations), Some(1));
 /// assert_eq!(buffer.get(Metric::AllocatedBytes), Some(4 * samples.len() as u64));
 /// # Ok::<(), sigprof::Error>(())

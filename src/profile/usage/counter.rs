@@ -1,8 +1,9 @@
 //! The counters that a session can be asked for.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::model::Metric;
 use crate::output::warn;
 
 /// Something to count for each row besides its time, to say why it is slow.
@@ -55,57 +56,49 @@ impl Counter {
         ("branch-misses", Self::BranchMisses),
     ];
 
-    const fn bit(self) -> u8 {
-        1 << self as u8
+    pub(crate) fn metric(self) -> Metric {
+        match self {
+            Self::Cpu => Metric::CpuTime,
+            Self::Faults => Metric::PageFaults,
+            Self::Switches => Metric::ContextSwitches,
+            Self::Cycles => Metric::Cycles,
+            Self::Instructions => Metric::Instructions,
+            Self::CacheMisses => Metric::CacheMisses,
+            Self::BranchMisses => Metric::BranchMisses,
+        }
     }
 
     /// Speaks only the first time.
     pub(super) fn say_missing(self, cause: impl fmt::Display) {
-        static SAID: AtomicU8 = AtomicU8::new(0);
-        if SAID.fetch_or(self.bit(), Ordering::Relaxed) & self.bit() == 0 {
+        static SAID: AtomicU64 = AtomicU64::new(0);
+        let CounterSet(bit) = [self.metric()].into_iter().collect();
+        if SAID.fetch_or(bit, Ordering::Relaxed) & bit == 0 {
             let (name, _) = Self::NAMED[self as usize];
             warn(format_args!("the counter {name} is left blank: {cause}"));
         }
     }
 }
 
-/// Some [`Counter`]s, and perhaps allocations, which are chosen by installing the allocator.
+/// Some of the metrics whose source is the thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct CounterSet(u8);
+pub(crate) struct CounterSet(u64);
+
+const _: () = assert!(Metric::ALL.len() <= u64::BITS as usize);
 
 impl CounterSet {
     pub const EMPTY: Self = Self(0);
-
-    /// What tells a call that computed from one that was blocked, preempted or faulting.
-    pub const REASONS: Self =
-        Self(Counter::Cpu.bit() | Counter::Faults.bit() | Counter::Switches.bit());
-
-    const ALLOCATIONS: u8 = 1 << Counter::NAMED.len();
 
     pub fn is_empty(self) -> bool {
         self == Self::EMPTY
     }
 
-    pub fn contains(self, counter: Counter) -> bool {
-        self.0 & counter.bit() != 0
-    }
-
-    pub fn has_allocations(self) -> bool {
-        self.0 & Self::ALLOCATIONS != 0
-    }
-
-    pub(super) fn with_allocations(self, are_counted: bool) -> Self {
-        Self(self.0 | if are_counted { Self::ALLOCATIONS } else { 0 })
-    }
-
-    pub(super) fn iter(self) -> impl Iterator<Item = Counter> {
-        let all = Counter::NAMED.into_iter().map(|(_, counter)| counter);
-        all.filter(move |&counter| self.contains(counter))
+    pub fn has(self, metric: Metric) -> bool {
+        self.0 >> metric as u32 & 1 == 1
     }
 }
 
-impl FromIterator<Counter> for CounterSet {
-    fn from_iter<I: IntoIterator<Item = Counter>>(counters: I) -> Self {
-        Self((counters.into_iter()).fold(0, |bits, counter| bits | counter.bit()))
+impl FromIterator<Metric> for CounterSet {
+    fn from_iter<I: IntoIterator<Item = Metric>>(metrics: I) -> Self {
+        Self((metrics.into_iter()).fold(0, |bits, metric| bits | 1 << metric as u32))
     }
 }

@@ -17,54 +17,60 @@ fn touch_fresh_pages() {
     black_box(&memory);
 }
 
+const FROM_THE_KERNEL: [Metric; 3] = [Metric::CpuTime, Metric::PageFaults, Metric::ContextSwitches];
+
 fn used_by(work: impl FnOnce()) -> Usage {
-    let before = Usage::of_thread();
+    let mut meter = Meter::open(FROM_THE_KERNEL.into_iter().collect());
+    let before = meter.read();
     work();
-    Usage::of_thread().since(&before)
+    meter.read().since(&before)
 }
 
 #[test]
-fn sleeping_is_a_voluntary_switch_and_takes_no_cpu_time() {
+fn sleeping_is_a_switch_and_takes_no_cpu_time() {
     let used = used_by(|| std::thread::sleep(Duration::from_millis(100)));
-    assert!(used.voluntary_switches >= Some(1), "{used:?}");
-    assert!(used.cpu_ns.unwrap() < 50_000_000, "{used:?}");
+    assert!(used.get(Metric::ContextSwitches) >= Some(1), "{used:?}");
+    assert!(used.get(Metric::CpuTime).unwrap() < 50_000_000, "{used:?}");
 }
 
 #[test]
 fn page_faults_are_those_of_the_calling_thread_alone() {
     let here = used_by(touch_fresh_pages);
-    assert!(here.page_faults >= Some(TOUCHES - 1), "{here:?}");
-    assert!(here.cpu_ns > Some(0), "{here:?}");
+    assert!(
+        here.get(Metric::PageFaults) >= Some(TOUCHES - 1),
+        "{here:?}"
+    );
+    assert!(here.get(Metric::CpuTime) > Some(0), "{here:?}");
     let many = || (0..20).for_each(|_| touch_fresh_pages());
     let elsewhere = used_by(|| std::thread::spawn(many).join().unwrap());
-    assert!(elsewhere.page_faults < Some(10 * TOUCHES), "{elsewhere:?}");
+    assert!(
+        elsewhere.get(Metric::PageFaults) < Some(10 * TOUCHES),
+        "{elsewhere:?}"
+    );
 }
 
 #[test]
 fn a_meter_reads_only_what_was_asked_for() {
-    let usage = Meter::open([Counter::Faults].into_iter().collect()).read();
-    let only_faults = Usage {
-        page_faults: Some(usage.page_faults.unwrap()),
-        ..Usage::default()
-    };
-    assert_eq!(usage, only_faults);
+    let usage = Meter::open([Metric::PageFaults].into_iter().collect()).read();
+    let read = usage.iter().map(|(metric, _)| metric);
+    assert_eq!(Vec::from_iter(read), [Metric::PageFaults]);
     assert_eq!(Meter::open(CounterSet::EMPTY).read(), Usage::default());
 }
 
 #[test]
 fn hardware_counts_real_work_or_is_left_blank() {
     const STEPS: u64 = 1_000_000;
-    let asked = CounterSet::from_iter(CounterSet::REASONS.iter().chain([Counter::Instructions]));
+    let asked = CounterSet::from_iter(FROM_THE_KERNEL.into_iter().chain([Metric::Instructions]));
     let mut meter = Meter::open(asked);
     let before = meter.read();
     (0..STEPS).for_each(|step| _ = black_box(step));
-    let instructions = meter.read().since(&before).instructions;
+    let instructions = meter.read().since(&before).get(Metric::Instructions);
     if asked.obtainable() == asked {
         assert!(instructions >= Some(STEPS), "{instructions:?}");
     } else {
         assert_eq!(
             (asked.obtainable(), instructions),
-            (CounterSet::REASONS, None)
+            (FROM_THE_KERNEL.into_iter().collect(), None)
         );
     }
 }
@@ -86,7 +92,7 @@ fn a_group_keeps_each_event_in_its_place_and_does_without_those_refused() {
     };
     let faults = faults - before[1].unwrap();
     assert!(
-        faults.abs_diff(used.page_faults.unwrap()) <= 4,
+        faults.abs_diff(used.get(Metric::PageFaults).unwrap()) <= 4,
         "{faults} {used:?}"
     );
     assert!(cpu_ns - before[3].unwrap() > 1000 + faults);

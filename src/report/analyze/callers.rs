@@ -1,7 +1,8 @@
 //! Turns a tree upside down: each name at the top, and under it the callers that its time came from.
 
 use sigprof_core::Profile;
-use sigprof_core::model::{Label, Totals};
+use sigprof_core::internal::Totals;
+use sigprof_core::model::Label;
 
 use super::Limits;
 use crate::calls::{ProfileBuilder, outermost_rows};
@@ -27,7 +28,5 @@ pub fn callers(profile: &Profile, limits: &Limits<'_>) -> Profile {
             }
         }
     }
-    let mut header = profile.header.clone();
-    header.run_ticks = Some(profile.whole_ticks());
-    rows.finish(header, |name| Label::new(name, ""))
+    rows.finish_sums(profile.header.clone(), |name| Label::new(name, ""))
 }

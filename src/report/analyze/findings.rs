@@ -7,20 +7,16 @@ use super::gaps::GapFinder;
 use super::merge::{Merger, Spread};
 use super::{Account, Comparison, Gap, Picking, Recursive, Rules, Supply, Timeline, levels};
 use crate::calls::{
-    By, CallStream, Details, Excerpt, Grouping, Listener, Names, Needs, Run, Selection, regroup,
+    By, CallStream, Demand, Details, Excerpt, Grouping, Listener, Names, Needs, Rows, Run,
+    Selection, regroup,
 };
 use crate::error::{Error, Result};
 
 /// What to keep of the input.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {
-    /// How to add up the rows, if they are wanted.
-    pub totals: Option<Grouping>,
-    /// Whether the rows of a trace get their percentiles, which can cost more than all the rest.
-    pub percentiles: bool,
+    pub rows: Rows,
     pub calls: Kept,
-    /// Whether a file of totals will do, although it has no calls.
-    pub calls_are_optional: bool,
     /// Whether each run's profile is kept besides their sum.
     pub keeps_each_run: bool,
     /// Whether the view applies the [`Picking`] to what the totals hold, and so needs no trace for it.
@@ -34,6 +30,8 @@ pub enum Kept {
     Nothing,
     /// Every call, in order.
     Timeline,
+    /// The same, unless the file has only totals.
+    TimelineIfAny,
     /// Each one's duration.
     Durations(By, Option<Recursive>),
     /// This many of the longest stretches between them.
@@ -45,6 +43,8 @@ pub enum Kept {
 pub struct Findings {
     /// The sum of the runs.
     pub profile: Profile,
+    /// What every share is a share of.
+    pub whole_ticks: u64,
     /// One for each row, or none if there is a single run.
     pub spreads: Vec<Spread>,
     pub runs: Vec<Run>,
@@ -61,24 +61,19 @@ pub struct Findings {
 }
 
 impl Plan {
-    /// The totals of each path.
-    pub const fn tree() -> Self {
+    /// These totals, and nothing of single calls.
+    pub const fn rows(rows: Rows) -> Self {
         Self {
-            totals: Some(Grouping::Path),
-            percentiles: false,
+            rows,
             calls: Kept::Nothing,
-            calls_are_optional: false,
             keeps_each_run: false,
             picks_from_totals: false,
         }
     }
 
-    /// The same, with the percentiles of each.
-    pub const fn tree_with_percentiles() -> Self {
-        Self {
-            percentiles: true,
-            ..Self::tree()
-        }
+    /// The totals of each path.
+    pub const fn tree() -> Self {
+        Self::rows(Rows::Grouped(Grouping::Path))
     }
 
     /// No totals.
@@ -89,24 +84,28 @@ impl Plan {
         }
     }
 
-    fn takes_histograms(self) -> bool {
-        matches!(self.calls, Kept::Durations(..)) && self.calls_are_optional
+    /// A tree gets the percentiles of each row.
+    pub fn add_percentiles(&mut self) {
+        if self.rows == Rows::Grouped(Grouping::Path) {
+            self.rows = Rows::WithPercentiles;
+        }
     }
 
     fn needs(self) -> Needs {
-        let is_by_detail = self.totals == Some(Grouping::Flat(By::Detail))
+        let is_by_detail = self.rows == Rows::Grouped(Grouping::Flat(By::Detail))
             || matches!(self.calls, Kept::Durations(By::Detail, _));
+        let (calls, details) = match self.calls {
+            Kept::Timeline => (Demand::Required, Details::All),
+            Kept::TimelineIfAny => (Demand::IfAny, Details::All),
+            _ if is_by_detail => (Demand::Required, Details::OfMatches),
+            Kept::Nothing => (Demand::No, Details::None),
+            _ if self.rows == Rows::Stored => (Demand::IfAny, Details::None),
+            Kept::Durations(..) | Kept::Gaps(_) => (Demand::Required, Details::None),
+        };
         Needs {
-            totals: self.totals,
-            percentiles: self.percentiles && self.totals == Some(Grouping::Path),
-            calls: is_by_detail || self.calls != Kept::Nothing,
-            calls_are_optional: self.calls_are_optional,
-            histograms: self.takes_histograms(),
-            details: match self.calls {
-                Kept::Timeline => Details::All,
-                _ if is_by_detail => Details::OfMatches,
-                _ => Details::None,
-            },
+            rows: self.rows,
+            calls,
+            details,
         }
     }
 }
@@ -128,13 +127,13 @@ impl Findings {
         let (mut merger, mut durations, mut gaps) = (Merger::default(), None, None);
         let listener: &mut dyn Listener = match plan.calls {
             Kept::Nothing => &mut (),
-            Kept::Timeline => &mut found.timeline,
+            Kept::Timeline | Kept::TimelineIfAny => &mut found.timeline,
             Kept::Durations(by, recursive) => durations.insert(DurationLists::new(by, recursive)),
             Kept::Gaps(count) => gaps.insert(GapFinder::new(count, !selection.filter.is_empty())),
         };
         let mut totals = Vec::new();
         let mut deliver = |profile: Profile| {
-            if plan.takes_histograms() {
+            if plan.rows == Rows::Stored {
                 merger.add(profile.with_nodes(Vec::new()));
                 return totals.push(regroup(profile, Grouping::Path, selection));
             }
@@ -146,6 +145,7 @@ impl Findings {
         (found.names, found.runs) = (stream.names, stream.runs);
         found.warnings = stream.warnings.into_messages();
         (found.profile, found.spreads) = merger.finish();
+        found.whole_ticks = found.profile.whole_ticks();
         if let Some(durations) = durations {
             let runs = (&*found.runs, &*totals);
             found.accounts = accounts(durations, runs, &found.names, &mut found.warnings)?;

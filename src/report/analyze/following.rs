@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::calls::{Call, CallKind, Excerpt, FlowId, LabelId, Listener, Mark, Visit};
+use crate::calls::{
+    Call, CallKind, Excerpt, FlowId, LabelId, Listener, Mark, Visit, VisitKind, unite,
+};
 
 #[derive(Default)]
 pub struct Follower {
@@ -27,25 +29,13 @@ impl Follower {
 
     /// A task says only what it was for, so it goes with any kept call of that label at the time.
     fn is_for_kept_call(&self, visit: &Visit) -> bool {
-        if let Some(flow @ 1..) = visit.flow {
+        if let VisitKind::Stage(flow @ 1..) = visit.kind {
             return self.flows.contains(&flow);
         }
         let calls = self.calls.get(&visit.label).map_or(&[][..], |calls| calls);
         let next = calls.get(calls.partition_point(|call| call.end < visit.end));
         next.is_some_and(|call| call.start <= visit.start)
     }
-}
-
-/// Sorts `ranges`, and joins those that overlap.
-fn unite(ranges: &mut Vec<Range<u64>>) {
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|later, earlier| {
-        let overlaps = later.start <= earlier.end;
-        if overlaps {
-            earlier.end = earlier.end.max(later.end);
-        }
-        overlaps
-    });
 }
 
 impl Listener for Follower {

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::calls::{Call, CallKind, Listener, Mark, Reading, TextId, ThreadId, Visit};
+use crate::calls::{Call, CallKind, Listener, Mark, Reading, TextId, ThreadId, Visit, VisitKind};
 
 /// A stretch in which a thread was inside no child of `inside`.
 #[derive(Clone, Copy, Debug)]
@@ -122,7 +122,7 @@ impl GapFinder {
     fn divide_recent(&mut self, visit: &Visit) {
         let thread = self.threads.entry(visit.thread).or_default();
         let name = Some(visit.label.name);
-        thread.is_in_pool |= visit.flow.is_none();
+        thread.is_in_pool |= visit.kind == VisitKind::Task;
         for (Reverse(ticks), start, place) in thread.recent.0.drain() {
             let (end, mut outside, mut inside) = (start + ticks, place, place);
             inside.inside = name;

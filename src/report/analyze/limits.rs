@@ -1,6 +1,6 @@
 //! Decides which rows of a profile are shown. No figure changes.
 
-use sigprof_core::model::Node;
+use sigprof_core::internal::Node;
 use sigprof_core::{Profile, Row};
 
 use crate::calls::Selection;
@@ -15,9 +15,17 @@ pub struct Limits<'a> {
 impl Limits<'_> {
     /// Tells whether a row of `profile` or one under it passes, and it is not too deep.
     pub fn shown(&self, profile: &Profile) -> impl Fn(Row<'_>) -> bool + use<> {
-        let whole_ticks = profile.whole_ticks().max(1) as f64;
+        self.shown_of(profile, profile.whole_ticks())
+    }
+
+    /// The same, where shares are of `whole_ticks`.
+    pub fn shown_of(
+        &self,
+        profile: &Profile,
+        whole_ticks: u64,
+    ) -> impl Fn(Row<'_>) -> bool + use<> {
         let passes = |row: Row<'_>| {
-            row.totals().ticks as f64 / whole_ticks >= self.min_share
+            row.busy_ticks() as f64 / whole_ticks.max(1) as f64 >= self.min_share
                 && self.selection.passes_filter(row.name())
         };
         let has_one_under = has_one_under(profile, passes);
@@ -28,17 +36,12 @@ impl Limits<'_> {
     }
 
     /// A profile of the shown rows that still adds up: the rest are in their parents' self time.
-    /// A wait that is not shown stays out of that, or it would turn into work.
     pub fn prune(&self, profile: &Profile) -> Profile {
         let is_shown = self.shown(profile);
         let nodes = profile.rows().filter(|&row| is_shown(row)).map(|row| {
             let mut node: Node = profile.nodes()[row.index()].clone();
             let hidden = row.children().filter(|&child| !is_shown(child));
-            let ticks = hidden
-                .flat_map(Row::subtree)
-                .filter(|it| it.is_wait() == row.is_wait())
-                .map(|it| it.totals().self_ticks);
-            node.totals.self_ticks = ticks.fold(node.totals.self_ticks, u64::saturating_add);
+            (hidden.flat_map(Row::subtree)).for_each(|hidden| node.totals.absorb(hidden.totals()));
             node
         });
         profile.with_nodes(nodes.collect())

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use sigprof_core::Profile;
-use sigprof_core::model::{Gauge, Header, Label, ThreadTime, Totals};
+use sigprof_core::internal::Totals;
+use sigprof_core::model::{Gauge, Header, Label, ThreadTime};
 
 use crate::calls::ProfileBuilder;
 
-/// How a row's total differs between runs. A run without the row took no time in it.
+/// How a row's busy time differs between runs. A run without the row took no time in it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spread {
     pub least_seconds: f64,
@@ -75,7 +76,10 @@ impl Merger {
             let row = self.rows.child(ancestors.last().copied(), node.label);
             ancestors.push(row);
             self.spreads.resize(self.rows.len(), Spread::default());
-            self.spreads[row].add(header.seconds(node.totals.ticks), self.runs);
+            self.spreads[row].add(
+                header.seconds(node.totals.busy_ticks.unwrap_or(0)),
+                self.runs,
+            );
             (node.totals).convert(header.ticks_per_second, self.header.ticks_per_second);
             note_rank(&mut node.totals, header.rank);
             self.rows[row].add(&node.totals);
@@ -109,7 +113,7 @@ impl Merger {
                 ..spread
             }
         }));
-        let mut sum = self.rows.finish(self.header, Label::clone);
+        let mut sum = self.rows.finish_sums(self.header, Label::clone);
         sum.gauges.extend(self.gauges.into_values());
         if !self.lacks_threads {
             sum.threads.extend(self.threads.into_values());

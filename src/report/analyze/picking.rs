@@ -10,12 +10,12 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 use regex::Regex;
-use sigprof_core::table::text;
+use sigprof_core::internal::table::text;
 
 use super::following::Follower;
 use crate::calls::{
-    Call, CallKind, CallStream, Details, Excerpt, Listener, Mark, Needs, Reading, Selection,
-    TextId, Visit,
+    Call, CallKind, CallStream, Demand, Details, Excerpt, Listener, Mark, Needs, Reading, Run,
+    Selection, TextId, Visit,
 };
 use crate::error::Result;
 
@@ -60,14 +60,38 @@ impl Picking<'_> {
     }
 
     pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {
-        let mut excerpt = Excerpt::default();
+        let excerpt = self.narrow(Excerpt::default(), selection, supply)?;
+        // A reset is known only at the end of a file, and the choices must then be made again.
+        match excerpt.resets.iter().any(Option::is_some) && !self.has_window() {
+            true => self.narrow(
+                Excerpt {
+                    resets: excerpt.resets,
+                    ..Excerpt::default()
+                },
+                selection,
+                supply,
+            ),
+            false => Ok(excerpt),
+        }
+    }
+
+    fn narrow(
+        &self,
+        mut excerpt: Excerpt,
+        selection: Selection<'_>,
+        supply: Supply<'_>,
+    ) -> Result<Excerpt> {
         let mut survey =
             |selection, excerpt: &mut Excerpt, details, pick: &mut dyn FnMut(&Call, f64)| {
                 let mut survey = Survey::new(pick);
-                self.read(selection, excerpt, details, &mut survey, supply)?;
+                let runs = self.read(selection, excerpt, details, &mut survey, supply)?;
                 excerpt.has_visits |= survey.has_visits;
-                if excerpt.is_whole() {
+                if excerpt.origins.is_empty() {
                     excerpt.origins = survey.origins;
+                }
+                if excerpt.is_whole() {
+                    let reset = |Run { header, .. }| Some(header.duration(header.reset_ticks?));
+                    excerpt.resets = runs.into_iter().map(reset).collect();
                 }
                 Ok(())
             };
@@ -138,16 +162,17 @@ impl Picking<'_> {
         details: Details,
         listener: &mut dyn Listener,
         supply: Supply<'_>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Run>> {
         let needs = Needs {
-            calls: true,
+            calls: Demand::Required,
             details,
             ..Needs::default()
         };
         let mut discard = drop;
         let mut stream = CallStream::new(needs, selection, excerpt, listener, &mut discard);
         stream.detail_patterns = self.details;
-        supply(&mut stream)
+        supply(&mut stream)?;
+        Ok(stream.runs)
     }
 }
 

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use sigprof_core::model::{Counts, convert_ticks};
+use sigprof_core::internal::{Counts, convert_ticks};
 
 use super::Limits;
 use crate::calls::{
-    Call, CallKind, Ending, FlowId, LabelId, Listener, Mark, NANOSECONDS_PER_SECOND, Reading,
-    TextId, ThreadId, Visit,
+    Call, CallKind, DeclaredId, Ending, FlowId, LabelId, Listener, Mark, NANOSECONDS_PER_SECOND,
+    Reading, TextId, ThreadId, Visit, VisitKind,
 };
 
-/// How many different counts are remembered, so that calls can share them.
-const MOST_SHARED_COUNTS: usize = 1 << 16;
+/// How many different [`Particulars`] are remembered, so that calls can share them.
+const MOST_SHARED: usize = 1 << 16;
 
 /// Once a run has ended, its times are nanoseconds from its first event.
 #[derive(Debug, Default)]
@@ -21,19 +21,28 @@ pub struct Timeline {
     pub calls: Vec<TimedCall>,
     /// Run by run, earliest first.
     pub flows: Vec<TimedFlow>,
-    /// Run by run: the tasks, then each flow's [stages](Self::stages), earliest first.
+    /// Run by run: the waits for pools, the tasks, then each flow's [stages](Self::stages), earliest first.
     pub visits: Vec<Visit>,
     /// Run by run and gauge by gauge, earliest first.
     pub readings: Vec<Reading>,
+    /// For each run, the nanoseconds from the start of its recording to its first event.
+    pub origins: Vec<u64>,
     /// How many calls [`keep_longest`](Self::keep_longest) took out, and the longest of them.
     pub left_out: Option<(usize, u64)>,
-    counts: Vec<Counts>,
-    shared_counts: HashMap<Counts, u32>,
+    particulars: Vec<Particulars>,
+    shared: HashMap<Particulars, u32>,
     /// How many calls, flows, visits and readings belong to runs that have ended.
     settled: [usize; 4],
     /// What times count from, if that is not the first of this run's events.
     origin: Option<u64>,
     ticks_per_second: u64,
+}
+
+/// What many calls have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Particulars {
+    pub counts: Counts,
+    pub row: Option<DeclaredId>,
 }
 
 /// A [`Call`] in 48 bytes.
@@ -49,7 +58,7 @@ pub struct TimedCall {
     pub is_wait: bool,
     /// No memory holds so many calls that this would wrap.
     pub serial: u32,
-    counts: u32,
+    particulars: u32,
     passes_filter: bool,
 }
 
@@ -69,8 +78,8 @@ impl Timeline {
         &self.visits[flow.stages.clone()]
     }
 
-    pub fn counts(&self, call: &TimedCall) -> Counts {
-        self.counts[call.counts as usize]
+    pub fn particulars(&self, call: &TimedCall) -> Particulars {
+        self.particulars[call.particulars as usize]
     }
 
     pub fn levels(&self) -> usize {
@@ -103,7 +112,7 @@ impl Timeline {
     fn retain_tasks(&mut self, mut keep: impl FnMut(&Visit) -> bool) {
         let mut is_kept = Vec::from_iter(self.visits.iter().map(&mut keep));
         for (is_kept, visit) in is_kept.iter_mut().zip(&self.visits) {
-            *is_kept &= visit.flow.is_none_or(|flow| flow == 0);
+            *is_kept &= !matches!(visit.kind, VisitKind::Stage(1..));
         }
         (self.flows.iter()).for_each(|flow| is_kept[flow.stages.clone()].fill(true));
         let mut kept_before = vec![0];
@@ -130,13 +139,13 @@ impl Timeline {
         self.retain_tasks(|task| Some(task.end - task.start) > limit);
     }
 
-    fn store(&mut self, counts: Counts) -> u32 {
-        if self.shared_counts.len() == MOST_SHARED_COUNTS {
-            self.shared_counts.clear();
+    fn store(&mut self, &Call { counts, row, .. }: &Call) -> u32 {
+        if self.shared.len() == MOST_SHARED {
+            self.shared.clear();
         }
-        *self.shared_counts.entry(counts).or_insert_with(|| {
-            self.counts.push(counts);
-            self.counts.len() as u32 - 1
+        *(self.shared.entry(Particulars { counts, row })).or_insert_with_key(|&new| {
+            self.particulars.push(new);
+            self.particulars.len() as u32 - 1
         })
     }
 }
@@ -173,7 +182,7 @@ impl Listener for Timeline {
             ending: call.ending,
             is_wait: call.kind == CallKind::Wait,
             serial: call.serial as u32,
-            counts: self.store(call.counts),
+            particulars: self.store(call),
             passes_filter: call.passes_filter,
         };
         match call.kind {
@@ -182,7 +191,7 @@ impl Listener for Timeline {
                 id,
                 stages: 0..0,
             }),
-            CallKind::Work | CallKind::Wait => self.calls.push(timed),
+            _ => self.calls.push(timed),
         }
     }
 
@@ -204,11 +213,11 @@ impl Listener for Timeline {
         );
         calls.sort_unstable_by_key(|call| (call.thread, call.serial));
         flows.sort_unstable_by_key(|flow| (flow.call.start, flow.id));
-        visits.sort_by_key(|visit| (visit.flow, visit.start));
+        visits.sort_by_key(|visit| (visit.kind, visit.start));
         readings.sort_by_key(|reading| (reading.name, reading.at));
         for flow in &mut *flows {
-            let first = visits.partition_point(|visit| visit.flow < Some(flow.id));
-            let end = visits.partition_point(|visit| visit.flow <= Some(flow.id));
+            let first = visits.partition_point(|visit| visit.kind < VisitKind::Stage(flow.id));
+            let end = visits.partition_point(|visit| visit.kind <= VisitKind::Stage(flow.id));
             flow.stages = first_visit + first..first_visit + end;
         }
 
@@ -218,6 +227,7 @@ impl Listener for Timeline {
             .chain(readings.iter().map(|reading| reading.at))
             .chain(self.origin.take());
         let (origin, rate) = (starts.min().unwrap_or(0), self.ticks_per_second);
+        (self.origins).push(convert_ticks(origin, rate, NANOSECONDS_PER_SECOND));
         let nanoseconds = |at: u64| convert_ticks(at - origin, rate, NANOSECONDS_PER_SECOND);
         for call in (calls.iter_mut()).chain(flows.iter_mut().map(|flow| &mut flow.call)) {
             // Both ends are rounded, and not the duration, so that a child stays inside its parent.
@@ -253,7 +263,7 @@ mod tests {
             ending: Ending::Returned,
             is_wait: false,
             serial,
-            counts: 0,
+            particulars: 0,
             passes_filter: true,
         };
         let mut timeline = Timeline::default();

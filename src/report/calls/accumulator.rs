@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use sigprof_core::Profile;
-use sigprof_core::model::{Counts, Header, Metric, Node};
+use sigprof_core::internal::{Counts, Node};
+use sigprof_core::model::{Header, Metric, ThreadTime};
 
 use super::durations::PendingDurations;
+use super::sharing::SharedWork;
 use super::tally::ThreadTally;
 use super::{
     ActiveCalls, Call, CallKind, Ending, LabelId, Names, ProfileBuilder, Reading, RowId, ThreadId,
-    Visit,
+    VisitKind,
 };
 
 /// What makes a row of a view in which each name stands once, wherever it was called.
@@ -49,7 +51,21 @@ pub(super) struct Booking {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stretch {
     pub ticks: u64,
-    pub self_ticks: u64,
+    /// The part of that in waits, its own and those inside it.
+    pub waiting: u64,
+    /// The parts in which nothing that has a row was inside it.
+    pub self_working: u64,
+    pub self_waiting: u64,
+}
+
+impl Stretch {
+    #[inline]
+    pub fn add(&mut self, other: Self) {
+        self.ticks = self.ticks.saturating_add(other.ticks);
+        self.waiting = self.waiting.saturating_add(other.waiting);
+        self.self_working = self.self_working.saturating_add(other.self_working);
+        self.self_waiting = self.self_waiting.saturating_add(other.self_waiting);
+    }
 }
 
 #[derive(Debug)]
@@ -65,8 +81,11 @@ pub(super) struct Accumulator {
     bookings: u64,
     /// For [`By::Detail`]: what inner calls have added, each with the number of its booking.
     added_inside: HashMap<(ThreadId, RowId, Metric), Vec<(u64, u64)>>,
-    /// For the declared row of each flow, the time of its stages.
-    stage_ticks: HashMap<RowId, u64>,
+    /// For each path's row, the thread and the end of its latest call.
+    latest: Vec<(ThreadId, u64)>,
+    /// Only where rows are declared.
+    shared: SharedWork,
+    has_handovers: bool,
     tally: Option<ThreadTally>,
 }
 
@@ -96,7 +115,9 @@ impl Accumulator {
             active: ActiveCalls::default(),
             bookings: 0,
             added_inside: HashMap::default(),
-            stage_ticks: HashMap::default(),
+            latest: Vec::new(),
+            shared: SharedWork::default(),
+            has_handovers: false,
             tally: None,
         }
     }
@@ -110,19 +131,20 @@ impl Accumulator {
         self.header.nested
     }
 
-    /// For the ticks of `window`.
-    pub fn tally_threads(&mut self, window: Range<u64>) {
-        self.tally = Some(ThreadTally::new(window));
+    pub fn tally_threads(&mut self) {
+        self.tally = Some(ThreadTally::default());
     }
 
-    pub fn add_visit(&mut self, visit: &Visit, row: Option<RowId>, is_outermost: bool) {
-        if let (Some(row), Some(_)) = (row, visit.flow) {
-            let ticks = self.stage_ticks.entry(row).or_default();
-            *ticks = ticks.saturating_add(visit.end.saturating_sub(visit.start));
+    /// Takes note of every call and visit as it ends, kept or not.
+    #[inline]
+    pub fn see(&mut self, call: &Call) {
+        if let Some(tally) = &mut self.tally {
+            tally.see(call);
         }
-        if let (Some(tally), true) = (&mut self.tally, is_outermost) {
-            tally.add_visit(visit);
-        }
+        self.has_handovers |= matches!(
+            call.kind,
+            CallKind::Flow(_) | CallKind::Visit(VisitKind::Task)
+        );
     }
 
     pub fn add_reading(&mut self, reading: &Reading) {
@@ -155,36 +177,62 @@ impl Accumulator {
     }
 
     #[inline]
-    pub fn leave(&mut self, call: &Call, booking: Booking, stretch: Stretch) {
+    pub fn leave(&mut self, call: &Call, booking: Booking, stretch: Stretch, at: u64) {
         if self.counts_recursion_once() {
             self.active.leave(call.thread, booking.row);
         }
-        if let CallKind::Flow(_) = call.kind {
-            // A flow keeps no thread busy. Its stages do.
-            let self_ticks = 0;
-            return self.add_time(
+        let times = at.saturating_sub(stretch.ticks)..at;
+        let parent = self
+            .has_declared_rows
+            .then(|| self.rows.parent(booking.row));
+        // Without nesting, the recorder does not time visits.
+        if let Some(tally) =
+            (self.tally.as_mut()).filter(|_| self.header.nested || !call.kind.is_visit())
+        {
+            tally.add_stretch(
                 call,
-                booking,
-                Stretch {
-                    self_ticks,
-                    ..stretch
-                },
+                stretch,
+                parent.map_or(call.depth == 0, |it| it.is_none()),
             );
         }
-        if let Some(tally) = &mut self.tally {
-            let has_parent_row = self.has_declared_rows && self.rows.parent(booking.row).is_some();
-            tally.add_stretch(call, stretch, has_parent_row);
+        if self.grouping == Grouping::Path && !call.kind.is_visit() && !booking.is_inner {
+            self.note_overlap(call, booking.row, &times);
+        }
+        if let Some(parent) = parent {
+            self.shared.add(call, (booking.row, parent), stretch, times);
         }
         self.add_time(call, booking, stretch);
+    }
+
+    /// Threads come one after another, so calls are known to take turns only if they come in order.
+    #[inline]
+    fn note_overlap(&mut self, call: &Call, row: RowId, times: &Range<u64>) {
+        (self.latest).resize(self.latest.len().max(row + 1), (call.thread, 0));
+        let (thread, end) = std::mem::replace(&mut self.latest[row], (call.thread, times.end));
+        // Where the nesting makes the rows, a thread cannot be in one twice.
+        let may_overlap = thread != call.thread || self.has_declared_rows;
+        self.rows[row].is_side_by_side |=
+            (may_overlap && times.start < end) || matches!(call.kind, CallKind::Flow(_));
     }
 
     #[inline]
     pub fn add_time(&mut self, call: &Call, booking: Booking, stretch: Stretch) {
         let row = self.final_row(call, booking);
-        let ticks = self.uncovered((call.thread, row, Metric::Time), booking, stretch.ticks);
-        let totals = &mut self.rows[row];
-        totals.ticks = totals.ticks.saturating_add(ticks);
-        totals.self_ticks = totals.self_ticks.saturating_add(stretch.self_ticks);
+        // A flow keeps no thread busy. Its stages do.
+        if !matches!(call.kind, CallKind::Flow(_)) {
+            self.rows[row].add_self_time(stretch.self_working, stretch.self_waiting);
+        }
+        if call.kind.is_visit() {
+            return;
+        }
+        let mut add = |metric, ticks| {
+            let ticks = self.uncovered((call.thread, row, metric), booking, ticks);
+            self.rows[row].merge(metric, ticks);
+        };
+        add(Metric::Time, stretch.ticks);
+        if stretch.waiting > 0 {
+            add(Metric::Waiting, stretch.waiting);
+        }
     }
 
     /// Counts a call that has ended, with the `counts` that are kept of it. Its time comes in
@@ -196,15 +244,8 @@ impl Accumulator {
             let count = self.uncovered((call.thread, row, metric), booking, count);
             self.rows[row].merge(metric, count);
         }
-        match call.kind {
-            CallKind::Wait => self.rows[row].set(Metric::IsWait, 1),
-            CallKind::Flow(_) if self.has_declared_rows => {
-                self.stage_ticks.entry(row).or_default();
-            }
-            CallKind::Work | CallKind::Flow(_) => {}
-        }
         let totals = &mut self.rows[row];
-        totals.calls += 1;
+        totals.add_calls(1, call.kind == CallKind::Wait);
         match call.ending {
             Ending::Open => totals.open_calls += 1,
             Ending::Instant => {}
@@ -245,51 +286,51 @@ impl Accumulator {
         value.saturating_sub(covered)
     }
 
-    /// Splits each flow's time into what was queued, and what its stages' scopes leave unexplained.
-    fn settle_flows(&mut self) {
-        for (&row, &stage_ticks) in &self.stage_ticks {
-            let totals = &mut self.rows[row];
-            totals.set(Metric::Queued, totals.ticks.saturating_sub(stage_ticks));
-            totals.self_ticks = totals.self_ticks.saturating_add(stage_ticks);
-        }
-        for child in 0..self.rows.len() {
-            let parent = self.rows.parent(child);
-            if let Some(flow) = parent.filter(|row| self.stage_ticks.contains_key(row)) {
-                let explained = self.rows[child].ticks;
-                self.rows[flow].self_ticks = self.rows[flow].self_ticks.saturating_sub(explained);
-            }
-        }
-    }
-
-    pub fn into_profile(mut self, header: Header, names: &Names) -> Profile {
-        let tallied = (self.tally.take()).map(|tally| {
-            let threads = tally.threads(self.header.ticks_per_second, &header, names);
-            (threads, tally.gauges(names))
-        });
-        let nodes = self.into_nodes(&header, names);
-        let mut profile = Profile::new(header, nodes);
-        (profile.threads, profile.gauges) = tallied.unwrap_or_default();
-        profile
-    }
-
-    /// In the ticks of `header`. The totals of a Chrome trace have another clock than its events.
-    fn into_nodes(mut self, header: &Header, names: &Names) -> Vec<Node> {
+    /// `window` is the ticks that are kept, and `stored` the file's own figures for its threads. The
+    /// result is in the ticks of `header`: the totals of a Chrome trace have another clock.
+    pub fn into_profile(
+        mut self,
+        header: Header,
+        window: &Range<u64>,
+        stored: &[ThreadTime],
+        names: &Names,
+    ) -> Profile {
         if let Some(mut durations) = self.durations.take() {
             durations.flush(&mut self.rows);
         }
-        if self.has_declared_rows {
-            self.settle_flows();
+        std::mem::take(&mut self.shared).settle(&mut self.rows, |thread, ticks| {
+            (self.tally.iter_mut()).for_each(|tally| tally.turn_into_waiting(thread, ticks));
+        });
+        if self.has_declared_rows && *window == (0..u64::MAX) {
             // With a granularity, a call that was open at the end may have no line yet.
             self.rows.derive_totals(|_, totals| totals.calls == 0);
-            if !header.nested {
-                // Without nesting, the recorder takes no row's time out of another's.
-                self.rows.derive_self_times(|_, _| false);
-            }
         }
+        let rate = self.header.ticks_per_second;
         let mut nodes = self.rows.into_nodes(|&label| names.label(label));
-        for node in &mut nodes {
-            (node.totals).convert(self.header.ticks_per_second, header.ticks_per_second);
+        for Node { totals, .. } in &mut nodes {
+            if self.has_declared_rows && !header.nested {
+                // Without nesting, the recorder takes no row's time out of another's.
+                totals.self_ticks = (totals.ticks).saturating_sub(totals.queued_ticks());
+                if totals.is_wait {
+                    totals.set(Metric::SelfWaiting, totals.ticks);
+                }
+                totals.self_ticks = totals
+                    .self_ticks
+                    .saturating_sub(totals.self_waiting_ticks());
+            }
+            // A call's own thread does not show what others did for it.
+            totals.busy_ticks =
+                (!self.has_handovers).then(|| totals.ticks.saturating_sub(totals.waiting_ticks));
+            totals.convert(rate, header.ticks_per_second);
         }
-        nodes
+        let mut profile = match self.grouping {
+            Grouping::Path => Profile::new(header, nodes),
+            Grouping::Flat(_) => Profile::of_sums(header, nodes),
+        };
+        if let Some(tally) = self.tally {
+            profile.threads = tally.threads(rate, window, (&profile.header, stored), names);
+            profile.gauges = tally.gauges(names);
+        }
+        profile
     }
 }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 use sigprof_core::Profile;
-use sigprof_core::model::Node;
+use sigprof_core::internal::Node;
 
 use super::ThreadId;
 

@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
 use sigprof_core::Profile;
-use sigprof_core::model::{Header, Label, Node, Totals};
+use sigprof_core::internal::{Node, Totals};
+use sigprof_core::model::{Header, Label};
 
 /// A position in a [`ProfileBuilder`]. A parent's is always less than its children's.
 pub type RowId = usize;
@@ -78,8 +79,9 @@ impl<L: Clone + Eq + Hash> ProfileBuilder<L> {
         self.bottom_up(|row, totals, below| {
             if lacks_total(row, totals) {
                 totals.ticks = below;
+                totals.lacks_calls = totals.calls == 0 && below > 0;
             }
-            totals.self_ticks = totals.ticks.saturating_sub(below);
+            totals.derive_self_time(below);
         });
     }
 
@@ -88,7 +90,7 @@ impl<L: Clone + Eq + Hash> ProfileBuilder<L> {
     pub fn derive_totals(&mut self, lacks_total: impl Fn(RowId, &Totals) -> bool) {
         self.bottom_up(|row, totals, below| {
             if lacks_total(row, totals) {
-                totals.ticks = below.saturating_add(totals.self_ticks);
+                totals.derive_total(below);
             }
         });
     }
@@ -106,6 +108,11 @@ impl<L: Clone + Eq + Hash> ProfileBuilder<L> {
 
     pub fn finish(self, header: Header, label: impl Fn(&L) -> Label) -> Profile {
         Profile::new(header, self.into_nodes(label))
+    }
+
+    /// For rows that are sums of those of other profiles.
+    pub fn finish_sums(self, header: Header, label: impl Fn(&L) -> Label) -> Profile {
+        Profile::of_sums(header, self.into_nodes(label))
     }
 
     pub fn into_nodes(mut self, label: impl Fn(&L) -> Label) -> Vec<Node> {

@@ -4,15 +4,18 @@ use std::ops::Range;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
-use sigprof_core::model::{Counts, convert_ticks};
+use sigprof_core::internal::Counts;
+use sigprof_core::model::Header;
 
-use super::{Call, NANOSECONDS_PER_SECOND, ThreadId};
+use super::{Call, ThreadId};
 
 /// The default keeps everything. Any other comes from an earlier reading of the same input.
 #[derive(Clone, Debug, Default)]
 pub struct Excerpt {
     /// When the first call of each run began, in its ticks.
     pub origins: Vec<u64>,
+    /// When each run's totals were last reset. What came before was discarded, and stays so.
+    pub resets: Vec<Option<Duration>>,
     /// Counted from a run's origin.
     pub from: Option<Duration>,
     pub to: Option<Duration>,
@@ -26,22 +29,19 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn is_whole(&self) -> bool {
-        self.from.is_none() && self.to.is_none() && self.picks.is_none()
+        self.from.is_none() && self.to.is_none() && self.picks.is_none() && self.resets.is_empty()
     }
 
     /// The ticks that are kept of the run at this position.
     pub(super) fn window(&self, run: usize, ticks_per_second: u64) -> Range<u64> {
+        let ticks = |time: Duration| Header::nested_at(ticks_per_second).ticks_in(time);
         let origin = self.origins.get(run).copied().unwrap_or(0);
-        let ticks = |time: Duration| {
-            let nanoseconds = time.as_nanos().try_into().unwrap_or(u64::MAX);
-            origin.saturating_add(convert_ticks(
-                nanoseconds,
-                NANOSECONDS_PER_SECOND,
-                ticks_per_second,
-            ))
-        };
-        let start = self.from.map_or(0, ticks);
-        start..self.to.map_or(u64::MAX, ticks).max(start)
+        let moment = |time: Duration| origin.saturating_add(ticks(time));
+        let reset = self.resets.get(run).copied().flatten().map_or(0, ticks);
+        let start = (self.from.filter(|from| !from.is_zero()))
+            .map_or(0, moment)
+            .max(reset);
+        start..self.to.map_or(u64::MAX, moment).max(start)
     }
 
     /// Whether it keeps the call with this number that begins `at` that time.

@@ -1,8 +1,8 @@
 //! A call from its entry until its exit.
 
-use sigprof_core::model::Counts;
+use sigprof_core::internal::Counts;
 
-use super::accumulator::Booking;
+use super::accumulator::{Booking, Stretch};
 use super::selection::Visibility;
 use super::{Call, CallKind, DeclaredId, Ending, LabelId, Mark, RowId, TextId, ThreadId};
 
@@ -28,8 +28,8 @@ pub(super) struct Frame {
     pub visibility: Visibility,
     /// When it last entered or left.
     pub since: u64,
-    /// Of the calls directly inside it, less the self time of hidden ones, which becomes its own.
-    pub explained_ticks: u64,
+    /// The sum of what has been directly inside it since then. The self times are of hidden calls.
+    pub inside: Stretch,
     /// Where its time since then is booked.
     pub booking: Option<Booking>,
     /// Where it was first booked, and is counted.
@@ -55,17 +55,38 @@ impl Frame {
                 ending: Ending::Open,
                 serial: 0,
                 passes_filter: true,
+                row: None,
                 is_under_shown_row: false,
             },
             declared_row: entry.row,
             visibility: Visibility::default(),
             since: at,
-            explained_ticks: 0,
+            inside: Stretch::default(),
             booking: None,
             home: None,
             nearest_row: None,
             mark: 0,
         }
+    }
+
+    /// Its time up to `at`. Whatever of that was inside no other frame is its own.
+    #[inline]
+    pub fn stretch(&self, at: u64) -> Stretch {
+        let ticks = at.abs_diff(self.since);
+        let own = ticks.saturating_sub(self.inside.ticks);
+        let waiting = if self.call.kind.waits() { own } else { 0 };
+        Stretch {
+            ticks,
+            waiting: self.inside.waiting.saturating_add(waiting),
+            self_working: self.inside.self_working.saturating_add(own - waiting),
+            self_waiting: self.inside.self_waiting.saturating_add(waiting),
+        }
+    }
+
+    /// Whether listeners see it as a call.
+    #[inline]
+    pub fn is_shown_call(&self) -> bool {
+        self.visibility.is_shown && !self.call.kind.is_visit()
     }
 }
 

@@ -1,8 +1,10 @@
 //! What a trace of ours holds besides the calls of each thread: flows, visits and gauges.
 
+use std::ops::Range;
+
 use sigprof_core::model::ThreadTime;
 
-use super::selection::Visibility;
+use super::frame::Frame;
 use super::{CallKind, CallStream, DeclaredId, Ending, Entry, LabelId, Refusal, TextId, ThreadId};
 
 /// The name of the made-up thread that a run's flows are on.
@@ -11,15 +13,25 @@ pub const FLOWS_THREAD: &str = "flows";
 /// Tells the flows of one run apart. No flow has 0, so it stands for one that is not known.
 pub type FlowId = u32;
 
-/// A stretch in which a thread worked for the row of `label` without calling it.
+/// A stretch in which a thread worked or waited for the row of `label` without calling it.
 #[derive(Clone, Copy, Debug)]
 pub struct Visit {
     pub thread: ThreadId,
     pub label: LabelId,
     pub start: u64,
     pub end: u64,
-    /// The flow that it is a stage of, or `None` for a task that was handed out.
-    pub flow: Option<FlowId>,
+    pub kind: VisitKind,
+    /// As for a [`Call`](super::Call::row).
+    pub row: Option<DeclaredId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum VisitKind {
+    /// It waited for the pool that works for the row.
+    PoolWait,
+    /// It ran a task that was handed out.
+    Task,
+    Stage(FlowId),
 }
 
 /// One value of a gauge.
@@ -46,34 +58,60 @@ impl CallStream<'_> {
         Ok(())
     }
 
-    /// Takes a visit as it ends, after the calls inside it. `row` is the declared row of its label.
-    pub fn visit(&mut self, visit: Visit, row: Option<DeclaredId>) {
-        let (start, end) = (
-            visit.start.max(self.window.start),
-            visit.end.min(self.window.end),
-        );
-        if start > end || (start == end && visit.start < visit.end) {
-            return;
-        }
-        let kept = Visit {
-            start,
-            end,
-            ..visit
+    /// The innermost call's time up to `at`, if its row is not under that of the call around it.
+    pub fn time_away(&self, thread: ThreadId, at: u64) -> u64 {
+        let mut frames = self.stacks[thread.index()].iter().rev();
+        let (Some(call), around) = (frames.next(), frames.next()) else {
+            return 0;
         };
-        let caller = self.stacks[visit.thread.index()].last();
-        let around = caller.map_or(Visibility::default(), |frame| frame.visibility);
-        let is_picked = around.is_picked || self.excerpt.picks(0, visit.thread, start);
-        if let (Some(accumulator), true) = (&mut self.accumulator, is_picked) {
-            accumulator.add_visit(&kept, self.placements.booked_to(row), caller.is_none());
+        let parent = call.declared_row.and_then(|row| self.names[row].parent);
+        let is_away = parent.is_some() && parent != around.and_then(|it| it.declared_row);
+        if is_away {
+            at.min(self.window.end)
+                .saturating_sub(call.since.max(self.window.start))
+        } else {
+            0
         }
-        let matches = self.matches.of(visit.label.name, &self.names);
-        match matches
-            .inside(around.around(self.placements.of(row)))
-            .is_shown
-        {
-            true if is_picked => self.listener.visit(&kept),
-            true => self.listener.unpicked_visit(&visit),
-            false => {}
+    }
+
+    /// Takes a visit that a file tells of only as it ends. It held calls that took `inside` ticks.
+    pub fn past_visit(&mut self, thread: ThreadId, entry: Entry, times: Range<u64>, inside: u64) {
+        self.begin(thread, entry, times.start);
+        self.enter_innermost(thread);
+        if let [.., parent, _] = &mut *self.stacks[thread.index()] {
+            parent.inside.ticks = parent.inside.ticks.saturating_sub(inside);
+        }
+        self.catch_up(thread, times.end.saturating_sub(1));
+        if let Some(visit) = self.stacks[thread.index()].last_mut() {
+            visit.inside.ticks = inside;
+        }
+        self.exit(thread, times.end, Ending::Returned);
+    }
+
+    /// Shows a visit that has ended to the listener.
+    pub(super) fn report_visit(&mut self, frame: &Frame, kind: VisitKind) {
+        let (call, visibility) = (&frame.call, frame.visibility);
+        let whole = Visit {
+            thread: call.thread,
+            label: call.label,
+            start: call.start,
+            end: call.end,
+            kind,
+            row: call.row,
+        };
+        let is_hidden = self.matches.of(call.label.name, &self.names).is_hidden;
+        if visibility.is_shown {
+            let (start, end) = (
+                call.start.max(self.window.start),
+                call.end.min(self.window.end),
+            );
+            self.listener.visit(&Visit {
+                start,
+                end,
+                ..whole
+            });
+        } else if visibility.is_in_focus && !is_hidden && !visibility.is_picked {
+            self.listener.unpicked_visit(&whole);
         }
     }
 
@@ -87,16 +125,16 @@ impl CallStream<'_> {
         self.listener.reading(&reading);
     }
 
-    /// Has this run's threads and gauges added up too, in case its own totals are missing or cover
-    /// more time than is kept. Calls that are picked say nothing of either.
+    /// Says that this run is one of ours, whose events tell of its threads and gauges too. Calls
+    /// that are picked say nothing of either.
     pub fn tally_threads(&mut self) {
         if let (Some(accumulator), None) = (&mut self.accumulator, &self.excerpt.picks) {
-            accumulator.tally_threads(self.window.clone());
+            accumulator.tally_threads();
         }
     }
 
     /// Tells the listener which of this run's threads belong to a pool, by the file's own totals.
-    pub fn mark_helpers(&mut self, threads: &[ThreadTime]) {
+    pub(super) fn mark_helpers(&mut self, threads: &[ThreadTime]) {
         let helpers = threads.iter().filter(|thread| thread.is_helper);
         let helpers = foldhash::HashSet::from_iter(helpers.map(|thread| &*thread.name));
         for (id, thread) in self.names.threads_of_run(self.runs.len()) {

@@ -18,23 +18,25 @@ mod handover;
 mod names;
 mod regroup;
 mod selection;
+mod sharing;
 mod stacks;
 mod stream;
 mod tally;
 mod warnings;
 
-use sigprof_core::model::{Counts, Header};
+use sigprof_core::internal::Counts;
+use sigprof_core::model::Header;
 
 pub use self::accumulator::{By, Grouping};
 pub use self::active::{ActiveCalls, outermost_rows};
 pub use self::builder::{ProfileBuilder, RowId};
-pub use self::declared::DeclaredId;
 pub use self::excerpt::Excerpt;
 pub use self::frame::{Entry, Suspended};
-pub use self::handover::{FLOWS_THREAD, FlowId, Reading, Visit};
-pub use self::names::{LabelId, Names, TextId, ThreadId};
+pub use self::handover::{FLOWS_THREAD, FlowId, Reading, Visit, VisitKind};
+pub use self::names::{DeclaredId, LabelId, Names, TextId, ThreadId};
 pub use self::regroup::regroup;
 pub use self::selection::Selection;
+pub use self::sharing::unite;
 pub use self::stream::{CallStream, Refusal};
 pub use self::warnings::{Irregular, Warnings};
 
@@ -60,7 +62,10 @@ pub struct Call {
     pub serial: u64,
     /// Whether the filter matches its name, or there is none.
     pub passes_filter: bool,
-    /// Whether the file books it under a row that is shown, whichever thread called that.
+    /// The row that the file books it to, whichever thread called those around it. Its path has only
+    /// rows that are shown.
+    pub row: Option<DeclaredId>,
+    /// Whether that path has any row around its own.
     pub is_under_shown_row: bool,
 }
 
@@ -71,6 +76,8 @@ pub enum CallKind {
     Wait,
     /// A flow from end to end. It is on a made-up thread, and overlaps the other flows there.
     Flow(FlowId),
+    /// No call of its row, but time spent for it. A [`Listener`] sees it only as a [`Visit`].
+    Visit(VisitKind),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,20 +96,34 @@ pub struct Run {
     pub header: Header,
 }
 
-/// What is wanted of each run.
+/// What is wanted of each run. Only the stream acts on it: a reader hands over all that it finds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
-    /// How its rows are to be added up, if they are wanted.
-    pub totals: Option<Grouping>,
-    /// Whether those rows are to count how many calls took how long.
-    pub percentiles: bool,
-    /// Whether each call's own times are wanted.
-    pub calls: bool,
-    /// Whether a file of totals will do, although it has no calls.
-    pub calls_are_optional: bool,
-    /// Whether a file's own totals are wanted as they are, to stand in for calls that it lacks.
-    pub histograms: bool,
+    pub rows: Rows,
+    pub calls: Demand,
     pub details: Details,
+}
+
+/// Which totals are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rows {
+    #[default]
+    None,
+    /// A file's own, if it has any, to stand in for calls that it lacks.
+    Stored,
+    Grouped(Grouping),
+    /// Those of each path, with how many calls took how long. That can cost more than all the rest.
+    WithPercentiles,
+}
+
+/// Whether each call's own times are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Demand {
+    #[default]
+    No,
+    /// A file of totals will do, although it has none.
+    IfAny,
+    Required,
 }
 
 /// Which calls keep their detail. Details can take as much memory as the file.
@@ -162,10 +183,31 @@ pub trait Listener {
 /// Listens to nothing.
 impl Listener for () {}
 
-impl Needs {
-    /// Whether totals are wanted that a file's own rows can give.
-    fn has_rows_by_name(self) -> bool {
-        (self.totals).is_some_and(|grouping| grouping != Grouping::Flat(By::Detail))
+impl Rows {
+    /// How calls are to be added up, if they are.
+    fn grouping(self) -> Option<Grouping> {
+        match self {
+            Self::None | Self::Stored => None,
+            Self::Grouped(grouping) => Some(grouping),
+            Self::WithPercentiles => Some(Grouping::Path),
+        }
+    }
+
+    /// Whether a file's own rows can give them.
+    fn are_by_name(self) -> bool {
+        !matches!(self, Self::None | Self::Grouped(Grouping::Flat(By::Detail)))
+    }
+}
+
+impl CallKind {
+    #[inline]
+    fn is_visit(self) -> bool {
+        matches!(self, Self::Visit(_))
+    }
+
+    #[inline]
+    fn waits(self) -> bool {
+        matches!(self, Self::Wait | Self::Visit(VisitKind::PoolWait))
     }
 }
 

@@ -1,5 +1,6 @@
-//! Stores each text and thread once, so that a call is a few integers.
+//! Stores each text, thread and declared row once, so that a call is a few integers.
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -20,6 +21,17 @@ pub struct LabelId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ThreadId(u32);
 
+/// A path of labels in [`Names`]: a row that a trace of ours books calls to. Work that was handed out
+/// is under a row of another thread, which no stack of calls can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeclaredId(NonZeroU32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeclaredRow {
+    pub parent: Option<DeclaredId>,
+    pub label: LabelId,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Thread {
     /// The position of its run among those read.
@@ -34,6 +46,8 @@ pub struct Names {
     texts: Vec<Arc<str>>,
     ids: HashMap<Arc<[u8]>, TextId>,
     threads: Vec<Thread>,
+    rows: Vec<DeclaredRow>,
+    row_ids: HashMap<DeclaredRow, DeclaredId>,
 }
 
 impl Default for Names {
@@ -42,6 +56,8 @@ impl Default for Names {
             texts: vec![Arc::default()],
             ids: HashMap::default(),
             threads: Vec::new(),
+            rows: Vec::new(),
+            row_ids: HashMap::default(),
         }
     }
 }
@@ -76,6 +92,21 @@ impl Names {
         }
     }
 
+    pub(super) fn intern_row(&mut self, parent: Option<DeclaredId>, label: LabelId) -> DeclaredId {
+        *(self.row_ids.entry(DeclaredRow { parent, label })).or_insert_with_key(|&row| {
+            self.rows.push(row);
+            DeclaredId(NonZeroU32::MIN.saturating_add(self.rows.len() as u32 - 1))
+        })
+    }
+
+    /// The labels from the top level down to `row`.
+    pub fn path(&self, row: DeclaredId) -> Vec<LabelId> {
+        let ancestry = std::iter::successors(Some(row), |&row| self[row].parent);
+        let mut path = Vec::from_iter(ancestry.map(|row| self[row].label));
+        path.reverse();
+        path
+    }
+
     /// The threads of the latest run, which is at position `run`.
     pub(super) fn threads_of_run(&self, run: usize) -> impl Iterator<Item = (ThreadId, &Thread)> {
         let threads = self.threads.iter().enumerate().rev();
@@ -102,6 +133,20 @@ impl Index<ThreadId> for Names {
 
     fn index(&self, id: ThreadId) -> &Thread {
         &self.threads[id.index()]
+    }
+}
+
+impl Index<DeclaredId> for Names {
+    type Output = DeclaredRow;
+
+    fn index(&self, id: DeclaredId) -> &DeclaredRow {
+        &self.rows[id.index()]
+    }
+}
+
+impl DeclaredId {
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
     }
 }
 

@@ -1,6 +1,7 @@
 //! Hides, focuses and flattens the rows of a profile that was not added up from calls.
 
 use sigprof_core::Profile;
+use sigprof_core::internal::Node;
 use sigprof_core::model::Label;
 
 use super::selection::Visibility;
@@ -25,28 +26,41 @@ fn select(profile: &Profile, selection: Selection<'_>) -> Profile {
         let (around, mut nearest) = ancestors.last().copied().unwrap_or_default();
         let visibility = selection.matches(&node.label.name).inside(around);
         if visibility.is_shown {
-            let row = *nearest.insert(rows.child(nearest, node.label.clone()));
-            rows[row].add(&node.totals);
+            nearest = Some(add_under(nearest, node, profile, &mut rows));
         } else if let Some(row) = nearest {
-            rows[row].self_ticks = rows[row].self_ticks.saturating_add(node.totals.self_ticks);
+            rows[row].absorb(&node.totals);
         }
         ancestors.push((visibility, nearest));
     }
     profile.with_nodes(rows.into_nodes(Label::clone))
 }
 
-/// What an excerpt keeps of a row that it has no call of moves up.
+/// What an excerpt keeps under a row that it has nothing else of moves up.
 pub fn without_uncalled_rows(profile: &Profile) -> Profile {
     let mut rows = ProfileBuilder::default();
     let mut nearest: Vec<Option<RowId>> = Vec::new();
     for node in profile.nodes() {
         nearest.truncate(node.depth);
         let parent = nearest.last().copied().flatten();
-        let row = (node.totals.calls > 0).then(|| rows.child(parent, node.label.clone()));
-        row.into_iter().for_each(|row| rows[row].add(&node.totals));
+        let totals = &node.totals;
+        let is_used = totals.calls | totals.self_ticks | totals.self_waiting_ticks() > 0;
+        let row = is_used.then(|| add_under(parent, node, profile, &mut rows));
         nearest.push(row.or(parent));
     }
     profile.with_nodes(rows.into_nodes(Label::clone))
+}
+
+/// Rows that become one may have run side by side, unless there was only one thread.
+fn add_under(
+    parent: Option<RowId>,
+    node: &Node,
+    profile: &Profile,
+    rows: &mut ProfileBuilder<Label>,
+) -> RowId {
+    let row = rows.child(parent, node.label.clone());
+    rows[row].is_side_by_side |= rows[row].ticks > 0 && profile.threads.len() > 1;
+    rows[row].add(&node.totals);
+    row
 }
 
 fn flatten(profile: &Profile, by: By) -> Profile {

@@ -1,4 +1,4 @@
-//! Follows each thread's call stack. Self time is worked out here, for every kind of trace.
+//! Follows each thread's stack of calls and visits, and so finds which row each moment belongs to.
 //!
 //! A call that outlives its parent is suspended when that ends. The reader then either resumes it
 //! one level up, or finishes it later as a call that enclosed nothing more.
@@ -6,7 +6,7 @@
 use super::accumulator::Stretch;
 use super::excerpt::counts_within;
 use super::frame::{Entry, Frame, Suspended};
-use super::{Call, CallStream, Ending, Irregular, Refusal, ThreadId};
+use super::{Call, CallKind, CallStream, Ending, Irregular, Refusal, ThreadId};
 
 const UNBALANCED: &str = "a reader ends only the calls that it began";
 
@@ -50,7 +50,7 @@ impl CallStream<'_> {
         self.leave_innermost(thread, at);
         Suspended(Frame {
             since: at,
-            explained_ticks: 0,
+            inside: Stretch::default(),
             ..self.stacks[thread.index()].pop().expect(UNBALANCED)
         })
     }
@@ -73,14 +73,13 @@ impl CallStream<'_> {
         if let (Some(accumulator), Some(booking), Some(_)) =
             (&mut self.accumulator, frame.booking, declared_row)
         {
-            let ticks = at.min(self.window.end).saturating_sub(frame.since);
-            let self_ticks = ticks;
-            accumulator.add_time(&frame.call, booking, Stretch { ticks, self_ticks });
+            let at = at.min(self.window.end).max(frame.since);
+            accumulator.add_time(&frame.call, booking, frame.stretch(at));
         }
     }
 
     #[inline(always)]
-    fn begin(&mut self, thread: ThreadId, entry: Entry, at: u64) {
+    pub(super) fn begin(&mut self, thread: ThreadId, entry: Entry, at: u64) {
         self.catch_up(thread, at);
         self.push(Frame::new(thread, entry, at));
     }
@@ -92,14 +91,16 @@ impl CallStream<'_> {
         let stack = &mut self.stacks[frame.call.thread.index()];
         let parent = stack.last();
         frame.nearest_row = parent.and_then(|it| it.nearest_row);
-        frame.call.depth = parent.map_or(0, |it| it.call.depth + u32::from(it.visibility.is_shown));
+        frame.call.depth = parent.map_or(0, |it| it.call.depth + u32::from(it.is_shown_call()));
         frame.call.passes_filter = matches.passes_filter;
         let placement = self.placements.of(frame.declared_row);
-        frame.call.is_under_shown_row = placement.is_some_and(|it| it.is_under_shown_row);
+        frame.call.row = placement.and_then(|it| it.shown_as);
+        frame.call.is_under_shown_row =
+            (frame.call.row).is_some_and(|row| self.names[row].parent.is_some());
 
         let around = parent.map(|it| it.visibility).unwrap_or_default();
         let mut visibility = matches.inside(around.around(placement));
-        if visibility.is_in_focus && frame.call.serial == 0 {
+        if visibility.is_in_focus && frame.call.serial == 0 && !frame.call.kind.is_visit() {
             self.selected_calls += 1;
             frame.call.serial = self.selected_calls;
         }
@@ -118,7 +119,7 @@ impl CallStream<'_> {
 
     /// Once the thread has lasted `until` the kept stretch of time, shows the calls that are open.
     #[inline(always)]
-    fn catch_up(&mut self, thread: ThreadId, until: u64) {
+    pub(super) fn catch_up(&mut self, thread: ThreadId, until: u64) {
         let is_early = |frame: &Frame| frame.visibility.is_early;
         if self.stacks[thread.index()].last().is_some_and(is_early) && until >= self.window.start {
             self.show_early_calls(thread);
@@ -132,7 +133,7 @@ impl CallStream<'_> {
         for frame in stack.split_off(first.map_or(0, |shown| shown + 1)) {
             self.push(Frame {
                 since: self.window.start,
-                explained_ticks: 0,
+                inside: Stretch::default(),
                 ..frame
             });
             self.enter_innermost(thread);
@@ -142,9 +143,9 @@ impl CallStream<'_> {
     // These three use the frame where it lies: copying it out took a tenth of an XRay log's time.
 
     #[inline(always)]
-    fn enter_innermost(&mut self, thread: ThreadId) {
+    pub(super) fn enter_innermost(&mut self, thread: ThreadId) {
         let frame = self.stacks[thread.index()].last_mut().expect(UNBALANCED);
-        let is_shown = frame.visibility.is_shown;
+        let is_shown = frame.is_shown_call();
         if is_shown {
             frame.mark = self.listener.enter(&frame.call, frame.since);
         }
@@ -166,6 +167,13 @@ impl CallStream<'_> {
             self.warnings.count(Irregular::EndBeforeBegin);
         }
         (frame.call.end, frame.call.ending) = (at, ending);
+        if let Some(accumulator) = &mut self.accumulator {
+            accumulator.see(&frame.call);
+        }
+        if let CallKind::Visit(kind) = frame.call.kind {
+            let frame = *frame;
+            return self.report_visit(&frame, kind);
+        }
         if frame.visibility.is_shown {
             self.listener.call(&frame.call, frame.mark);
         }
@@ -180,23 +188,19 @@ impl CallStream<'_> {
             .split_last_mut()
             .expect(UNBALANCED);
         let at = at.min(self.window.end.max(frame.since));
-        if frame.visibility.is_shown {
+        if frame.is_shown_call() {
             self.listener.leave(&frame.call, at, frame.mark);
         }
         let Some(accumulator) = &mut self.accumulator else {
             return;
         };
-        let ticks = at.abs_diff(frame.since);
-        let self_ticks = ticks.saturating_sub(frame.explained_ticks);
-        let explained_ticks = match frame.booking {
-            Some(booking) => {
-                accumulator.leave(&frame.call, booking, Stretch { ticks, self_ticks });
-                ticks
-            }
-            None => ticks - self_ticks,
-        };
+        let mut stretch = frame.stretch(at);
+        if let Some(booking) = frame.booking {
+            accumulator.leave(&frame.call, booking, stretch, at);
+            (stretch.self_working, stretch.self_waiting) = (0, 0);
+        }
         if let Some(parent) = around.last_mut() {
-            parent.explained_ticks = parent.explained_ticks.saturating_add(explained_ticks);
+            parent.inside.add(stretch);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use regex::Regex;
 use sigprof_core::Profile;
+use sigprof_core::internal::convert_ticks;
 use sigprof_core::model::Header;
 
 use super::accumulator::Accumulator;
@@ -12,7 +13,10 @@ use super::frame::Frame;
 use super::names::Thread;
 use super::regroup::{regroup, without_uncalled_rows};
 use super::selection::{NameMatches, any_match};
-use super::{Details, Excerpt, Listener, Names, Needs, Run, Selection, TextId, ThreadId, Warnings};
+use super::{
+    Demand, Details, Excerpt, Grouping, Listener, Names, Needs, Rows, Run, Selection, TextId,
+    ThreadId, Warnings,
+};
 
 /// The most levels that calls or rows may nest.
 const MAX_DEPTH: usize = 1_000_000;
@@ -33,7 +37,7 @@ pub enum Refusal {
 pub struct CallStream<'a> {
     pub names: Names,
     pub warnings: Warnings,
-    pub needs: Needs,
+    pub(super) needs: Needs,
     /// Those that have ended.
     pub runs: Vec<Run>,
     pub(super) listener: &'a mut dyn Listener,
@@ -46,6 +50,8 @@ pub struct CallStream<'a> {
     pub(super) excerpt: &'a Excerpt,
     /// The ticks of this run that are kept.
     pub(super) window: Range<u64>,
+    /// Of this run's events.
+    ticks_per_second: u64,
     /// For [`Details::WhetherMatching`].
     pub detail_patterns: &'a [Regex],
     /// Gets the profile of each run. It has no rows unless totals are needed.
@@ -64,7 +70,10 @@ impl<'a> CallStream<'a> {
             names: Names::default(),
             warnings: Warnings::default(),
             needs: Needs {
-                calls: needs.calls || !excerpt.is_whole(),
+                calls: match needs.calls {
+                    Demand::No if !excerpt.is_whole() => Demand::Required,
+                    calls => calls,
+                },
                 ..needs
             },
             runs: Vec::new(),
@@ -76,6 +85,7 @@ impl<'a> CallStream<'a> {
             selected_calls: 0,
             excerpt,
             window: 0..u64::MAX,
+            ticks_per_second: 1,
             detail_patterns: &[],
             deliver,
         }
@@ -89,13 +99,20 @@ impl<'a> CallStream<'a> {
 
     /// Refuses a file that has only totals, unless those will do.
     pub fn check_totals_will_do(&self) -> Result<(), Refusal> {
-        let will_do = !self.needs.calls || self.needs.calls_are_optional;
+        let will_do = self.needs.calls != Demand::Required;
         will_do.then_some(()).ok_or(Refusal::TotalsOnly)
     }
 
-    /// Whether a file's own totals can stand for the sum of its calls.
-    pub fn takes_exact_totals(&self) -> bool {
-        self.excerpt.is_whole() && (self.needs.histograms || self.needs.has_rows_by_name())
+    /// If not, a reader that has a file's own totals can save itself the calls.
+    pub fn wants_calls(&self) -> bool {
+        self.needs.calls != Demand::No
+    }
+
+    /// Says that the file lacks calls that its recorder found too short.
+    pub fn note_short_calls_missing(&self, header: &mut Header, note: &str) {
+        header
+            .notes
+            .extend((self.needs.rows == Rows::Stored).then(|| note.into()));
     }
 
     /// Takes a whole run that has no calls.
@@ -115,57 +132,79 @@ impl<'a> CallStream<'a> {
         if let Some(&origin) = self.excerpt.origins.get(run) {
             self.listener.set_origin(origin);
         }
-        let Needs {
-            totals,
-            percentiles,
-            ..
-        } = self.needs;
-        self.accumulator = totals.map(|by| Accumulator::new(by, percentiles, header.clone()));
+        self.ticks_per_second = header.ticks_per_second;
+        let keeps_durations = self.needs.rows == Rows::WithPercentiles;
+        let grouping = self.needs.rows.grouping();
+        self.accumulator = grouping.map(|by| Accumulator::new(by, keeps_durations, header.clone()));
     }
 
     /// Ends a run whose totals are the sum of its calls.
     pub fn end_run(&mut self, header: Header) {
-        let accumulator = self.accumulator.take();
-        let is_grouped = !(accumulator.as_ref()).is_some_and(|it| it.has_declared_rows);
-        let profile = match accumulator {
-            Some(accumulator) => accumulator.into_profile(header, &self.names),
-            None => Profile::new(header, Vec::new()),
-        };
-        self.end(profile, is_grouped);
+        self.end_with_sums(Profile::new(header, Vec::new()));
     }
 
     /// Ends a run whose file has totals of its own. They are exact even where calls are missing.
-    pub fn end_run_with(&mut self, exact: Profile) {
-        if self.takes_exact_totals() {
-            self.accumulator = None;
-            return self.end(exact, false);
+    pub fn end_run_with(&mut self, stored: Profile) {
+        self.mark_helpers(&stored.threads);
+        if !(self.needs.rows.are_by_name() && self.keeps_all_of(&stored.header)) {
+            return self.end_with_sums(stored);
         }
-        let Some(sums) = self.accumulator.take() else {
-            return self.end(exact.with_nodes(Vec::new()), true);
-        };
-        let is_grouped = !sums.has_declared_rows;
-        let mut profile = sums.into_profile(exact.header.clone(), &self.names);
-        if self.excerpt.is_whole() {
-            profile = exact.with_nodes(profile.into_nodes());
-        }
-        self.end(profile, is_grouped);
+        self.accumulator = None;
+        let grouping = self.needs.rows.grouping();
+        self.end(stored, grouping);
     }
 
-    fn end(&mut self, mut profile: Profile, is_grouped: bool) {
+    /// The ticks of this run's events that its totals cover, if the header says.
+    fn extent_of(&self, header: &Header) -> Option<Range<u64>> {
+        let of_events =
+            |ticks| convert_ticks(ticks, header.ticks_per_second, self.ticks_per_second);
+        let start = header.reset_ticks.unwrap_or(0);
+        Some(of_events(start)..of_events(start.saturating_add(header.run_ticks?)))
+    }
+
+    fn keeps_all_of(&self, header: &Header) -> bool {
+        // The two clocks of a Chrome trace may round a moment differently.
+        let holds =
+            |run: Range<u64>| self.window.start <= run.start + 1 && run.end <= self.window.end;
+        self.excerpt.is_whole()
+            || (self.excerpt.picks.is_none() && self.extent_of(header).is_some_and(holds))
+    }
+
+    /// Of `stored`, it uses all but the rows.
+    fn end_with_sums(&mut self, stored: Profile) {
+        let sums = self.accumulator.take();
+        let is_declared = sums.as_ref().is_some_and(|sums| sums.has_declared_rows);
+        let mut profile = stored.with_nodes(Vec::new());
+        if let Some(sums) = sums {
+            profile = sums.into_profile(profile.header, &self.window, &stored.threads, &self.names);
+        }
+        if self.excerpt.is_whole() && !stored.threads.is_empty() {
+            (profile.threads, profile.gauges) = (stored.threads, stored.gauges);
+        } else if !self.excerpt.is_whole() {
+            profile = without_uncalled_rows(&profile);
+            let run = self
+                .extent_of(&profile.header)
+                .filter(|_| self.excerpt.picks.is_none());
+            let header = &mut profile.header;
+            header.reset_ticks = None;
+            header.run_ticks = run.map(|run| {
+                let kept =
+                    (run.end.min(self.window.end)).saturating_sub(run.start.max(self.window.start));
+                convert_ticks(kept, self.ticks_per_second, header.ticks_per_second)
+            });
+        }
+        self.end(profile, self.needs.rows.grouping().filter(|_| is_declared));
+    }
+
+    /// `grouping` is given unless the rows have been chosen and grouped already.
+    fn end(&mut self, mut profile: Profile, grouping: Option<Grouping>) {
         let selection = self.matches.selection;
-        if let (false, Some(grouping)) = (is_grouped, self.needs.totals) {
-            if !self.excerpt.is_whole() {
-                profile = without_uncalled_rows(&profile);
-            }
+        if let Some(grouping) = grouping {
             profile = regroup(profile, grouping, selection);
         }
-        if !selection.focus.is_empty() || !self.excerpt.is_whole() {
+        if !selection.focus.is_empty() {
             // Shares are then of the time that is kept.
             profile.header.run_ticks = None;
-        }
-        if !self.excerpt.is_whole() {
-            // The calls from before a reset are in the excerpt too.
-            profile.header.reset_ticks = None;
         }
         self.listener.end_run();
         self.runs.push(Run {
@@ -179,11 +218,11 @@ impl<'a> CallStream<'a> {
     #[inline]
     pub fn detail(&mut self, name: TextId, detail: &[u8]) -> TextId {
         let is_kept = match self.needs.details {
+            _ if detail.is_empty() => false,
             Details::None => false,
             Details::OfMatches => self.matches.of(name, &self.names).passes_filter,
             Details::WhetherMatching => {
-                let detail = String::from_utf8_lossy(detail);
-                let matches = !detail.is_empty() && any_match(self.detail_patterns, &detail);
+                let matches = any_match(self.detail_patterns, &String::from_utf8_lossy(detail));
                 return self.names.intern(if matches { "match" } else { "" });
             }
             Details::All => true,

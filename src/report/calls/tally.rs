@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use sigprof_core::model::{Gauge, Header, ThreadTime, convert_ticks};
+use foldhash::HashMap;
+use sigprof_core::internal::convert_ticks;
+use sigprof_core::model::{Gauge, Header, ThreadTime};
 
 use super::accumulator::Stretch;
-use super::{Call, CallKind, NANOSECONDS_PER_SECOND, Names, Reading, TextId, ThreadId, Visit};
+use super::{Call, CallKind, NANOSECONDS_PER_SECOND, Names, Reading, TextId, ThreadId};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct ThreadTally {
-    /// The ticks that are kept.
-    window: Range<u64>,
     threads: BTreeMap<ThreadId, ThreadTicks>,
     /// Each with the time of its last reading.
     gauges: BTreeMap<TextId, (u64, Gauge)>,
@@ -20,46 +20,42 @@ pub(super) struct ThreadTally {
 
 #[derive(Debug, Default)]
 struct ThreadTicks {
-    /// When its first event began and its last ended.
-    seen: Option<(u64, u64)>,
+    /// From the start of its first event to the end of its last.
+    seen: Option<Range<u64>>,
     busy: u64,
     waiting: u64,
-    /// In visits outside any call, and in the outermost calls of those visits.
-    visiting: u64,
-    calling_as_guest: u64,
-    has_own_work: bool,
+    has_visits: bool,
+    has_calls_at_top_level: bool,
 }
 
 impl ThreadTally {
-    pub fn new(window: Range<u64>) -> Self {
-        Self {
-            window,
-            threads: BTreeMap::new(),
-            gauges: BTreeMap::new(),
+    pub fn see(&mut self, call: &Call) {
+        if let Some(thread) = self.thread_of(call) {
+            let seen = thread.seen.get_or_insert(call.start..call.end);
+            *seen = seen.start.min(call.start)..seen.end.max(call.end);
+            thread.has_visits |= call.kind.is_visit();
         }
     }
 
-    /// `has_parent_row` tells a call that is outermost on its thread only because it is a guest.
-    pub fn add_stretch(&mut self, call: &Call, stretch: Stretch, has_parent_row: bool) {
-        let thread = self.threads.entry(call.thread).or_default();
-        thread.see(call.start, call.end);
-        match call.kind {
-            CallKind::Wait => add(&mut thread.waiting, stretch.self_ticks),
-            _ => add(&mut thread.busy, stretch.self_ticks),
-        }
-        match (call.depth, has_parent_row) {
-            (0, true) => add(&mut thread.calling_as_guest, stretch.ticks),
-            (0, false) => thread.has_own_work = true,
-            _ => {}
+    pub fn add_stretch(&mut self, call: &Call, stretch: Stretch, is_at_top_level: bool) {
+        if let Some(thread) = self.thread_of(call) {
+            thread.busy = thread.busy.saturating_add(stretch.self_working);
+            thread.waiting = thread.waiting.saturating_add(stretch.self_waiting);
+            thread.has_calls_at_top_level |= is_at_top_level && !call.kind.is_visit();
         }
     }
 
-    /// Takes a visit that is inside no call.
-    pub fn add_visit(&mut self, visit: &Visit) {
-        let thread = self.threads.entry(visit.thread).or_default();
-        thread.see(visit.start, visit.end);
-        add(&mut thread.visiting, visit.end.saturating_sub(visit.start));
-        thread.has_own_work |= visit.flow.is_some();
+    pub fn turn_into_waiting(&mut self, thread: ThreadId, ticks: u64) {
+        if let Some(thread) = self.threads.get_mut(&thread) {
+            thread.busy = thread.busy.saturating_sub(ticks);
+            thread.waiting = thread.waiting.saturating_add(ticks);
+        }
+    }
+
+    /// A flow is on no real thread.
+    fn thread_of(&mut self, call: &Call) -> Option<&mut ThreadTicks> {
+        let is_real = !matches!(call.kind, CallKind::Flow(_));
+        is_real.then(|| self.threads.entry(call.thread).or_default())
     }
 
     pub fn add_reading(
@@ -79,25 +75,54 @@ impl ThreadTally {
         gauge.add(&one);
     }
 
-    /// A trace does not say when a thread began or ended. The first is taken to last the whole
-    /// run, and each other from its first event to its last. The events have `rate` ticks a second.
-    pub fn threads(&self, rate: u64, header: &Header, names: &Names) -> Vec<ThreadTime> {
+    /// The threads' times in `window`, of events that have `rate` ticks a second.
+    ///
+    /// Events do not say when a thread ended. The file's own totals tell how long it was present.
+    /// Without them, the first thread lasts the whole run, and each other until its last event.
+    pub fn threads(
+        &self,
+        rate: u64,
+        window: &Range<u64>,
+        (header, stored): (&Header, &[ThreadTime]),
+        names: &Names,
+    ) -> Vec<ThreadTime> {
         let time = |ticks| Duration::from_nanos(convert_ticks(ticks, rate, NANOSECONDS_PER_SECOND));
-        let mut run_ticks = header.run_ticks.filter(|_| self.window == (0..u64::MAX));
-        Vec::from_iter(self.threads.iter().map(|(&id, ticks)| {
-            let (first, last) = ticks.seen.unwrap_or_default();
-            let (first, last) = (first.max(self.window.start), last.min(self.window.end));
-            let present = run_ticks.take().unwrap_or(last.saturating_sub(first));
-            // Without nesting, the calls of a visit cannot be told from the thread's own.
-            let visiting = if header.nested { ticks.visiting } else { 0 };
-            let busy = (ticks.busy).saturating_add(visiting.saturating_sub(ticks.calling_as_guest));
+        let of_events = |ticks| convert_ticks(ticks, header.ticks_per_second, rate);
+        let run_start = of_events(header.reset_ticks.unwrap_or(0));
+        let run = header
+            .run_ticks
+            .map(|ticks| run_start..run_start.saturating_add(of_events(ticks)));
+        let stored = HashMap::from_iter(stored.iter().map(|thread| (&*thread.name, thread)));
+        let mut by_name = BTreeMap::<&str, ThreadTime>::new();
+        for (position, (&id, ticks)) in self.threads.iter().enumerate() {
+            let (name, seen) = (
+                &*names[names[id].name],
+                ticks.seen.clone().unwrap_or_default(),
+            );
+            let own = stored.get(name).filter(|it| it.threads == 1);
+            let life = match (own.map(|it| of_events(header.ticks_in(it.present))), &run) {
+                (Some(present), Some(run)) => {
+                    let end = run
+                        .end
+                        .min(seen.start.max(run.start).saturating_add(present));
+                    end.saturating_sub(present)..end
+                }
+                (None, Some(run)) if position == 0 && stored.is_empty() => run.clone(),
+                _ => seen,
+            };
+            let present = (life.end.min(window.end)).saturating_sub(life.start.max(window.start));
+            let in_scopes = ticks.busy.saturating_add(ticks.waiting);
             let mut thread = ThreadTime::default();
-            thread.name = names[names[id].name].to_string();
-            (thread.threads, thread.is_helper) = (1, !ticks.has_own_work);
-            (thread.busy, thread.waiting) = (time(busy), time(ticks.waiting));
-            thread.present = time(present.max(busy.saturating_add(ticks.waiting)));
-            thread
-        }))
+            (thread.name, thread.threads) = (name.to_owned(), 1);
+            let serves = ticks.has_visits && !ticks.has_calls_at_top_level;
+            thread.is_helper = stored.get(name).map_or(serves, |it| it.is_helper);
+            (thread.busy, thread.waiting) = (time(ticks.busy), time(ticks.waiting));
+            thread.present = time(present.max(in_scopes));
+            if !thread.present.is_zero() {
+                (by_name.entry(name).and_modify(|sum| sum.add(&thread))).or_insert(thread);
+            }
+        }
+        by_name.into_values().collect()
     }
 
     pub fn gauges(&self, names: &Names) -> Vec<Gauge> {
@@ -107,15 +132,4 @@ impl ThreadTally {
             gauge
         }))
     }
-}
-
-impl ThreadTicks {
-    fn see(&mut self, start: u64, end: u64) {
-        let (first, last) = self.seen.unwrap_or((start, end));
-        self.seen = Some((first.min(start), last.max(end)));
-    }
-}
-
-fn add(sum: &mut u64, ticks: u64) {
-    *sum = sum.saturating_add(ticks);
 }

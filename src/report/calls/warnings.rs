@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use sigprof_core::table::text;
+use sigprof_core::internal::table::text;
 
 /// A fault that a reader can work around, and that may occur millions of times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
-use sigprof_core::table::{Caption, Cell, Table, text};
+use sigprof_core::internal::table::{Caption, Cell, Table, text};
 
 use super::{Bandwidth, Limit, Machine};
 use crate::Error;

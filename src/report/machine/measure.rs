@@ -5,7 +5,7 @@ use std::sync::Barrier;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sigprof_core::clock::cpu_name;
+use sigprof_core::internal::cpu_name;
 
 use super::file::Version;
 use super::loops::{self, CacheLine, LINE_BYTES, Traffic};

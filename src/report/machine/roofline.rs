@@ -24,37 +24,79 @@ pub struct Roofline<'a> {
 pub struct Standing<'a> {
     /// `arithmetic`, or the level of memory that holds its working set.
     pub bound: &'a str,
+    /// Its busy time.
     pub seconds: f64,
-    /// How many were busy, on average.
-    pub threads: f64,
-    /// `None` if it counts no bytes.
+    /// For one thread. It is `None` if the row counts no bytes.
     pub bytes_per_second: Option<f64>,
-    /// The time that it would take at its bound.
+    /// Its busy time at its bound.
     pub least_seconds: f64,
+}
+
+/// What a row shares the machine with.
+#[derive(Clone, Copy, Default)]
+struct Setting {
+    working_set: u64,
+    /// How many were busy under it, or else under the nearest row around it that has a wall time.
+    threads: f64,
 }
 
 impl<'a> Roofline<'a> {
     pub fn new(machine: &'a Machine, profile: &'a Profile) -> Self {
-        let mut working_sets = Vec::<u64>::new();
+        let mut settings = Vec::<Setting>::new();
         let standings = profile.rows().map(|row| {
-            // `vmul` is given a row at a time, but those rows come from `vmmul`'s whole matrix.
-            let enclosing = row
-                .parent()
-                .map_or(0, |parent| working_sets[parent.index()]);
-            working_sets.push(enclosing.max(row.bytes() / row.calls().max(1)));
-            Standing::of(row, &profile.header, machine, working_sets[row.index()])
+            let around = row.parent().map(|parent| settings[parent.index()]);
+            let Setting {
+                working_set,
+                threads,
+            } = around.unwrap_or_default();
+            settings.push(Setting {
+                // `vmul` is given a row at a time, but those rows come from `vmmul`'s whole matrix.
+                working_set: working_set.max(row.bytes() / row.calls().max(1)),
+                threads: row.threads().unwrap_or(threads).max(1.0),
+            });
+            Standing::of(row, &profile.header, machine, settings[row.index()])
         });
-        Self {
-            profile,
-            standings: standings.collect(),
+        let mut standings = Vec::from_iter(standings);
+        raise_savings(&mut standings, profile);
+        Self { profile, standings }
+    }
+}
+
+/// A row can save at least what its children can. Its own count may overstate the work, as that of a
+/// filter does when it goes by FFT.
+fn raise_savings(standings: &mut [Option<Standing<'_>>], profile: &Profile) {
+    // For each row, what the rows under it can save, and the one of them that needs the most time.
+    let mut below = vec![(0.0, None::<Standing<'_>>); standings.len()];
+    for row in profile.rows().rev() {
+        let (mut saving, mut greatest) = below[row.index()];
+        if let Some(own) = &mut standings[row.index()] {
+            if let Some(child) = greatest.filter(|_| saving > own.saving_seconds()) {
+                (own.bound, own.least_seconds) = (child.bound, own.seconds - saving);
+            }
+            (saving, greatest) = (own.saving_seconds(), Some(*own));
+        }
+        if let Some((sum, kept)) = row.parent().map(|parent| &mut below[parent.index()]) {
+            let least = |it: Option<Standing<'_>>| it.map(|it| it.least_seconds);
+            *sum += saving;
+            *kept = if least(greatest) > least(*kept) {
+                greatest
+            } else {
+                *kept
+            };
         }
     }
 }
 
 impl<'a> Standing<'a> {
-    fn of(row: Row<'_>, header: &Header, machine: &'a Machine, working_set: u64) -> Option<Self> {
-        let totals = row.totals();
-        if totals.ticks == 0 || (totals.ops == 0 && totals.bytes == 0) {
+    fn of(row: Row<'_>, header: &Header, machine: &'a Machine, setting: Setting) -> Option<Self> {
+        let (
+            totals,
+            Setting {
+                working_set,
+                threads,
+            },
+        ) = (row.totals(), setting);
+        if row.busy_ticks() == 0 || (totals.ops == 0 && totals.bytes == 0) {
             return None;
         }
         let peak = if is_double_precision(row.label()) {
@@ -63,10 +105,9 @@ impl<'a> Standing<'a> {
             machine.f32_flops
         };
         let bandwidth = machine.bandwidth(working_set);
-        let threads = (row.busy_ticks() as f64 / totals.ticks as f64).max(1.0);
-        let computing = totals.ops as f64 / peak.on(threads);
-        let moving = totals.bytes as f64 / bandwidth.bytes_per_second.on(threads);
-        let seconds = header.seconds(totals.ticks);
+        let computing = totals.ops as f64 * threads / peak.on(threads);
+        let moving = totals.bytes as f64 * threads / bandwidth.bytes_per_second.on(threads);
+        let seconds = header.seconds(row.busy_ticks());
         Some(Self {
             bound: if computing > moving {
                 "arithmetic"
@@ -74,7 +115,6 @@ impl<'a> Standing<'a> {
                 &bandwidth.level
             },
             seconds,
-            threads,
             bytes_per_second: (totals.bytes > 0).then(|| totals.bytes as f64 / seconds),
             least_seconds: computing.max(moving),
         })

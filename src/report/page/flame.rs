@@ -2,9 +2,11 @@
 //! and a wait takes no room.
 
 use std::cmp::Reverse;
+use std::time::Duration;
 
 use serde::Serialize;
-use sigprof_core::table::{Line, Table, text};
+use sigprof_core::internal::table::{Line, Table, text};
+use sigprof_core::model::Metric;
 use sigprof_core::{Profile, Row};
 
 use super::{hue, printable};
@@ -17,8 +19,8 @@ const MOST_WAITS_NAMED: usize = 3;
 pub(super) struct Flame {
     /// What the whole width stands for.
     pub seconds: f64,
-    /// Whether threads or waits make its times and shares differ from the tree's.
-    pub differs_from_tree: bool,
+    /// Whether threads or waits make busy time differ from the calls' time.
+    pub is_busy_time: bool,
     /// One for each line.
     pub frames: Vec<FlameFrame>,
     pub notes: Vec<String>,
@@ -52,11 +54,9 @@ impl Flame {
         }));
         let top_level = frames.iter().filter(|frame| frame.depth == 0);
         let seconds = top_level.fold(0.0, |sum, frame| sum + frame.seconds);
-        let whole = profile.header.seconds(profile.whole_ticks());
-        let has_busy_column = tree.figures().iter().any(|column| column.name == "busy");
         Self {
             seconds,
-            differs_from_tree: has_busy_column || (seconds - whole).abs() > whole / 2000.0,
+            is_busy_time: !profile.has_one_time(),
             frames,
             notes: waits(tree.items.iter().map(|&at| profile.row_at(at)))
                 .into_iter()
@@ -67,9 +67,12 @@ impl Flame {
 
 /// A sentence on the time that has no frame.
 fn waits<'a>(rows: impl Iterator<Item = Row<'a>>) -> Option<String> {
-    let mut waits = Vec::from_iter(rows.filter_map(|row| match row.queued() {
-        Some(time) => Some((time, row, ":(queued)")),
-        None => row.is_wait().then(|| (row.self_time(), row, "")),
+    let mut waits = Vec::from_iter(rows.flat_map(|row| {
+        let own = Duration::from_nanos(row.get(Metric::SelfWaiting).unwrap_or(0));
+        [
+            (own, row, ""),
+            (row.queued().unwrap_or_default(), row, ":(queued)"),
+        ]
     }));
     waits.retain(|(time, ..)| !time.is_zero());
     waits.sort_by_key(|&(time, ..)| Reverse(time));

@@ -15,8 +15,8 @@ mod timeline;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use sigprof_core::internal::table::{Cell, text};
 use sigprof_core::model::Metric;
-use sigprof_core::table::{Cell, text};
 
 use self::flame::Flame;
 use self::lazy::Lazy;
@@ -27,6 +27,7 @@ use self::timeline::PageTimeline;
 use crate::Options;
 use crate::analyze::Findings;
 use crate::calls::By;
+use crate::choice::Choice;
 use crate::view::{changes, tree};
 
 pub use self::svg::write as write_svg;
@@ -77,7 +78,7 @@ pub fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io:
     let mut warnings = findings.warnings.clone();
     let by_detail = options.by == Some(By::Detail);
     if by_detail && timeline.is_none() {
-        let by = options.name("by");
+        let by = options.name(Choice::By);
         warnings.push(format!(
             "{by} has no effect, since only the calls of a trace have details"
         ));
@@ -120,7 +121,14 @@ fn facts(findings: &Findings, options: &Options) -> Vec<(&'static str, String)> 
     let header = &findings.profile.header;
     let run = (header.run_ticks).map(|ticks| text::duration(header.seconds(ticks)));
     let facts = [
-        ("Ran for", &*run.unwrap_or_default()),
+        (
+            if options.picking().is_given() {
+                "Covers"
+            } else {
+                "Ran for"
+            },
+            &*run.unwrap_or_default(),
+        ),
         ("CPU", &header.cpu),
         ("Host", &header.host),
         ("Build", &header.build),

@@ -1,7 +1,7 @@
 //! The lines and points of the roofline plot, all for one thread.
 
 use serde::Serialize;
-use sigprof_core::table::text;
+use sigprof_core::internal::table::text;
 use sigprof_core::{Profile, Row};
 
 use super::{hue, printable};
@@ -66,7 +66,7 @@ impl<'a> Plot<'a> {
             hue: hue(row.name()),
             seconds: standing.seconds,
             intensity: row.ops() as f64 / row.bytes() as f64,
-            flops: row.ops() as f64 / standing.seconds / standing.threads,
+            flops: row.ops() as f64 / standing.seconds,
             bound: standing.bound,
             share_of_bound: standing.share_of_bound(),
         });

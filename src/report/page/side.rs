@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sigprof_core::Profile;
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use super::table::Positions;
 use crate::Options;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use html_escape::encode_text;
-use sigprof_core::table::{Caption, Table, Tone, caveats, text};
+use sigprof_core::internal::table::{Caption, Table, Tone, caveats, text};
 
 use super::flame::{Flame, FlameFrame};
 use super::table::classes;
@@ -183,7 +183,7 @@ impl Picture<'_> {
             seconds / whole * WIDTH,
         );
         let (time, share) = (text::duration(seconds), text::percent(seconds / whole));
-        let size = if self.flame.differs_from_tree {
+        let size = if self.flame.is_busy_time {
             format!("{time} busy, {share} of busy time")
         } else {
             format!("{time}, {share}")

@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use sigprof_core::Profile;
-use sigprof_core::table::{Caption, Cell, Line, Table, Tone};
+use sigprof_core::internal::table::{Caption, Cell, Line, Table, Tone};
 
 use super::lazy::Lazy;
 use super::printable;

@@ -1,16 +1,18 @@
 //! Reads folded stacks: `outer;inner COUNT` on each line.
 
+use std::io::Read;
 use std::time::Duration;
 
 use foldhash::HashSet;
 use sigprof_core::Profile;
-use sigprof_core::format::escape;
+use sigprof_core::internal::format::escape;
 use sigprof_core::model::Header;
 
 use super::fault::{Fault, Kind, ReadResult};
-use super::input::TextInput;
+use super::input::{TextInput, decoded};
 use super::lines::for_each_line;
-use super::{CHUNK, Provenance, joined};
+use super::{Evidence, Provenance, Reader, Start, joined};
+use crate::Options;
 use crate::calls::{CallStream, NANOSECONDS_PER_SECOND, Names, ProfileBuilder, TextId};
 
 /// A zero-width space, which follows a name such as `Fft 1024`. Flame graph tools take a line that
@@ -24,22 +26,47 @@ const NO_STACK: &str = "(no stack)";
 const PARTS: u128 = 1_000_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum CountColumns {
+enum CountColumns {
     One,
     /// Before and after a change, as `difffolded.pl` writes them.
     Two,
 }
 
-/// The format has no header, so the lines at the `start` must fit it.
-pub fn recognise(start: &[u8], provenance: Provenance) -> Option<CountColumns> {
+pub(super) struct Folded;
+
+impl Reader for Folded {
+    fn recognise(&self, start: &Start<'_>) -> Option<Evidence> {
+        (count_columns(start).filter(|_| !start.text.contains(&0))).map(|_| Evidence::Pattern)
+    }
+
+    fn read(
+        &self,
+        bytes: &mut dyn Read,
+        start: &Start<'_>,
+        options: &Options,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        let columns = count_columns(start).unwrap_or(CountColumns::One);
+        read(
+            &mut TextInput::new(&mut decoded(bytes)),
+            columns,
+            options.period,
+            stream,
+        )
+    }
+}
+
+/// The format has no header, so the lines at the start of the file must fit it.
+fn count_columns(file: &Start<'_>) -> Option<CountColumns> {
+    let start = file.text;
     let mut line_starts =
         std::iter::once(0).chain(memchr::memchr_iter(b'\n', start).map(|at| at + 1));
     let next_profile = line_starts.find(|&at| joined::begins_profile(&start[at..]));
     let start = &start[..next_profile.unwrap_or(start.len())];
-    let is_whole = start.len() < CHUNK;
+    let is_whole = file.is_whole || next_profile.is_some();
     let end = memchr::memrchr(b'\n', start).filter(|_| !is_whole);
     let text = String::from_utf8_lossy(&start[..end.unwrap_or(start.len())]);
-    let is_named = provenance == Provenance::Named;
+    let is_named = file.provenance == Provenance::Named;
     if !is_whole && end.is_none() {
         return (is_named && text.contains(';')).then_some(CountColumns::One);
     }
@@ -83,7 +110,7 @@ fn split(line: &str) -> Option<(&str, u128)> {
     (!stack.contains('\r')).then_some((stack.trim(), parts))
 }
 
-pub fn read(
+fn read(
     input: &mut TextInput<'_>,
     columns: CountColumns,
     period: Option<Duration>,

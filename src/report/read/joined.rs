@@ -1,16 +1,56 @@
 //! Reads a text that holds any number of profiles, in lines or in JSON, among other lines.
 
-use std::io;
+use std::io::{self, Read};
 
 use super::fault::{Fault, Kind, Place, ReadResult};
-use super::input::TextInput;
+use super::input::{TextInput, decoded};
 use super::lines::for_each_line;
 use super::text::{self, NO_TIMES, TextProfiles};
-use super::{EXPECTED, chrome};
+use super::{EXPECTED, Evidence, Reader, Start, chrome};
+use crate::Options;
 use crate::calls::CallStream;
 
 /// How far into a line, and those after it, to look for the signs of a trace.
 pub const LOOK_AHEAD: usize = 4096;
+
+/// A text of sigprof or VSIPL++. A profile can follow any amount of a program's own output.
+pub(super) struct Lines;
+
+/// A text that begins with trace-event JSON.
+pub(super) struct Json;
+
+impl Reader for Lines {
+    fn recognise(&self, start: &Start<'_>) -> Option<Evidence> {
+        let is_text = !start.text.is_empty() && !start.text.contains(&0);
+        (is_text || text::has_header(start.text)).then_some(Evidence::Possible)
+    }
+
+    fn read(
+        &self,
+        bytes: &mut dyn Read,
+        _: &Start<'_>,
+        _: &Options,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        read(&mut TextInput::new(&mut decoded(bytes)), stream)
+    }
+}
+
+impl Reader for Json {
+    fn recognise(&self, Start { text, .. }: &Start<'_>) -> Option<Evidence> {
+        (chrome::recognises(text) && !text::has_header(text)).then_some(Evidence::Syntax)
+    }
+
+    fn read(
+        &self,
+        bytes: &mut dyn Read,
+        _: &Start<'_>,
+        _: &Options,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        read_from_json(&mut TextInput::new(&mut decoded(bytes)), stream)
+    }
+}
 
 pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
     let runs_before = stream.runs.len();
@@ -29,7 +69,7 @@ pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResul
 }
 
 /// The same for a text that begins with JSON.
-pub fn read_from_json(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
+fn read_from_json(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResult<()> {
     chrome::read(input, stream)?;
     let mut first_left_out = None;
     while input.skip_blank()? {

@@ -9,7 +9,7 @@ mod lines;
 mod text;
 mod xray;
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
@@ -34,6 +34,47 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const EXPECTED: &str = "expected a file of sigprof or VSIPL++ (`# mode: \
     pm_accum` or `# mode: pm_trace`), Chrome trace-event JSON such as clang writes, an XRay log \
     or folded stacks, gzipped or not";
+
+/// In any order: the one with the best [`Evidence`] gets a file.
+const READERS: [&dyn Reader; 4] = [&joined::Json, &joined::Lines, &folded::Folded, &xray::XRay];
+
+/// A kind of file.
+trait Reader {
+    /// How sure it is that the file is of its kind, if it may be.
+    fn recognise(&self, start: &Start<'_>) -> Option<Evidence>;
+
+    /// Reads every run in `bytes`, which are the whole file.
+    fn read(
+        &self,
+        bytes: &mut dyn Read,
+        start: &Start<'_>,
+        options: &Options,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()>;
+}
+
+/// The beginning of a file, by which its kind is told.
+struct Start<'a> {
+    bytes: &'a [u8],
+    /// The same as [`TextInput`] gives it.
+    text: &'a [u8],
+    /// Whether that is all of the file.
+    is_whole: bool,
+    provenance: Provenance,
+}
+
+/// From the weakest up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// Nothing rules it out.
+    Possible,
+    /// Its lines fit a format that has no header.
+    Pattern,
+    /// It begins as the format must.
+    Syntax,
+    /// It begins with bytes that no text has.
+    Signature,
+}
 
 /// How sure it is that a file is a profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,32 +120,21 @@ fn read_unzipped(
     options: &Options,
     stream: &mut CallStream<'_>,
 ) -> ReadResult<()> {
-    let start = read_start(bytes)?;
-    let bytes = start.chain(bytes);
-    if xray::recognises(&start) {
-        let bytes = &mut BufReader::with_capacity(CHUNK, bytes);
-        return xray::read(bytes, &options.symbols, stream);
-    }
-    let mut text = decoded(bytes);
-    let start = read_start(&mut text)?;
-    if start.is_empty() {
-        return Err(Fault::new(Kind::Foreign, "the file is empty"));
-    }
-    if start.contains(&0) && !text::has_header(&start) && !chrome::recognises(&start) {
-        let cause = format!("not a profile: neither UTF-8 text, gzip nor an XRay log; {EXPECTED}");
-        return Err(Fault::new(Kind::Foreign, cause));
-    }
-    let text = &mut start.chain(text);
-    let input = &mut TextInput::new(text);
-    let start = input.peek(CHUNK)?;
-    if chrome::recognises(start) && !text::has_header(start) {
-        joined::read_from_json(input, stream)
-    } else if let Some(columns) = folded::recognise(start, provenance) {
-        folded::read(input, columns, options.period, stream)
-    } else {
-        // A profile on standard output can follow any amount of the program's own text.
-        joined::read(input, stream)
-    }
+    let head = read_start(bytes)?;
+    let text = TextInput::new(&mut decoded(&*head)).peek(CHUNK)?.to_vec();
+    let start = Start {
+        bytes: &head,
+        text: &text,
+        is_whole: head.len() < CHUNK,
+        provenance,
+    };
+    let claims = (READERS.iter()).filter_map(|reader| Some((reader.recognise(&start)?, reader)));
+    let cause = match claims.max_by_key(|&(evidence, _)| evidence) {
+        Some((_, reader)) => return reader.read(&mut head.chain(bytes), &start, options, stream),
+        None if text.is_empty() => "the file is empty".to_owned(),
+        None => format!("not a profile: neither UTF-8 text, gzip nor an XRay log; {EXPECTED}"),
+    };
+    Err(Fault::new(Kind::Foreign, cause))
 }
 
 /// Ends where a compressed stream is cut, so that readers keep what came before.

@@ -1,11 +1,12 @@
 //! The account view: how long single calls take, up to the worst case.
 
-use sigprof_core::table::{Cell, Table, caveats};
+use sigprof_core::internal::table::{Cell, Table, caveats};
 
 use super::{View, columns, ranking, runs};
 use crate::Options;
 use crate::analyze::{Account, Findings, Kept, Plan};
-use crate::calls::By;
+use crate::calls::{By, Rows};
+use crate::choice::Choice;
 use crate::error::Result;
 
 impl View {
@@ -13,11 +14,20 @@ impl View {
     pub const ACCOUNT: Self = Self {
         name: "account",
         help: "Least, median, 90%, 99%, 99.9% and longest call of each name",
-        takes: &["by", "recursive_calls_only", "sort", "top"],
+        takes: &[
+            Choice::By,
+            Choice::RecursiveCallsOnly,
+            Choice::Sort,
+            Choice::Top,
+        ],
         plan: |options| {
             let (by, recursive) = (options.by.unwrap_or_default(), options.recursive_calls_only);
             Plan {
-                calls_are_optional: by != By::Detail && recursive.is_none(),
+                rows: if by != By::Detail && recursive.is_none() {
+                    Rows::Stored
+                } else {
+                    Rows::None
+                },
                 ..Plan::calls(Kept::Durations(by, recursive))
             }
         },

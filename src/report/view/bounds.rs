@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use sigprof_core::table::{Cell, Table, text};
+use sigprof_core::internal::table::{Cell, Table, text};
 
 use super::columns;
 use crate::analyze::innermost;

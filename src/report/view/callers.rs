@@ -1,11 +1,12 @@
 //! The callers view: which parents each name's time came from.
 
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use super::{View, columns, runs};
 use crate::Options;
 use crate::analyze::{Findings, Limits, Plan, callers, levels};
 use crate::calls::Selection;
+use crate::choice::Choice;
 use crate::error::{Error, Result};
 
 /// Each row of the tree makes up to this many here.
@@ -16,7 +17,7 @@ impl View {
     pub const CALLERS: Self = Self {
         name: "callers",
         help: "Each name, and under it the callers that its time came from",
-        takes: &["depth", "min_percent"],
+        takes: &[Choice::Depth, Choice::MinPercent],
         plan: |_| Plan::tree(),
         prepare,
         table,
@@ -41,7 +42,7 @@ fn prepare(findings: &mut Findings, options: &Options) -> Result<()> {
     let is_cut = options.depth.is_none() && levels(&findings.profile) > DEFAULT_DEPTH;
     findings.profile = callers(&findings.profile, &limits(options));
     findings.profile.header.notes.extend(is_cut.then(|| {
-        let depth = options.name("depth");
+        let depth = options.name(Choice::Depth);
         format!("Chains of callers stop at {DEFAULT_DEPTH} levels ({depth} shows more).")
     }));
     Ok(())
@@ -54,8 +55,9 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
         selection: Selection::default(),
         ..limits(options)
     };
-    let mut table = Table::nested(inverted, limits.shown(inverted), "name, then its callers");
-    columns::add_times(&mut table, inverted, inverted.whole_ticks());
+    let is_shown = limits.shown_of(inverted, findings.whole_ticks);
+    let mut table = Table::nested(inverted, is_shown, "name, then its callers");
+    columns::add_times(&mut table, inverted, findings.whole_ticks);
     table.add_measured(inverted);
     columns::mark_waits(&mut table, |at| {
         let row = inverted.row_at(at);

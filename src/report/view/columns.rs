@@ -1,7 +1,7 @@
 //! Columns and names that several views share.
 
+use sigprof_core::internal::table::{Cell, Table, Tone};
 use sigprof_core::model::{Label, Metric};
-use sigprof_core::table::{Cell, Table, Tone};
 use sigprof_core::{Profile, Row};
 
 use crate::Options;
@@ -21,20 +21,20 @@ pub fn path(row: Row<'_>) -> String {
     format!("{prefix}{}", row.label())
 }
 
-/// Total and self time, calls and share, where an item is a row of `profile`.
+/// The times, calls and share, where an item is a row of `profile`.
 pub fn add_times<'a>(table: &mut Table<'a>, profile: &'a Profile, whole_ticks: u64) {
-    let totals = |at| profile.row_at(at).totals();
-    let shown = [
-        (Metric::Time, "total"),
-        (Metric::SelfTime, "self"),
-        (Metric::Calls, "calls"),
-    ];
-    for (metric, heading) in shown {
-        let cell = move |at| Cell::of_metric(metric, totals(at), &profile.header);
-        table.column(metric.key(), heading, cell);
-    }
-    let share = move |at| totals(at).ticks as f64 / whole_ticks.max(1) as f64;
-    table.column("share", "share", move |at| Cell::Share(share(at)));
+    let add = |table: &mut Table<'a>, metric: Metric, heading| {
+        table.column(metric.key(), heading, move |at| {
+            Cell::of(metric, profile.row_at(at))
+        });
+    };
+    add(table, Metric::Time, "total");
+    table.show_busy_time(profile);
+    add(table, Metric::SelfTime, "self");
+    add(table, Metric::Calls, "calls");
+    table.column("share", "share", move |at| {
+        Cell::share(profile.row_at(at), whole_ticks)
+    });
 }
 
 /// Sets off the items that wait from those that work.

@@ -1,12 +1,13 @@
 //! The events view: each call in order.
 
-use sigprof_core::model::Counts;
-use sigprof_core::table::{Caption, Cell, Table, Tone};
+use sigprof_core::internal::Counts;
+use sigprof_core::internal::table::{Caption, Cell, Table, Tone};
 
 use super::{View, runs};
 use crate::Options;
 use crate::analyze::{Findings, Kept, Plan, TimedCall};
 use crate::calls::{Ending, Names, TextId};
+use crate::choice::Choice;
 use crate::error::Result;
 
 /// Deeper lines state their depth instead of indenting further, so output stays linear.
@@ -17,7 +18,7 @@ impl View {
     pub const EVENTS: Self = Self {
         name: "events",
         help: "Each call in order, thread by thread (needs a trace)",
-        takes: &["depth", "min_percent", "no_times"],
+        takes: &[Choice::Depth, Choice::MinPercent, Choice::NoTimes],
         plan: |_| Plan::calls(Kept::Timeline),
         prepare: |_, _| Ok(()),
         table,
@@ -51,9 +52,9 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
             })
             .column("duration_s", "duration", move |at| duration(call(at)));
     }
-    for &metric in Counts::METRICS {
+    for metric in Counts::METRICS {
         table.field(metric.key(), move |at| {
-            Cell::Count(timeline.counts(call(at)).get(metric))
+            Cell::Count(timeline.particulars(call(at)).counts.get(metric))
         });
     }
     table.field("is_wait", move |at| Cell::Flag(call(at).is_wait));

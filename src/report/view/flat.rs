@@ -1,12 +1,12 @@
 //! The flat view: what each name cost, wherever it was called.
 
-use sigprof_core::model::{Metric, Node};
-use sigprof_core::table::{Cell, Table};
+use sigprof_core::internal::table::{Cell, Table};
 
 use super::{View, columns, ranking, runs};
 use crate::Options;
 use crate::analyze::{Findings, Plan};
-use crate::calls::Grouping;
+use crate::calls::{By, Grouping, Rows};
+use crate::choice::Choice;
 use crate::error::Result;
 
 impl View {
@@ -14,10 +14,11 @@ impl View {
     pub const FLAT: Self = Self {
         name: "flat",
         help: "Each name once; recursion counts once in its total",
-        takes: &["by", "min_percent", "sort", "top"],
-        plan: |options| Plan {
-            totals: Some(Grouping::Flat(options.by.unwrap_or_default())),
-            ..Plan::default()
+        takes: &[Choice::By, Choice::MinPercent, Choice::Sort, Choice::Top],
+        plan: |options| {
+            Plan::rows(Rows::Grouped(Grouping::Flat(
+                options.by.unwrap_or_default(),
+            )))
         },
         prepare: |_, _| Ok(()),
         table,
@@ -25,35 +26,35 @@ impl View {
 }
 
 fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> {
-    let profile = &findings.profile;
-    let (header, nodes) = (&profile.header, profile.nodes());
-    let whole = header.run_ticks.unwrap_or_else(|| time_of_all(nodes));
+    let (profile, whole) = (&findings.profile, findings.whole_ticks);
+    let (nodes, row) = (profile.nodes(), |at| profile.row_at(at));
 
     let mut table = columns::named_table(nodes.len(), |at| nodes[at].label.clone(), options);
     let least = whole as f64 * options.limits().min_share;
-    (table.items).retain(|&at| nodes[at].totals.ticks as f64 >= least);
+    (table.items).retain(|&at| {
+        nodes[at]
+            .totals
+            .busy_ticks
+            .is_none_or(|it| it as f64 >= least)
+    });
     columns::add_times(&mut table, profile, whole);
     table
         .field("ops", |at| Cell::Count(nodes[at].totals.ops))
-        .column("mflops", "MFLOP/s", |at| {
-            let totals = &nodes[at].totals;
-            Cell::rate(totals.ops as f64 / 1e6, header.seconds(totals.ticks))
+        .column("mflops", "MFLOP/s", move |at| {
+            Cell::rate_of(row(at).ops() as f64 / 1e6, row(at))
         });
     runs::add_spread(&mut table, findings);
     table.add_measured(profile);
+    let knows_busy_time = nodes.iter().all(|node| node.totals.busy_ticks.is_some());
+    if !knows_busy_time {
+        let note = "Threads worked for one another, so the busy time of each detail is unknown.";
+        table.notes.push(note.into());
+    }
+    if options.by == Some(By::Detail) {
+        table.notes.extend(runs::reset_note(findings));
+    }
     table.notes.extend(runs::totals_notes(findings));
-    ranking::rank_with_waits(&mut table, options, "total", |at| {
-        profile.row_at(at).is_wait()
-    })?;
+    let order = if knows_busy_time { "busy" } else { "total" };
+    ranking::rank_with_waits(&mut table, options, order, move |at| row(at).is_wait())?;
     Ok(table)
-}
-
-/// Totals overlap, and self times do not. But a flow can last longer than all the work in it.
-fn time_of_all(nodes: &[Node]) -> u64 {
-    let all = nodes.iter().map(|node| &node.totals);
-    let apart = all
-        .clone()
-        .flat_map(|it| [Some(it.self_ticks), it.get(Metric::Queued)]);
-    let sum = apart.flatten().fold(0, u64::saturating_add);
-    all.map(|it| it.ticks).fold(sum, u64::max)
 }

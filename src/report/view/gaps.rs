@@ -1,11 +1,12 @@
 //! The gaps view: where a scope is missing.
 
-use sigprof_core::table::{Caption, Cell, Table};
+use sigprof_core::internal::table::{Caption, Cell, Table};
 
 use super::{View, runs};
 use crate::Options;
 use crate::analyze::{Findings, Gap, Kept, Plan};
 use crate::calls::{Names, TextId};
+use crate::choice::Choice;
 use crate::error::Result;
 
 const DEFAULT_TOP: usize = 20;
@@ -15,7 +16,7 @@ impl View {
     pub const GAPS: Self = Self {
         name: "gaps",
         help: "The longest stretches that no child covers, and the calls on either side (needs a trace)",
-        takes: &["top"],
+        takes: &[Choice::Top],
         plan: |options| Plan::calls(Kept::Gaps(options.top.unwrap_or(DEFAULT_TOP).max(1))),
         prepare: |_, _| Ok(()),
         table,

@@ -1,11 +1,12 @@
 //! The gauges view: the values that a program reported, such as the depths of its queues.
 
+use sigprof_core::internal::table::{Caption, Cell, Table, caveats};
 use sigprof_core::model::Gauge;
-use sigprof_core::table::{Caption, Cell, Table, caveats};
 
 use super::{View, ranking};
 use crate::Options;
 use crate::analyze::{Findings, Plan};
+use crate::choice::Choice;
 use crate::error::Result;
 
 impl View {
@@ -13,7 +14,7 @@ impl View {
     pub const GAUGES: Self = Self {
         name: "gauges",
         help: "The least, mean, most and last value of each gauge",
-        takes: &["sort", "top"],
+        takes: &[Choice::Sort, Choice::Top],
         plan: |_| Plan::tree(),
         prepare: |_, _| Ok(()),
         table,

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use sigprof_core::Row;
+use sigprof_core::internal::table::{Caption, Cell, Table, Tone, text};
 use sigprof_core::model::Metric;
-use sigprof_core::table::{Caption, Cell, Table, Tone, text};
 
 use super::{View, columns, runs};
 use crate::Options;
 use crate::analyze::{Findings, Plan};
+use crate::calls::Rows;
+use crate::choice::Choice;
 use crate::error::Result;
 
 const MOST_BINS: f64 = 20.0;
@@ -24,8 +26,8 @@ impl View {
     pub const HISTOGRAM: Self = Self {
         name: "histogram",
         help: "How many calls of one row took how long; --filter picks the row",
-        takes: &["top"],
-        plan: |_| Plan::tree_with_percentiles(),
+        takes: &[Choice::Top],
+        plan: |_| Plan::rows(Rows::WithPercentiles),
         prepare: |_, _| Ok(()),
         table,
     };
@@ -87,7 +89,7 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
         table.if_empty = "This profile has no durations of finished calls for these rows.".into();
     }
     table.notes.extend((others > 0).then(|| {
-        let [filter, top] = ["filter", "top"].map(|field| options.name(field));
+        let [filter, top] = [Choice::Filter, Choice::Top].map(|it| options.name(it));
         let others = text::count(others as u64);
         format!("Other rows: {others}. Pick one with {filter}, or show more with {top}.")
     }));

@@ -18,10 +18,11 @@ pub mod tree;
 
 use std::fmt;
 
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use crate::Options;
 use crate::analyze::{Findings, Plan};
+use crate::choice::Choice;
 use crate::error::Result;
 
 /// A question about a profile, such as where the time went.
@@ -36,8 +37,8 @@ use crate::error::Result;
 pub struct View {
     name: &'static str,
     help: &'static str,
-    /// The fields of [`Options`] that it takes, of those that only some views do, and `baseline`.
-    pub(crate) takes: &'static [&'static str],
+    /// A choice that no view lists here goes with all of them.
+    pub(crate) takes: &'static [Choice],
     pub(crate) plan: fn(&Options) -> Plan,
     /// Runs once, when all has been read.
     pub(crate) prepare: fn(&mut Findings, &Options) -> Result<()>,

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 use std::time::Duration;
 
+use sigprof_core::internal::table::{Caption, Cell, Table, text};
 use sigprof_core::model::{Diagnosis, Overrun};
-use sigprof_core::table::{Caption, Cell, Table, text};
 use sigprof_core::{Profile, Row};
 
 use super::{View, columns, ranking, runs};
 use crate::Options;
 use crate::analyze::{Findings, Picking, Plan};
+use crate::choice::Choice;
 use crate::error::Result;
 
 impl View {
@@ -18,7 +19,7 @@ impl View {
     pub const OVERRUNS: Self = Self {
         name: "overruns",
         help: "The calls that overran their budget the most, with the scope to blame and why",
-        takes: &["sort", "top", "fail_above"],
+        takes: &[Choice::Sort, Choice::Top, Choice::FailAbove],
         plan: |_| Plan {
             picks_from_totals: true,
             ..Plan::tree()

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use sigprof_core::table::{Cell, Line, Table};
+use sigprof_core::internal::table::{Cell, Line, Table};
 
 use super::columns;
 use crate::Options;

@@ -1,6 +1,6 @@
 //! What views say about the runs behind them: their spread, their threads and their omissions.
 
-use sigprof_core::table::{Cell, Table, caveats, text};
+use sigprof_core::internal::table::{Cell, Table, caveats, text};
 
 use crate::analyze::Findings;
 use crate::calls::{Run, ThreadId};
@@ -11,7 +11,7 @@ pub fn are_ranks(runs: &[Run]) -> bool {
     (runs.iter()).all(|run| run.header.rank.is_some_and(|rank| seen.insert(rank)))
 }
 
-/// Adds each row's least, mean and most over the runs, if there are several.
+/// Adds the least, mean and most of each row's busy time over the runs, if there are several.
 pub fn add_spread<'a>(table: &mut Table<'a>, findings: &'a Findings) {
     let Findings {
         profile,
@@ -24,7 +24,7 @@ pub fn add_spread<'a>(table: &mut Table<'a>, findings: &'a Findings) {
     }
     let slowest = |at: usize| &runs[spreads[at].slowest];
     let rank = move |at| Cell::from(slowest(at).header.rank.map(|n| Cell::Count(n.into())));
-    let sum = |at| profile.header.seconds(profile.row_at(at).totals().ticks);
+    let sum = |at| profile.header.seconds(profile.row_at(at).busy_ticks());
     let are_ranks = are_ranks(runs);
     let mean_heading = if are_ranks { "mean/rank" } else { "mean/run" };
     let name = move |at| match slowest(at) {
@@ -68,13 +68,17 @@ pub fn totals_notes(findings: &Findings) -> Vec<String> {
 }
 
 /// All that a reader of single calls must know.
-pub fn trace_notes(Findings { profile, .. }: &Findings) -> Vec<String> {
-    let mut notes = caveats(profile);
-    notes.extend(profile.header.reset_ticks.map(|ticks| {
-        let time = text::duration(profile.header.seconds(ticks));
-        format!("This includes the calls before the reset at {time}, which the tree does not.")
-    }));
+pub fn trace_notes(findings: &Findings) -> Vec<String> {
+    let mut notes = caveats(&findings.profile);
+    notes.extend(reset_note(findings));
     notes
+}
+
+pub fn reset_note(Findings { profile, .. }: &Findings) -> Option<String> {
+    let time = text::duration(profile.header.seconds(profile.header.reset_ticks?));
+    Some(format!(
+        "This includes the calls before the reset at {time}, which the tree does not."
+    ))
 }
 
 /// Such as `main`, with its process and its run where there are several.

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use sigprof_core::internal::table::{Caption, Cell, Table, text};
 use sigprof_core::model::ThreadTime;
-use sigprof_core::table::{Caption, Cell, Table, text};
 
 use super::{View, ranking, runs};
 use crate::Options;
 use crate::analyze::{Findings, Plan};
+use crate::choice::Choice;
 use crate::error::Result;
 
 impl View {
@@ -15,7 +16,7 @@ impl View {
     pub const THREADS: Self = Self {
         name: "threads",
         help: "How much of its time each thread worked and waited, the busiest first",
-        takes: &["sort", "top"],
+        takes: &[Choice::Sort, Choice::Top],
         plan: |_| Plan::tree(),
         prepare: |_, _| Ok(()),
         table,

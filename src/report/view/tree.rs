@@ -1,29 +1,27 @@
 //! The tree view: where the time went, from the top down.
 
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use super::{View, bounds, changes, runs};
 use crate::Options;
 use crate::analyze::{Findings, Plan};
+use crate::choice::Choice;
 use crate::machine::Roofline;
 
 impl View {
-    /// Each scope under its parent, longest first. In a comparison it shows what changed.
+    /// Each scope under its parent, busiest first. In a comparison it shows what changed.
     pub const TREE: Self = Self {
         name: "tree",
-        help: "Each scope under its parent, longest first",
+        help: "Each scope under its parent, busiest first",
         takes: &[
-            "depth",
-            "min_percent",
-            "percentiles",
-            "baseline",
-            "machine",
-            "fail_above",
+            Choice::Depth,
+            Choice::MinPercent,
+            Choice::Percentiles,
+            Choice::Baseline,
+            Choice::Machine,
+            Choice::FailAbove,
         ],
-        plan: |options| Plan {
-            percentiles: options.percentiles,
-            ..Plan::tree()
-        },
+        plan: |_| Plan::tree(),
         prepare: |_, _| Ok(()),
         table: |findings, options| {
             Ok(match &findings.comparison {
@@ -54,7 +52,8 @@ pub fn table<'a>(
         }
     });
     if profile.nodes().is_empty() {
-        match *Vec::from_iter(options.narrowing().map(|field| options.name(field))) {
+        let narrowing = options.given().filter(|choice| choice.narrows());
+        match *Vec::from_iter(narrowing.map(|choice| options.name(choice))) {
             [] => {}
             [ref focus] if !options.focus.is_empty() => {
                 table.if_empty = format!("No scope matches {focus}.")
@@ -64,6 +63,8 @@ pub fn table<'a>(
             }
         }
     }
+    // It would give the length of what is kept as that of the run.
+    table.title.take_if(|_| options.picking().is_given());
     table.notes.extend(runs::merge_notes(findings));
     table.notes.extend(bound_notes.into_iter().flatten());
     table

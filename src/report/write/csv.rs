@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sigprof_core::format::escape;
-use sigprof_core::table::{Cell, Line, Table, text};
+use sigprof_core::internal::format::escape;
+use sigprof_core::internal::table::{Cell, Line, Table, text};
 
 use super::{Format, Writer};
 use crate::Options;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use sigprof_core::format::escape;
-use sigprof_core::model::{Metric, convert_ticks};
+use sigprof_core::internal::convert_ticks;
+use sigprof_core::internal::format::escape;
 
 use super::{Format, Writer};
 use crate::Options;
@@ -36,7 +36,6 @@ fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Res
         frame_ends.push(stack.len());
         match convert_ticks(node.totals.self_ticks, rate, NANOSECONDS_PER_SECOND) {
             0 => {}
-            _ if node.totals.get(Metric::IsWait) == Some(1) => {}
             nanoseconds => writeln!(out, "{stack} {nanoseconds}")?,
         }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
-use sigprof_core::table::{Cell, Line, Table};
+use sigprof_core::internal::table::{Cell, Line, Table};
 
 use super::{Format, Writer};
 use crate::Options;

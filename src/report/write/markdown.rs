@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use sigprof_core::table::{Table, text};
+use sigprof_core::internal::table::{Table, text};
 
 use super::{Format, Writer};
 use crate::Options;

@@ -14,7 +14,7 @@ use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use crate::Options;
 use crate::analyze::{Findings, Plan};

@@ -8,8 +8,7 @@ impl Format {
     /// One page that needs no network, with all that there is data for.
     pub const HTML: Self = Self {
         plan: Some(Plan {
-            calls: Kept::Timeline,
-            calls_are_optional: true,
+            calls: Kept::TimelineIfAny,
             ..Plan::tree()
         }),
         prepare: page::prepare,

@@ -1,6 +1,6 @@
 //! Writes the merged and filtered profile as an accumulate file.
 
-use sigprof_core::format::raw;
+use sigprof_core::internal::format::raw;
 
 use super::{Format, Writer};
 

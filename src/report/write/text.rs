@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use sigprof_core::table::Table;
+use sigprof_core::internal::table::Table;
 
 use super::{Format, Writer};
 use crate::Options;

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use sigprof_core::model::convert_ticks;
-use sigprof_core::table::text;
+use sigprof_core::internal::convert_ticks;
+use sigprof_core::internal::table::text;
 use sigprof_core::{Profile, Row};
 
 use super::{Format, Writer};
 use crate::Options;
 use crate::analyze::Findings;
+use crate::choice::Choice;
 
 impl Format {
     /// The table of VSIPL++'s `fmt-profile.pl`.
@@ -54,7 +55,12 @@ fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Res
 /// A warning for each tag that was to get an extra row, and that no row has.
 pub fn unknown_tags(profile: &Profile, options: &Options) -> Vec<String> {
     let unknown = (options.extra.iter()).filter(|tag| !profile.rows().any(|it| has_tag(it, tag)));
-    let warning = |tag| format!("{}: no row has the tag `{tag}`", options.name("extra"));
+    let warning = |tag| {
+        format!(
+            "{}: no row has the tag `{tag}`",
+            options.name(Choice::Extra)
+        )
+    };
     unknown.map(warning).collect()
 }
 

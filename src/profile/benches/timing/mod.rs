@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use sigprof_core::clock;
+use sigprof_core::internal::read_twice;
 
 const ROUNDS: usize = 60;
 const CALLS_PER_ROUND: u64 = 20_000;
@@ -27,7 +27,7 @@ pub fn compare(work: fn(u64), pause: Duration) -> Cost {
     let calls = CALLS_PER_ROUND / if is_slow { 20 } else { 1 };
     let round = |_| {
         std::thread::sleep(pause);
-        (time(clock::read_twice, calls), time(work, calls))
+        (time(read_twice, calls), time(work, calls))
     };
     let (mut two_reads, mut scope): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
     two_reads.sort_by(f64::total_cmp);

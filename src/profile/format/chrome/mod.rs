@@ -2,37 +2,18 @@
 //!
 //! A file is [`open`], any events, then [`close`]. It is written by hand because serde_json
 //! spends most of its time on keys and floats that are known here to be constants and integers.
-//!
-//! ```
-//! # use sigprof_core as sigprof;
-//! use sigprof::format::chrome::{self, Event, Track};
-//!
-//! let (main, side) = (Track { pid: 1, tid: 1 }, Track { pid: 1, tid: 2 });
-//! let mut file = Vec::new();
-//! chrome::open(&mut file, 1, "radar");
-//! chrome::thread_name(&mut file, main, "main");
-//! chrome::event(&mut file, &Event::new(main, "frame", 0, Some(4000)));
-//! chrome::side_track(&mut file, side, main.tid, "main, overlapping");
-//! chrome::event(&mut file, &Event::new(side, "upload", 3000, Some(2000)));
-//! chrome::gauge(&mut file, main, "queue", 4000, 3.0);
-//! chrome::process_name(&mut file, 2, "display");
-//! chrome::flow(&mut file, 1, &Event::new(main, "interval", 0, Some(9000)), &[]);
-//! chrome::close(&mut file, None)?;
-//! assert!(serde_json::from_slice::<serde_json::Value>(&file).is_ok());
-//! # Ok::<(), std::io::Error>(())
-//! ```
+//! A thread's calls go through its [`ThreadTracks`].
 
 mod json;
+mod tracks;
 
 use std::io::{self, Write};
 
 use self::json::{push_exact_duration, push_integer, push_microseconds, push_text};
+pub use self::tracks::{Pending, ThreadTracks};
 use super::raw;
 use crate::Profile;
 use crate::model::Counts;
-
-/// Follows the name of a [visit](Activity::Visit), so that no viewer counts it among the calls.
-pub const VISIT_SUFFIX: &str = " (part)";
 
 /// Where an event ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +26,6 @@ pub struct Track {
 
 /// What a thread was doing for the length of an event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Activity {
     /// A call.
     #[default]
@@ -54,11 +34,38 @@ pub enum Activity {
     Wait,
     /// Work for the row of that name, under a context or a flow. It is no call of that row.
     Visit,
+    /// Waiting for the pool that works for the row of that name.
+    PoolWait,
+}
+
+impl Activity {
+    /// Every activity.
+    pub const ALL: [Self; 4] = [Self::Call, Self::Wait, Self::Visit, Self::PoolWait];
+
+    /// The event's `cat`.
+    #[must_use]
+    pub fn category(self) -> &'static str {
+        match self {
+            Self::Call => "",
+            Self::Wait => "wait",
+            Self::Visit => "visit",
+            Self::PoolWait => "visit,wait",
+        }
+    }
+
+    /// Follows the event's name, so that no viewer counts it among the calls of that name.
+    #[must_use]
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Call | Self::Wait => "",
+            Self::Visit => " (part)",
+            Self::PoolWait => " (waiting)",
+        }
+    }
 }
 
 /// One stretch of time, or one instant. Empty text and zero counts are left out of the file.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Event<'a> {
     /// Where it ran.
     pub track: Track,
@@ -78,9 +85,9 @@ pub struct Event<'a> {
     pub activity: Activity,
     /// Whether it had not ended when it was written.
     pub open: bool,
-    /// Whether another event on its track may begin or end just as it ends. The duration then gets
-    /// as many digits as it takes for a viewer that adds in floating point to keep their order.
-    pub exact_end: bool,
+    /// The [path](super::escape::push_level) of the row that its own row is under, if that is not
+    /// the row of the event around it.
+    pub within: Option<&'a str>,
 }
 
 impl<'a> Event<'a> {
@@ -94,6 +101,12 @@ impl<'a> Event<'a> {
             duration_ns,
             ..Self::default()
         }
+    }
+
+    /// When it ended.
+    #[must_use]
+    pub fn end_ns(&self) -> u64 {
+        self.start_ns.saturating_add(self.duration_ns.unwrap_or(0))
     }
 }
 
@@ -110,41 +123,46 @@ pub fn process_name(out: &mut Vec<u8>, pid: u64, name: &str) {
     push_metadata(out, "process_name", Track { pid, tid: 0 }, name, None);
 }
 
-/// Names a thread.
-pub fn thread_name(out: &mut Vec<u8>, track: Track, name: &str) {
+fn thread_name(out: &mut Vec<u8>, track: Track, name: &str) {
     out.extend_from_slice(b",\n");
     push_metadata(out, "thread_name", track, name, None);
 }
 
-/// Names a made-up thread, for calls of the thread `home_tid` that do not nest with its others.
-/// Viewers drop or garble calls that partly overlap on one track.
-pub fn side_track(out: &mut Vec<u8>, side: Track, home_tid: u64, name: &str) {
-    out.extend_from_slice(b",\n");
-    push_metadata(out, "thread_name", side, name, Some(home_tid));
+/// Appends an event with no regard to the others, as suits an instant.
+pub fn event(out: &mut Vec<u8>, event: &Event<'_>) {
+    push_description(out, event);
+    if event.duration_ns.is_some() {
+        return push_times(out, event.track, event.start_ns, event.end_ns(), true);
+    }
+    out.extend_from_slice(b",\"ph\":\"i\",\"s\":\"t\"");
+    push_track(out, event.track);
+    out.push(b'}');
 }
 
-/// Appends an event. Of two with equal extents, the outer must come first.
-pub fn event(out: &mut Vec<u8>, event: &Event<'_>) {
-    match event.activity {
-        Activity::Visit => push_start(out, &[event.name, VISIT_SUFFIX].concat(), event.start_ns),
-        Activity::Call | Activity::Wait => push_start(out, event.name, event.start_ns),
-    }
-    if let Some(duration_ns) = event.duration_ns {
-        out.extend_from_slice(b",\"ph\":\"X\",\"dur\":");
-        match event.exact_end {
-            true => push_exact_duration(out, event.start_ns, duration_ns),
-            false => push_microseconds(out, duration_ns),
+/// Opens an event with all but its length and its track.
+#[inline]
+fn push_description(out: &mut Vec<u8>, event: &Event<'_>) {
+    push_start(out, [event.name, event.activity.suffix()], event.start_ns);
+    if event.activity != Activity::Call {
+        for piece in [",\"cat\":\"", event.activity.category(), "\""] {
+            out.extend_from_slice(piece.as_bytes());
         }
-    } else {
-        out.extend_from_slice(b",\"ph\":\"i\",\"s\":\"t\"");
     }
-    match event.activity {
-        Activity::Call => {}
-        Activity::Wait => out.extend_from_slice(b",\"cat\":\"wait\""),
-        Activity::Visit => out.extend_from_slice(b",\"cat\":\"visit\""),
-    }
-    push_track(out, event.track);
     push_args(out, event);
+}
+
+/// Closes it. If it `shares_its_end` with an edge of another, the duration gets as many digits as it
+/// takes for a viewer that adds in floating point to keep their order.
+#[inline]
+fn push_times(out: &mut Vec<u8>, track: Track, start_ns: u64, end_ns: u64, shares_its_end: bool) {
+    out.extend_from_slice(b",\"ph\":\"X\",\"dur\":");
+    let duration_ns = end_ns.saturating_sub(start_ns);
+    match shares_its_end {
+        true => push_exact_duration(out, start_ns, duration_ns),
+        false => push_microseconds(out, duration_ns),
+    }
+    push_track(out, track);
+    out.push(b'}');
 }
 
 /// Appends a flow's whole life, and arrows from each of its stages to the next.
@@ -153,7 +171,7 @@ pub fn event(out: &mut Vec<u8>, event: &Event<'_>) {
 /// [event](event()), earliest first.
 pub fn flow(out: &mut Vec<u8>, id: u64, whole: &Event<'_>, stages: &[(Track, u64)]) {
     let push_step = |out: &mut Vec<u8>, phase: &str, (track, at_ns)| {
-        push_start(out, whole.name, at_ns);
+        push_start(out, [whole.name], at_ns);
         out.extend(*b",\"cat\":\"flow\",\"id\":");
         push_integer(out, id);
         out.extend_from_slice(b",\"ph\":");
@@ -162,10 +180,8 @@ pub fn flow(out: &mut Vec<u8>, id: u64, whole: &Event<'_>, stages: &[(Track, u64
     };
     push_step(out, "\"b\"", (whole.track, whole.start_ns));
     push_args(out, whole);
-    let end_ns = whole
-        .start_ns
-        .saturating_add(whole.duration_ns.unwrap_or(0));
-    push_step(out, "\"e\"", (whole.track, end_ns));
+    out.push(b'}');
+    push_step(out, "\"e\"", (whole.track, whole.end_ns()));
     out.push(b'}');
     if let [first, between @ .., last] = stages {
         let between = between.iter().map(|stage| ("\"t\"", stage));
@@ -180,7 +196,7 @@ pub fn flow(out: &mut Vec<u8>, id: u64, whole: &Event<'_>, stages: &[(Track, u64
 /// Appends a point of a counter track, unless `value` is not finite, which JSON cannot say.
 pub fn gauge(out: &mut Vec<u8>, track: Track, name: &str, at_ns: u64, value: f64) {
     if value.is_finite() {
-        push_start(out, name, at_ns);
+        push_start(out, [name], at_ns);
         out.extend_from_slice(b",\"ph\":\"C\"");
         push_track(out, track);
         out.extend(format!(",\"args\":{{\"value\":{value:?}}}}}").bytes());
@@ -189,7 +205,7 @@ pub fn gauge(out: &mut Vec<u8>, track: Track, name: &str, at_ns: u64, value: f64
 
 /// Appends the sum of a name's outermost calls as clang does, on a thread of its own.
 pub(crate) fn total(out: &mut Vec<u8>, track: Track, name: &str, calls: u64, total_ns: u64) {
-    push_start(out, &format!("Total {name}"), 0);
+    push_start(out, ["Total ", name], 0);
     out.extend_from_slice(b",\"ph\":\"X\",\"dur\":");
     push_microseconds(out, total_ns);
     push_track(out, track);
@@ -233,9 +249,9 @@ fn push_metadata(out: &mut Vec<u8>, kind: &str, track: Track, name: &str, overla
 }
 
 #[inline]
-fn push_start(out: &mut Vec<u8>, name: &str, at_ns: u64) {
+fn push_start<const N: usize>(out: &mut Vec<u8>, name: [&str; N], at_ns: u64) {
     out.extend_from_slice(b",\n{\"name\":\"");
-    push_text(out, name);
+    name.iter().for_each(|piece| push_text(out, piece));
     out.extend_from_slice(b"\",\"ts\":");
     push_microseconds(out, at_ns);
 }
@@ -248,20 +264,25 @@ fn push_track(out: &mut Vec<u8>, track: Track) {
     push_integer(out, track.tid);
 }
 
-/// Also closes the event.
 #[inline]
 fn push_args(out: &mut Vec<u8>, event: &Event<'_>) {
     out.extend_from_slice(b",\"args\":{");
-    if !event.shape.is_empty() {
-        out.extend_from_slice(b"\"shape\":\"");
-        push_text(out, event.shape);
-        out.extend_from_slice(b"\",");
-    }
-    if !event.detail.is_empty() {
-        out.extend_from_slice(b"\"detail\":\"");
-        push_text(out, event.detail);
-        out.extend_from_slice(b"\",");
-    }
+    let mut push = |key: &str, text: Option<&str>| {
+        if let Some(text) = text {
+            out.extend_from_slice(key.as_bytes());
+            push_text(out, text);
+            out.extend_from_slice(b"\",");
+        }
+    };
+    push(
+        "\"shape\":\"",
+        Some(event.shape).filter(|it| !it.is_empty()),
+    );
+    push(
+        "\"detail\":\"",
+        Some(event.detail).filter(|it| !it.is_empty()),
+    );
+    push("\"within\":\"", event.within);
     for (metric, count) in event.counts.iter() {
         out.push(b'"');
         out.extend_from_slice(metric.key().as_bytes());
@@ -273,5 +294,5 @@ fn push_args(out: &mut Vec<u8>, event: &Event<'_>) {
         out.extend_from_slice(b"\"open\":true,");
     }
     out.pop_if(|last| *last == b',');
-    out.extend_from_slice(b"}}");
+    out.push(b'}');
 }

@@ -31,14 +31,15 @@ pub struct TracedCall {
     pub index: u64,
     /// The number of the enclosing call, or 0.
     pub parent: u64,
-    /// Whether the call around it has ended first.
-    pub has_outlived_parent: bool,
+    /// The row that a call at its place on the thread would be under, were it not for a context.
+    pub row_around: Option<TraceRowId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum VisitReason {
     Task,
     Stage { flow: u64 },
+    PoolWait,
 }
 
 /// When a call ended, or was last known to be open.

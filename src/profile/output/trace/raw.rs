@@ -1,6 +1,7 @@
 //! The raw trace format: a line for each entry and exit, then the totals.
 
-use std::{fmt, io};
+use std::fmt;
+use std::io::{self, Write};
 
 use super::format::{CallEnd, TraceFormat, TraceRowId, TracedCall, TracedFlow, VisitReason};
 use crate::Profile;
@@ -76,7 +77,8 @@ impl RawFormat {
 
     /// A line that a reader skips unless it knows the key.
     fn push_note(&mut self, key: &str, fields: fmt::Arguments<'_>) {
-        self.pending.extend(format!("# {key}: {fields}\n").bytes());
+        // Writing to a vector cannot fail.
+        let _ = writeln!(self.pending, "# {key}: {fields}");
     }
 }
 
@@ -105,22 +107,28 @@ impl TraceFormat for RawFormat {
     }
 
     fn enter(&mut self, call: &TracedCall) -> u64 {
-        match call.visit {
-            Some(_) => call.parent,
-            None => self.push_beginning(call, 0),
-        }
+        let Some(reason) = call.visit else {
+            return self.push_beginning(call, 0);
+        };
+        let (thread, row, start) = (call.thread, call.row + 1, call.start);
+        self.push_note(
+            "begin",
+            format_args!("{thread} : {row} : {start} : {reason}"),
+        );
+        call.parent
     }
 
     fn exit(&mut self, call: TracedCall, end: CallEnd) {
         if let Some(reason) = call.visit {
-            let flow = match reason {
-                VisitReason::Task => ABSENT.to_owned(),
-                VisitReason::Stage { flow } => flow.to_string(),
-            };
             let (thread, row, start, end) = (call.thread, call.row + 1, call.start, end.at);
+            let key = if reason == VisitReason::PoolWait {
+                "waited"
+            } else {
+                "visit"
+            };
             self.push_note(
-                "visit",
-                format_args!("{thread} : {row} : {start} : {end} : {flow}"),
+                key,
+                format_args!("{thread} : {row} : {start} : {end} : {reason}"),
             );
         } else if !end.is_open {
             let edge = CallEdge {
@@ -167,6 +175,16 @@ impl TraceFormat for RawFormat {
         out.write_all(&self.pending)?;
         raw::for_each_line(totals, |line| writeln!(out, "#| {line}"))?;
         writeln!(out, "{END}")
+    }
+}
+
+impl fmt::Display for VisitReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Task => f.write_str(ABSENT),
+            Self::Stage { flow } => flow.fmt(f),
+            Self::PoolWait => f.write_str("wait"),
+        }
     }
 }
 

@@ -83,7 +83,7 @@ impl JournalReader {
             }
             Record::MoreCounts { start, row, counts } => {
                 let call = (self.stack).find(self.row(row)?, start.saturating_sub(self.origin))?;
-                call.late_counts = sum(call.late_counts, counts);
+                call.late_counts = call.late_counts.plus(counts);
             }
             Record::Gauge { ticks, row, value } => {
                 format.gauge(self.row(row)?, self.thread, self.advance_to(ticks), value);
@@ -95,15 +95,16 @@ impl JournalReader {
                 step,
             } => {
                 let mut call = self.call(ticks, row, Counts::default())?;
-                call.visit = Some(match flow {
-                    0 => VisitReason::Task,
-                    flow => VisitReason::Stage { flow },
+                call.visit = Some(match (step, flow) {
+                    (Handover::WaitBegins | Handover::WaitEnds, _) => VisitReason::PoolWait,
+                    (_, 0) => VisitReason::Task,
+                    (_, flow) => VisitReason::Stage { flow },
                 });
                 match step {
                     Handover::FlowBegins => flows.begin(flow, call.row, call.thread, call.start),
                     Handover::FlowEnds => flows.end(flow, call.start, call.detail),
-                    Handover::VisitBegins => self.stack.enter(call, format),
-                    Handover::VisitEnds => {
+                    Handover::VisitBegins | Handover::WaitBegins => self.stack.enter(call, format),
+                    Handover::VisitEnds | Handover::WaitEnds => {
                         let visit = (call.row, call.visit);
                         let start = self.stack.exit(visit, call.start, call.detail, format)?;
                         if flow > 0 {
@@ -141,11 +142,4 @@ impl JournalReader {
             String::from_utf8_lossy(&mem::take(&mut self.text)).into_owned()
         }
     }
-}
-
-pub fn sum(mut counts: Counts, more: Counts) -> Counts {
-    for (metric, count) in more.iter() {
-        counts.set(metric, counts.get(metric).saturating_add(count));
-    }
-    counts
 }

@@ -18,8 +18,6 @@ pub struct CallStack {
     written: usize,
     /// Calls that outlived their parent, each with the time at which it did. All have been written.
     orphans: VecDeque<(TracedCall, u64)>,
-    /// Visits that have begun and are not shown, each as the length of `open` when it did.
-    hidden_visits: Vec<usize>,
     pub too_short: u64,
 }
 
@@ -32,12 +30,7 @@ impl CallStack {
     }
 
     pub fn enter(&mut self, mut call: TracedCall, format: &mut dyn TraceFormat) {
-        let innermost = self.open.last();
-        // A task that runs inside the very call that handed it out tells nothing new.
-        if call.visit == Some(VisitReason::Task) && innermost.is_some_and(|it| it.row == call.row) {
-            return self.hidden_visits.push(self.open.len());
-        }
-        call.depth = self.depth();
+        self.place(&mut call);
         tally(&call, None, format);
         self.open.push(call);
         if self.granularity == 0 {
@@ -47,15 +40,17 @@ impl CallStack {
 
     pub fn instant(&mut self, mut call: TracedCall, format: &mut dyn TraceFormat) {
         self.write_open(self.open.len(), format);
-        call.depth = self.depth();
+        self.place(&mut call);
         call.parent = self.open.last().map_or(0, |parent| parent.index);
         format.instant(&call);
     }
 
-    fn depth(&self) -> usize {
-        (self.open.last()).map_or(0, |parent| {
-            parent.depth + usize::from(parent.visit.is_none())
-        })
+    fn place(&self, call: &mut TracedCall) {
+        if let Some(around) = self.open.last() {
+            call.depth = around.depth + usize::from(around.visit.is_none());
+            call.row_around =
+                Some(around.row).filter(|_| around.visit != Some(VisitReason::PoolWait));
+        }
     }
 
     /// The row's open call that began nearest to `start`.
@@ -77,10 +72,6 @@ impl CallStack {
     ) -> Option<u64> {
         let is_it = |call: &TracedCall| call.row == row && call.visit == visit;
         let at = self.open.iter().rposition(is_it);
-        let is_further_in = |&mut hidden: &mut usize| at.is_none_or(|at| hidden > at);
-        if visit == Some(VisitReason::Task) && self.hidden_visits.pop_if(is_further_in).is_some() {
-            return None;
-        }
         let (mut call, is_written) = if let Some(at) = at {
             if at + 1 < self.open.len() {
                 self.orphan_above(at, end, format);
@@ -115,10 +106,7 @@ impl CallStack {
 
     fn orphan_above(&mut self, at: usize, now: u64, format: &mut dyn TraceFormat) {
         self.write_open(self.open.len(), format);
-        for mut call in self.open.drain(at + 1..) {
-            call.has_outlived_parent = true;
-            self.orphans.push_back((call, now));
-        }
+        (self.orphans).extend(self.open.drain(at + 1..).map(|call| (call, now)));
         while self.orphans.len() > MOST_ORPHANS
             && let Some((call, since)) = self.orphans.pop_front()
         {
@@ -150,7 +138,6 @@ impl CallStack {
     pub fn leave_open(&mut self, end: u64, format: &mut dyn TraceFormat) {
         self.write_open(self.open.len(), format);
         self.written = 0;
-        self.hidden_visits.clear();
         let open = mem::take(&mut self.open)
             .into_iter()
             .map(|call| (call, end));

@@ -10,7 +10,7 @@ pub use self::inner_calls::{Helper, InnerCalls, RowInCall, SharedInnerCalls};
 pub use self::watch::Watches;
 use crate::model::{Overrun, SystemUse};
 use crate::mutex::lock;
-use crate::usage::Usage;
+use crate::usage::system;
 
 /// An [`Overrun`] as the recorder knows it, in ticks and row numbers.
 #[derive(Clone, Debug)]
@@ -77,13 +77,13 @@ impl WorstCalls {
 
 /// What the system has counted for the calling thread so far, where it counts all that is needed.
 pub fn system_use() -> Option<SystemUse> {
-    let usage = Usage::of_thread();
+    let stops = system::interruptions()?;
     Some(SystemUse {
-        cpu: Duration::from_nanos(usage.cpu_ns?),
-        kernel: Duration::from_nanos(usage.kernel_ns?),
-        page_faults: usage.page_faults?,
-        blocks: usage.voluntary_switches?,
-        preemptions: usage.involuntary_switches?,
+        cpu: Duration::from_nanos(system::cpu_ns()?),
+        kernel: Duration::from_nanos(stops.kernel_ns),
+        page_faults: stops.page_faults,
+        blocks: stops.voluntary_switches,
+        preemptions: stops.involuntary_switches,
     })
 }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::inner_calls::{MOST_ROWS, RowInCall, SharedInnerCalls};
 use crate::model::SystemUse;
-use crate::record::counters::Epoch;
 use crate::record::recording::RecorderId;
 use crate::record::row::RowRef;
+use crate::record::stopwatch::Epoch;
 
 /// With more than this open, the guard of the oldest was surely forgotten.
 const MOST_WATCHES: usize = 64;

@@ -4,7 +4,7 @@ use crate::model::Counts;
 use crate::record::row::RowId;
 
 /// No record is longer.
-pub const MOST_WORDS: usize = 5;
+pub const MOST_WORDS: usize = 2 + Counts::LEN;
 
 /// One thing that happened on a thread.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,41 +57,47 @@ pub enum Handover {
     /// The thread starts to work for the row, under a context or as a stage of a flow.
     VisitBegins,
     VisitEnds,
+    /// The thread starts to wait for the pool that works for the row.
+    WaitBegins,
+    WaitEnds,
 }
 
 impl Handover {
-    const ALL: [Self; 4] = [
+    const ALL: [Self; 6] = [
         Self::FlowBegins,
         Self::FlowEnds,
         Self::VisitBegins,
         Self::VisitEnds,
+        Self::WaitBegins,
+        Self::WaitEnds,
     ];
 }
 
-/// The first word is the row, the kind, and a small number; the second is usually a time. Up to three
-/// more follow, of which those that are zero are left out. A bit of the first word stands for each.
+/// The first word is the row, the kind, and a small number; the second is usually a time. A word for
+/// each count follows, but those that are zero are left out. A bit of the first word stands for each.
 const ROW_SHIFT: u32 = 32;
 const KIND_SHIFT: u32 = 16;
-const SMALL_SHIFT: u32 = 8;
+const SMALL_SHIFT: u32 = 12;
+const _: () = assert!(Counts::LEN <= SMALL_SHIFT as usize);
 
 impl Record {
     /// Gives `write` each word with its place, and returns how many there are.
     #[inline(always)]
     pub(super) fn pack(self, mut write: impl FnMut(usize, u64)) -> usize {
-        let words = Counts::to_array;
+        let only = |word| std::array::from_fn(|at| if at == 0 { word } else { 0 });
         let (kind, row, small, second, more) = match self {
-            Self::Enter { ticks, row, counts } => (0, row, 0, ticks, words(counts)),
-            Self::Instant { ticks, row, counts } => (1, row, 0, ticks, words(counts)),
-            Self::Exit { ticks, row } => (2, row, 0, ticks, [0; 3]),
-            Self::MoreCounts { start, row, counts } => (3, row, 0, start, words(counts)),
-            Self::Text { bytes, len } => (4, 0, len as u64, u64::from_le_bytes(bytes), [0; 3]),
-            Self::Gauge { ticks, row, value } => (5, row, 0, ticks, [value.to_bits(), 0, 0]),
+            Self::Enter { ticks, row, counts } => (0, row, 0, ticks, counts.0),
+            Self::Instant { ticks, row, counts } => (1, row, 0, ticks, counts.0),
+            Self::Exit { ticks, row } => (2, row, 0, ticks, only(0)),
+            Self::MoreCounts { start, row, counts } => (3, row, 0, start, counts.0),
+            Self::Text { bytes, len } => (4, 0, len as u64, u64::from_le_bytes(bytes), only(0)),
+            Self::Gauge { ticks, row, value } => (5, row, 0, ticks, only(value.to_bits())),
             Self::Handover {
                 ticks,
                 row,
                 flow,
                 step,
-            } => (6, row, step as u64, ticks, [flow, 0, 0]),
+            } => (6, row, step as u64, ticks, only(flow)),
         };
         let mut first = u64::from(row) << ROW_SHIFT | kind << KIND_SHIFT | small << SMALL_SHIFT;
         let mut len = 2;
@@ -108,15 +114,12 @@ impl Record {
 
     pub(super) fn unpack(words: &mut impl Iterator<Item = u64>) -> Option<Self> {
         let (first, ticks) = (words.next()?, words.next()?);
-        let [ops, bytes, items] = [1, 2, 4].map(|bit| match first & bit {
+        let counts = Counts(std::array::from_fn(|bit| match first >> bit & 1 {
             0 => 0,
             _ => words.next().unwrap_or(0),
-        });
-        let (row, counts) = (
-            (first >> ROW_SHIFT) as RowId,
-            Counts::new(ops, bytes, items),
-        );
-        let small = usize::from((first >> SMALL_SHIFT) as u8);
+        }));
+        let (row, word) = ((first >> ROW_SHIFT) as RowId, counts.0[0]);
+        let small = ((first % (1 << KIND_SHIFT)) >> SMALL_SHIFT) as usize;
         Some(match (first >> KIND_SHIFT) as u8 {
             0 => Self::Enter { ticks, row, counts },
             1 => Self::Instant { ticks, row, counts },
@@ -133,12 +136,12 @@ impl Record {
             5 => Self::Gauge {
                 ticks,
                 row,
-                value: f64::from_bits(ops),
+                value: f64::from_bits(word),
             },
             _ => Self::Handover {
                 ticks,
                 row,
-                flow: ops,
+                flow: word,
                 step: Handover::ALL[small],
             },
         })

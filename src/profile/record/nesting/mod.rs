@@ -13,10 +13,8 @@ cfg_if::cfg_if! {
 /// Why a thread works for a while under a row other than its innermost open call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visitor {
-    /// It runs work that another thread handed out, or a stage of a flow.
-    Guest,
-    /// It runs work that it handed out itself, or resumes a section.
-    Owner,
+    /// It runs a task, a stage of a flow, or a section that was resumed.
+    Worker,
     /// It waits for a pool, which may give it unrelated work meanwhile.
     Waiter,
 }

@@ -1,9 +1,9 @@
 //! Without nesting: every row is at the top level, and the root is open while any call is.
 
 use super::Visitor;
-use crate::record::counters::Epoch;
 use crate::record::row::RowRef;
 use crate::record::rows::RowTable;
+use crate::record::stopwatch::Epoch;
 
 /// With no parents there is nothing to visit.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ impl Nesting {
     pub fn push(&mut self, _: RowRef, now: u64) {
         if self.open_calls == 0 {
             self.since = now;
-            self.root.counters.open(now);
+            self.root.counters.time.open(now);
         }
         self.open_calls += 1;
     }
@@ -49,7 +49,7 @@ impl Nesting {
     pub fn pop(&mut self, _: RowRef, now: u64) {
         self.open_calls -= 1;
         if self.open_calls == 0 {
-            (self.root.counters).close(now.saturating_sub(self.since), Epoch::FIRST);
+            (self.root.counters.time).close(now.saturating_sub(self.since), Epoch::FIRST);
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 use std::iter;
+use std::sync::atomic::Ordering;
 
 use super::{MOST_ORPHANS, Visitor};
 use crate::record::row::RowRef;
 use crate::record::rows::RowTable;
+use crate::record::stopwatch::Stopwatch;
 
 /// The number of a visit that took the thread away from its innermost call.
 #[derive(Debug)]
@@ -28,8 +30,19 @@ struct VisitFrame {
     interrupted: RowRef,
     visitor: Visitor,
     start: u64,
-    /// How long a waiter has worked. The rest of its time stays with the interrupted call.
-    worked: u64,
+    /// Whether it started each of its [stopwatches](Self::stopwatches).
+    has_started: [bool; 2],
+}
+
+impl VisitFrame {
+    /// The one that takes the visit's time, and the one that gives it up.
+    fn stopwatches(&self) -> [&Stopwatch; 2] {
+        let interrupted = self.interrupted.extras();
+        match self.visitor {
+            Visitor::Worker => [&self.row.extras().visiting, &interrupted.lent],
+            Visitor::Waiter => [&interrupted.pool_wait, &interrupted.lent],
+        }
+    }
 }
 
 /// A call that was still open when the scope around it ended. It is booked up to `since`.
@@ -85,9 +98,9 @@ impl Nesting {
         let overtime = now.saturating_sub(self.orphans.remove(at)?.since);
         row.extras().unfinished.decrement();
         row.up().extras().allow_loose_children();
-        row.counters.add_ticks(overtime);
+        row.counters.time.add(overtime);
         if !self.orphans.iter().any(|orphan| orphan.row == row.up()) {
-            row.up().extras().outside_ticks.add(overtime);
+            row.up().extras().visiting.add(overtime);
         }
         Some(())
     }
@@ -98,8 +111,9 @@ impl Nesting {
 
     /// Follows the end of a call or visit, which counts if it was directly inside a wait.
     pub fn note_work_while_waiting(&mut self, ticks: u64) {
-        if let Some(visit) = self.visits.last_mut().filter(|it| it.row == self.current) {
-            visit.worked += ticks;
+        let is_wait = |it: &&VisitFrame| it.visitor == Visitor::Waiter && it.row == self.current;
+        if let Some(wait) = self.visits.last().filter(is_wait) {
+            wait.interrupted.extras().worked_while_waiting.add(ticks);
         }
     }
 
@@ -110,15 +124,20 @@ impl Nesting {
             return None;
         }
         row.extras().allow_loose_children();
+        if visitor == Visitor::Waiter {
+            (self.current.extras().has_waited_for_pool).store(true, Ordering::Relaxed);
+        }
         self.visits_begun += 1;
-        self.visits.push(VisitFrame {
+        let mut visit = VisitFrame {
             number: self.visits_begun,
             row,
             interrupted: self.current,
             visitor,
             start: now,
-            worked: 0,
-        });
+            has_started: [false; 2],
+        };
+        visit.has_started = visit.stopwatches().map(|watch| watch.start(now));
+        self.visits.push(visit);
         self.current = row;
         Some(Detour(self.visits_begun))
     }
@@ -172,14 +191,10 @@ impl Nesting {
 
     /// Moves the visit's time from the row that it interrupted to the row that it was for.
     fn return_from(&mut self, visit: &VisitFrame, now: u64) {
-        let host = visit.row.extras();
-        let (booked_to, ticks) = match visit.visitor {
-            Visitor::Guest => (&host.guest_ticks, now.saturating_sub(visit.start)),
-            Visitor::Owner => (&host.outside_ticks, now.saturating_sub(visit.start)),
-            Visitor::Waiter => (&host.outside_ticks, visit.worked),
-        };
-        booked_to.add(ticks);
-        visit.interrupted.extras().lent_ticks.add(ticks);
+        let ticks = now.saturating_sub(visit.start);
+        for (watch, has_started) in visit.stopwatches().into_iter().zip(visit.has_started) {
+            watch.stop(has_started, ticks);
+        }
         // A section can end inside a visit to its own row.
         let is_going_on = |row: &RowRef| *row == self.floor() || row.is_open();
         self.current = (visit.interrupted.ancestry().find(is_going_on)).unwrap_or(self.root);

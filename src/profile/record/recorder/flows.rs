@@ -12,7 +12,6 @@ use crate::model::{Counts, Metric};
 use crate::record::budget::{InnerCalls, LateCall, SharedInnerCalls};
 use crate::record::flow_progress::FlowProgress;
 use crate::record::journal::{Handover, Record};
-use crate::record::nesting::Visitor;
 use crate::record::recording::ToCollector;
 use crate::record::row::{RowKind, RowRef};
 use crate::usage::uncounted;
@@ -57,7 +56,7 @@ impl ThreadRecorder {
     pub fn begin_stage(&mut self, flow: &mut FlowState) -> Option<OpenVisit> {
         let row = self.top_level_row(&flow.name, RowKind::Flow)?;
         let budget = flow.inside.as_ref();
-        let visit = self.begin_visit(row, Visitor::Guest, Purpose::Stage(flow.id), budget);
+        let visit = self.begin_visit(row, Purpose::Stage(flow.id), budget);
         self.book_flow(&flow.progress, row, visit.start);
         flow.progress.running_stages.add(1);
         Some(visit)

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::{OpenVisit, Purpose, ThreadRecorder};
 use crate::model::SystemUse;
 use crate::record::budget::{self, Helper, RowInCall, SharedInnerCalls};
-use crate::record::counters::Epoch;
 use crate::record::row::RowRef;
+use crate::record::stopwatch::Epoch;
 
 /// The system is asked about tasks no more often than this, so that short ones stay cheap.
 const SHORTEST_TASK_TO_EXPLAIN: Duration = Duration::from_micros(200);

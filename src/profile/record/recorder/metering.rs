@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::{OpenCall, ThreadRecorder};
-use crate::model::Metric;
+use crate::model::{Metric, Unit};
 use crate::record::budget::{self, InnerCalls, LateCall};
-use crate::record::counters::Epoch;
 use crate::record::detail;
 use crate::record::recording::ToCollector;
 use crate::record::row::RowRef;
+use crate::record::stopwatch::Epoch;
 use crate::usage::{CounterSet, Meter, Usage, uncounted};
 
 /// With more than this open, the guard of the oldest was surely forgotten.
@@ -134,22 +134,12 @@ impl ThreadRecorder {
     }
 
     fn book_usage(&self, row: RowRef, used: &Usage) {
-        let cpu = used.cpu_ns.map(Duration::from_nanos);
-        let switches = used.voluntary_switches.zip(used.involuntary_switches);
-        let values = [
-            (Metric::CpuTime, cpu.map(|cpu| self.clock.ticks_in(cpu))),
-            (Metric::PageFaults, used.page_faults),
-            (Metric::ContextSwitches, switches.map(|(a, b)| a + b)),
-            (Metric::Cycles, used.cycles),
-            (Metric::Instructions, used.instructions),
-            (Metric::CacheMisses, used.cache_misses),
-            (Metric::BranchMisses, used.branch_misses),
-            (Metric::Allocations, used.allocations),
-            (Metric::AllocatedBytes, used.allocated_bytes),
-        ];
-        let metrics = &row.extras().metrics;
-        for (metric, value) in values {
-            value.inspect(|&value| metrics.merge(metric, value));
+        for (metric, value) in used.iter() {
+            let value = match metric.unit() {
+                Unit::Ticks => self.clock.ticks_in(Duration::from_nanos(value)),
+                Unit::Count | Unit::Flag => value,
+            };
+            row.extras().metrics.merge(metric, value);
         }
     }
 

@@ -18,12 +18,12 @@ use self::visits::Origins;
 pub use self::visits::{OpenVisit, Origin, Purpose};
 use super::budget::Watches;
 use super::call::NewCall;
-use super::counters::Epoch;
 use super::journal::{Journal, Record};
 use super::nesting::Nesting;
 use super::recording::{RecorderId, Recording};
 use super::row::{RowKind, RowRef};
 use super::rows::{Cap, RowTable};
+use super::stopwatch::Epoch;
 use super::summary::{ThreadSummary, ThreadTitle};
 use crate::clock::Clock;
 use crate::model::SystemUse;
@@ -97,7 +97,7 @@ impl ThreadRecorder {
         let is_maker = maker == std::thread::current().id();
         let lives = &self.summary.lives;
         lives.count_call(Default::default());
-        lives.open(if is_maker { made_at } else { self.now() });
+        lives.time.open(if is_maker { made_at } else { self.now() });
     }
 
     pub fn detach(&mut self) {
@@ -108,8 +108,8 @@ impl ThreadRecorder {
         self.last_system_use = None;
         (self.journal, self.metering) = (None, Metering::default());
         let lives = &self.summary.lives;
-        let since = lives.open_since().unwrap_or(now);
-        lives.close(now.saturating_sub(since), Epoch::FIRST);
+        let since = lives.time.open_since().unwrap_or(now);
+        lives.time.close(now.saturating_sub(since), Epoch::FIRST);
     }
 
     pub fn gave(&self, stamp: Stamp) -> bool {

@@ -9,10 +9,10 @@ use crate::clock;
 use crate::model::Counts;
 use crate::record::budget::LateCall;
 use crate::record::call::NewCall;
-use crate::record::counters::Epoch;
 use crate::record::durations::UnusualDuration;
 use crate::record::journal::{Journal, Record};
 use crate::record::row::RowRef;
+use crate::record::stopwatch::Epoch;
 use crate::usage::uncounted;
 
 /// All that a guard knows of its call.
@@ -68,11 +68,13 @@ impl ThreadRecorder {
         clock: impl FnOnce(&Self) -> u64,
     ) -> Option<OpenCall> {
         let journal = self.journal.as_ref().filter(|_| MAY_TRACE);
-        if !row.counters.was_closed_in(epoch) || !journal.is_none_or(Journal::is_ready_for_entry) {
+        if !row.counters.time.was_closed_in(epoch)
+            || !journal.is_none_or(Journal::is_ready_for_entry)
+        {
             return None;
         }
         let (stamp, start) = (self.stamp, clock(self));
-        row.counters.open(start);
+        row.counters.time.open(start);
         Some(self.open(OpenCall { row, stamp, start }, counts, MAY_TRACE))
     }
 
@@ -88,14 +90,14 @@ impl ThreadRecorder {
         let journal = self.journal.as_ref().filter(|_| MAY_TRACE);
         let is_usual = call.stamp == stamp
             && self.nesting.is_innermost(row)
-            && row.counters.is_alone(start)
+            && row.counters.time.is_alone(start)
             && journal.is_none_or(Journal::is_ready);
         if !is_usual {
             return None;
         }
         let now = clock(self);
         let elapsed = now.checked_sub(start)?;
-        row.counters.close(elapsed, self.epoch);
+        row.counters.time.close(elapsed, self.epoch);
         self.nesting.pop(row, now);
         Some(self.finish(row, now, Some(elapsed), MAY_TRACE))
     }
@@ -163,7 +165,7 @@ impl ThreadRecorder {
         if row.is_open() {
             row.reenter();
         } else {
-            row.counters.open(start);
+            row.counters.time.open(start);
         }
         let stamp = (self.stamp.with(Stamp::TRACED, is_traced)).with(Stamp::METERED, is_metered);
         Some(self.open(OpenCall { row, stamp, start }, call.counts, is_traced))
@@ -171,7 +173,7 @@ impl ThreadRecorder {
 
     /// Returns whether the call goes into the journal.
     fn prepare_entry(&mut self, row: RowRef, detail: &str) -> bool {
-        if let Some(epoch) = row.counters.closed_in() {
+        if let Some(epoch) = row.counters.time.closed_in() {
             self.watches.note_first_call(row, epoch);
         }
         let Some(journal) = self.journal_with_room() else {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::{Stamp, ThreadRecorder};
 use crate::model::{Counts, Label};
 use crate::record::budget::SharedInnerCalls;
-use crate::record::counters::Epoch;
 use crate::record::journal::{Handover, Record};
 use crate::record::nesting::{Detour, Visitor};
 use crate::record::recording::{RecorderId, Recording};
 use crate::record::row::{RowId, RowKind, RowRef};
+use crate::record::stopwatch::Epoch;
 
 /// A row in a form that any thread can find its own copy of.
 pub struct Origin {
@@ -36,12 +36,14 @@ pub enum Purpose {
     Task,
     /// A stage of the flow with this number.
     Stage(u64),
+    /// To wait for a pool, whose unrelated tasks are booked at the top level meanwhile.
+    Wait,
 }
 
 #[derive(Debug)]
 pub struct OpenVisit {
     pub stamp: Stamp,
-    /// Valid only with the recorder that gave `stamp`.
+    /// The row that it works or waits for. Valid only with the recorder that gave `stamp`.
     pub(super) host: RowRef,
     pub(super) purpose: Purpose,
     pub(super) start: u64,
@@ -71,8 +73,15 @@ impl ThreadRecorder {
     /// `row` must be one of this recorder's.
     fn origin_of(&mut self, row: RowRef) -> Arc<Origin> {
         let make = || {
-            self.origins.hosts.insert((self.id, row.id), row);
-            let mut path = Vec::from_iter(row.ancestry().map(|row| (row.label.clone(), row.kind)));
+            if row.kind != RowKind::Wait {
+                self.origins.hosts.insert((self.id, row.id), row);
+            }
+            // Work that is handed out from inside a wait is still work.
+            let kind = |row: RowRef| match row.kind {
+                RowKind::Wait => RowKind::Work,
+                kind => kind,
+            };
+            let mut path = Vec::from_iter(row.ancestry().map(|row| (row.label.clone(), kind(row))));
             path.reverse();
             Arc::new(Origin {
                 recording: self.recording.clone(),
@@ -117,38 +126,33 @@ impl ThreadRecorder {
         purpose: Purpose,
         budget: Option<&Arc<SharedInnerCalls>>,
     ) -> OpenVisit {
-        let is_own = origin.recorder == self.id;
-        let visitor = if is_own {
-            Visitor::Owner
-        } else {
-            Visitor::Guest
-        };
         let host = self.host_of(origin);
-        self.begin_visit(host, visitor, purpose, budget)
+        self.begin_visit(host, purpose, budget)
     }
 
-    /// Books what follows at the top level.
     pub fn wait_for_pool(&mut self) -> OpenVisit {
-        self.begin_visit(self.rows.root(), Visitor::Waiter, Purpose::Parent, None)
+        self.begin_visit(self.nesting.current_row(), Purpose::Wait, None)
     }
 
     #[inline]
     pub(super) fn begin_visit(
         &mut self,
         host: RowRef,
-        visitor: Visitor,
         purpose: Purpose,
         budget: Option<&Arc<SharedInnerCalls>>,
     ) -> OpenVisit {
         let start = self.now();
         let watch = budget.and_then(|budget| self.watch_for(budget, purpose, start));
-        let detour = self.nesting.begin_visit(host, visitor, start);
-        if visitor == Visitor::Waiter {
+        let detour = if purpose == Purpose::Wait {
+            let detour = (self.nesting).begin_visit(self.rows.root(), Visitor::Waiter, start);
             self.note_whether_waiting();
-        }
+            detour
+        } else {
+            self.nesting.begin_visit(host, Visitor::Worker, start)
+        };
         let is_shown = match purpose {
             Purpose::Parent => false,
-            Purpose::Task => detour.is_some() && host != self.rows.root(),
+            Purpose::Task | Purpose::Wait => detour.is_some() && host != self.rows.root(),
             Purpose::Stage(_) => true,
         };
         let is_traced = is_shown && self.has_journal() && self.journal_with_room().is_some();
@@ -160,7 +164,7 @@ impl ThreadRecorder {
             detour,
             watch,
         };
-        self.trace_visit(&visit, Handover::VisitBegins, start);
+        self.trace_visit(&visit, [Handover::VisitBegins, Handover::WaitBegins], start);
         visit
     }
 
@@ -176,7 +180,7 @@ impl ThreadRecorder {
         if let Some(watch) = visit.watch {
             self.hand_back(visit, watch, now);
         }
-        self.trace_visit(visit, Handover::VisitEnds, now);
+        self.trace_visit(visit, [Handover::VisitEnds, Handover::WaitEnds], now);
         now
     }
 
@@ -185,13 +189,14 @@ impl ThreadRecorder {
     }
 
     #[inline]
-    fn trace_visit(&mut self, visit: &OpenVisit, step: Handover, ticks: u64) {
+    fn trace_visit(&mut self, visit: &OpenVisit, [of_work, of_wait]: [Handover; 2], ticks: u64) {
         if let Some(journal) = &mut self.journal
             && visit.stamp.has(Stamp::TRACED)
         {
-            let flow = match visit.purpose {
-                Purpose::Stage(flow) => flow,
-                Purpose::Parent | Purpose::Task => 0,
+            let (flow, step) = match visit.purpose {
+                Purpose::Stage(flow) => (flow, of_work),
+                Purpose::Parent | Purpose::Task => (0, of_work),
+                Purpose::Wait => (0, of_wait),
             };
             journal.push(Record::Handover {
                 ticks,

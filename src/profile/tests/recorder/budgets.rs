@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use sigprof_core::table::Cell as TableCell;
+use sigprof_core::internal::table::Cell as TableCell;
 use sigprof_core::{Context, Scope, scope};
 
 use crate::*;

@@ -71,7 +71,7 @@ fn stolen_work_is_booked_to_the_scope_that_handed_it_out() {
     });
     assert_eq!(figures(&profile, "frame"), (1, 235, 0));
     assert_eq!(figures(&profile, "frame:other"), (1, 30, 30));
-    assert_eq!(figures(&profile, "frame:task"), (2, 235, 201));
+    assert_eq!(figures(&profile, "frame:task"), (2, 435, 201));
     assert_eq!(figures(&profile, "frame:task:rest"), (1, 4, 4));
     assert_eq!(row(&profile, "frame").busy_time().as_nanos(), 235);
 }

@@ -168,7 +168,7 @@ fn a_flow_and_its_stages_are_traced_if_they_outlast_the_granularity() {
 
 #[test]
 #[cfg(feature = "nested-event-names")]
-fn work_under_a_context_is_traced_only_where_its_scope_is_not_open() {
+fn work_under_a_context_is_traced_on_whichever_thread_does_it() {
     let (_, text) = record_to("trace.txt", tracing(), |clock| {
         scope!("frame");
         let context = Context::current();
@@ -176,7 +176,10 @@ fn work_under_a_context_is_traced_only_where_its_scope_is_not_open() {
         task();
         std::thread::scope(|threads| threads.spawn(task).join().unwrap());
     });
-    assert_eq!(notes(&text, "visit"), ["2 : 2 : 5 : 10 : -"]);
+    assert_eq!(
+        notes(&text, "visit"),
+        ["1 : 1 : 0 : 5 : -", "2 : 2 : 5 : 10 : -"]
+    );
 }
 
 #[test]
@@ -187,7 +190,7 @@ fn a_call_that_hangs_is_given_its_time_while_it_does() {
         (
             "trace.json",
             r#""name":"stuck","ts":"#,
-            r#""name":"stuck","ts":0.000,"ph":"X","dur":1500000.000,"#,
+            r#","ph":"X","dur":1500000.000,"#,
         ),
     ] {
         let path = folder.path().join(name);

@@ -125,9 +125,11 @@ fn work_stolen_while_waiting_for_a_pool_makes_no_false_row() {
     });
     let tags = Vec::from_iter(profile.rows().map(Row::tag));
     assert_eq!(tags, ["pulse", "pulse:vmul", "pulse:detect"]);
-    assert_eq!(figures(&profile, "pulse"), (2, 1112, 100));
-    assert_eq!(figures(&profile, "pulse:vmul"), (1, 1112, 12));
-    assert_eq!(row(&profile, "pulse").busy_time().as_nanos(), 1112);
+    assert_eq!(figures(&profile, "pulse"), (2, 2212, 100));
+    assert_eq!(figures(&profile, "pulse:vmul"), (1, 1112, 10));
+    let pulse = row(&profile, "pulse");
+    let nanoseconds = [pulse.busy_time(), pulse.waiting_time()].map(|time| time.as_nanos());
+    assert_eq!(nanoseconds, [1110, 2]);
 }
 
 #[test]

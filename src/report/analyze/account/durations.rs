@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Account, FRACTIONS};
-use crate::calls::{ActiveCalls, By, Call, Ending, LabelId, Listener, Mark, Names};
+use crate::calls::{ActiveCalls, By, Call, CallKind, Ending, LabelId, Listener, Mark, Names};
 
 /// Which calls of a recursion count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,7 @@ struct Function {
     /// Summed exactly while the clock rate stays the same.
     ticks: u128,
     earlier_seconds: f64,
+    has_work: bool,
 }
 
 impl DurationLists {
@@ -120,6 +121,7 @@ impl Function {
             p999,
             max: select(last),
             sum: self.earlier_seconds,
+            is_wait: !self.has_work,
             ..Account::default()
         })
     }
@@ -173,6 +175,7 @@ impl Listener for DurationLists {
             }
         }
         let function = &mut self.functions[function];
+        function.has_work |= call.kind != CallKind::Wait;
         function.ticks += u128::from(call.ticks());
         (function.seconds).push(call.ticks() as f64 / self.ticks_per_second);
     }

@@ -5,8 +5,9 @@ mod durations;
 
 use foldhash::HashMap;
 use sigprof_core::Profile;
-use sigprof_core::model::{Header, Histogram, Label, Metric, Totals};
-use sigprof_core::table::text;
+use sigprof_core::internal::table::text;
+use sigprof_core::internal::{Histogram, Totals};
+use sigprof_core::model::{Header, Label};
 
 pub use self::durations::{DurationLists, Recursive};
 use crate::calls::{By, Names, Refusal, Run};
@@ -37,6 +38,7 @@ pub struct Account {
 struct Estimate {
     account: Account,
     durations: Histogram,
+    has_work: bool,
 }
 
 /// `totals` has a profile for each run, or none at all if totals cannot answer what was asked.
@@ -56,7 +58,8 @@ pub fn accounts(
         has_only_totals || missing_calls(&runs[run].header) > 0
     };
     // Calls do not say which run they are of, so they are all used or all replaced.
-    let are_replaced = (0..runs.len()).any(lacks_calls) && (0..runs.len()).all(is_covered);
+    let is_unlike_totals = |run: usize| lacks_calls(run) || runs[run].header.reset_ticks.is_some();
+    let are_replaced = (0..runs.len()).any(is_unlike_totals) && (0..runs.len()).all(is_covered);
     let mut estimates: HashMap<Label, Estimate> = HashMap::default();
     for (at, run) in runs.iter().enumerate() {
         let is_used = is_covered(at) && (are_replaced || !has_calls[at]);
@@ -66,33 +69,28 @@ pub fn accounts(
             _ => warnings.push(bias(run)),
         }
         for node in totals.get(at).map_or(&[][..], Profile::nodes) {
-            let is_wait = node.totals.get(Metric::IsWait) == Some(1);
-            if is_used || is_wait {
-                let shape = if by == By::Shape {
-                    &*node.label.shape
-                } else {
-                    ""
-                };
-                let estimate = (estimates.entry(Label::new(&node.label.name, shape))).or_default();
-                estimate.account.is_wait |= is_wait;
-                if is_used {
-                    estimate.add_totals(&node.totals, &totals[at].header);
-                }
+            let shape = if by == By::Shape {
+                &*node.label.shape
+            } else {
+                ""
+            };
+            let estimate = (estimates.entry(Label::new(&node.label.name, shape))).or_default();
+            estimate.has_work |= !node.totals.is_wait;
+            if is_used {
+                estimate.add_totals(&node.totals, &totals[at].header);
             }
         }
     }
 
     let mut accounts = Vec::new();
-    for (mut exact, seconds) in durations.into_accounts(names).filter(|_| !are_replaced) {
+    for (exact, seconds) in durations.into_accounts(names).filter(|_| !are_replaced) {
         match estimates.get_mut(&exact.label) {
             Some(estimate) if estimate.account.count > 0 => {
                 (seconds.iter()).for_each(|&seconds| estimate.durations.record(seconds, 1));
                 estimate.add(exact.count, [exact.min, exact.max, exact.sum]);
+                estimate.has_work |= !exact.is_wait;
             }
-            estimate => {
-                exact.is_wait = estimate.is_some_and(|it| it.account.is_wait);
-                accounts.push(exact);
-            }
+            _ => accounts.push(exact),
         }
     }
     let mut estimated = Vec::from_iter(estimates.into_iter().filter_map(Estimate::finish));
@@ -139,7 +137,16 @@ impl Estimate {
         }
     }
 
-    fn finish((label, Self { account, durations }): (Label, Self)) -> Option<Account> {
+    fn finish(
+        (
+            label,
+            Self {
+                account,
+                durations,
+                has_work,
+            },
+        ): (Label, Self),
+    ) -> Option<Account> {
         let [median, p90, p99, p999] = FRACTIONS.map(|fraction| {
             let seconds = durations.percentile(fraction).unwrap_or(0.0);
             seconds.max(account.min).min(account.max)
@@ -150,6 +157,7 @@ impl Estimate {
             p90,
             p99,
             p999,
+            is_wait: !has_work,
             is_from_totals: true,
             ..account
         })

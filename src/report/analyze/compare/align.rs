@@ -1,7 +1,8 @@
 //! Lays the rows of several runs side by side, in seconds and at one loop count.
 
 use sigprof_core::Profile;
-use sigprof_core::model::{Label, Node};
+use sigprof_core::internal::Node;
+use sigprof_core::model::Label;
 
 use super::noise::RunFigures;
 use super::reading::RunReading;

@@ -52,7 +52,7 @@ impl Judge {
         let finding = match sides.map(<[_]>::is_empty) {
             [true, _] => totals.with_verdict(Verdict::Came),
             [_, true] => totals.with_verdict(Verdict::Gone),
-            _ if readings.iter().any(|it| it.is_wait) => totals.with_verdict(Verdict::Wait),
+            _ if readings.iter().all(|it| it.is_wait) => totals.with_verdict(Verdict::Wait),
             _ if old.total == 0.0 && new.total == 0.0 => self.of_instants(sides, totals),
             _ => self.of_scopes(sides),
         };

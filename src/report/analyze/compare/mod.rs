@@ -126,8 +126,9 @@ impl Comparison {
         (header.nested, header.run_ticks) = (aligned.nested, Some(nanoseconds(whole_seconds)));
         for (node, change) in aligned.nodes.iter_mut().zip(&changes) {
             node.totals.ticks = nanoseconds(change.greater_total());
+            node.totals.busy_ticks = Some(node.totals.ticks);
         }
-        let profile = Profile::new(header, aligned.nodes);
+        let profile = Profile::of_sums(header, aligned.nodes);
         let around = whole.map(|whole| whole.verdict);
         causes::mark(&mut changes, &profile, around, judge.least_seconds);
 

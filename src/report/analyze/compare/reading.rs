@@ -1,6 +1,7 @@
 //! What one run says of one row.
 
-use sigprof_core::model::{Histogram, Metric};
+use sigprof_core::internal::Histogram;
+use sigprof_core::model::Metric;
 use sigprof_core::{Profile, Row};
 
 use super::Figures;
@@ -61,9 +62,9 @@ impl<'a> RunReading<'a> {
         let [total, self_time] =
             [totals.ticks, totals.self_ticks].map(|it| profile.header.seconds(it));
         // In proportion, since children on several threads add up to more than their parent.
-        let own_work = if row.is_wait() { 0.0 } else { self_time };
-        let part = |of_children: f64| match self_time + below.total {
-            whole if own_work + of_children < whole => total * (own_work + of_children) / whole,
+        let own_waits = profile.header.seconds(totals.self_waiting_ticks());
+        let part = |of_children: f64| match self_time + own_waits + below.total {
+            whole if self_time + of_children < whole => total * (self_time + of_children) / whole,
             _ => total,
         };
         let (work, steady) = (part(below.work), part(below.steady));

@@ -111,7 +111,7 @@ export class FlameGraph {
       duration(frame.seconds),
       percent(frame.seconds / this.flame.seconds || 0),
     ];
-    const size = this.flame.differsFromTree
+    const size = this.flame.isBusyTime
       ? `${text}: ${time} busy, ${share} of busy time`
       : `${text}: ${time}, ${share}`;
     const figures = (row?.cells ?? [])

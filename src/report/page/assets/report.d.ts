@@ -44,8 +44,8 @@ export interface Row {
 
 export interface Flame {
   seconds: number;
-  /** Whether busy time is not the tree's wall time, because of threads or waits. */
-  differsFromTree: boolean;
+  /** Whether threads or waits make busy time differ from the calls' time. */
+  isBusyTime: boolean;
   /** One for each row of the tree. */
   frames: { seconds: number; hue: number }[];
   notes: string[];

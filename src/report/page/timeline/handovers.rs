@@ -7,7 +7,7 @@ use super::PageTimeline;
 use super::lane::Bar;
 use super::rows::RowFinder;
 use super::sites::Site;
-use crate::calls::{Ending, TextId, ThreadId, Visit};
+use crate::calls::{Ending, TextId, ThreadId, Visit, VisitKind};
 
 impl PageTimeline<'_> {
     /// The lanes of each thread. A run's flows are on a thread of their own.
@@ -34,7 +34,7 @@ impl PageTimeline<'_> {
             }
         }
         for visit in &timeline.visits {
-            let is_stage = visit.flow.is_some_and(|flow| flow > 0);
+            let is_stage = matches!(visit.kind, VisitKind::Stage(1..));
             if !is_stage && self.is_shown(rows.only(visit.label)) {
                 add(visit.thread, self.visit(visit, 0));
             }

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use sigprof_core::table::{caveats, text};
+use sigprof_core::internal::table::{caveats, text};
 
 use self::lane::{Bar, Lane};
 use self::rows::{RowFinder, RowNumber};
@@ -22,6 +22,7 @@ use super::table::Positions;
 use crate::Options;
 use crate::analyze::Findings;
 use crate::calls::{Ending, FLOWS_THREAD, TextId, ThreadId};
+use crate::choice::Choice;
 use crate::view::runs;
 
 /// Keeps a page near 30 MB.
@@ -108,7 +109,7 @@ impl<'a> PageTimeline<'a> {
                 "Calls of {} or less are left out of the timeline: {}. Use {} to see them.",
                 text::duration(longest as f64 / 1e9),
                 text::count(count as u64),
-                options.name("focus"),
+                options.name(Choice::Focus),
             )
         }));
         page.notes.extend((hidden > 0).then(|| {

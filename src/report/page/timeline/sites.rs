@@ -5,11 +5,11 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use serde::Serialize;
 use sigprof_core::Row;
-use sigprof_core::format::chrome::VISIT_SUFFIX;
+use sigprof_core::internal::format::chrome::Activity;
 
 use super::rows::RowNumber;
 use crate::analyze::{Findings, TimedCall};
-use crate::calls::{LabelId, Visit};
+use crate::calls::{LabelId, Visit, VisitKind};
 use crate::page::table::Positions;
 use crate::page::{hue, printable};
 
@@ -18,6 +18,7 @@ pub(super) struct Site {
     label: LabelId,
     row: Option<RowNumber>,
     kind: BarKind,
+    suffix: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -56,14 +57,20 @@ impl Site {
             label: call.label,
             row,
             kind,
+            suffix: "",
         }
     }
 
     pub fn of_visit(visit: &Visit) -> Self {
+        let (kind, activity) = match visit.kind {
+            VisitKind::PoolWait => (BarKind::Wait, Activity::PoolWait),
+            VisitKind::Task | VisitKind::Stage(_) => (BarKind::Visit, Activity::Visit),
+        };
         Self {
             label: visit.label,
             row: None,
-            kind: BarKind::Visit,
+            kind,
+            suffix: activity.suffix(),
         }
     }
 
@@ -72,10 +79,7 @@ impl Site {
         let row = self.row.map(|row| findings.profile.row_at(row.index()));
         PageLabel {
             name: printable(&label.name),
-            text: match self.kind {
-                BarKind::Visit => printable(&format!("{label}{VISIT_SUFFIX}")),
-                _ => printable(&label.to_string()),
-            },
+            text: printable(&format!("{label}{}", self.suffix)),
             hue: hue(&label.name),
             kind: self.kind,
             row: row.and_then(|row| positions.of(row.index())),

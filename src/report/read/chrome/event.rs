@@ -1,6 +1,7 @@
 //! Reads one trace event, whose keys come in any order, into buffers that are used again.
 
-use sigprof_core::model::{Counts, Metric};
+use sigprof_core::internal::Counts;
+use sigprof_core::model::Metric;
 
 use super::json::Json;
 use super::time::nanoseconds;
@@ -40,6 +41,8 @@ pub struct Args {
     pub detail: Vec<u8>,
     pub shape: Vec<u8>,
     pub counts: Counts,
+    /// The path of the row that the event's own is under.
+    pub within: Option<Vec<u8>>,
     pub value: Option<f64>,
     /// The thread whose overlapping calls a side track holds.
     pub overlaps: Vec<u8>,
@@ -69,6 +72,7 @@ enum ArgKey {
     Detail,
     Shape,
     Count(Metric),
+    Within,
     Value,
     Overlaps,
     Open,
@@ -139,7 +143,7 @@ impl TraceEvent {
 
     fn clear(&mut self) {
         let Self { args, .. } = self;
-        args.calls = 0;
+        (args.calls, args.within) = (0, None);
         (args.counts, args.is_open, args.has_average) = (Counts::default(), false, false);
         for text in [
             &mut args.name,
@@ -179,6 +183,7 @@ impl Args {
                     let count = String::from_utf8_lossy(json.scalar()?).parse();
                     self.counts.set(metric, count.unwrap_or(0));
                 }
+                ArgKey::Within => self.within = Some(json.scalar()?.to_vec()),
                 ArgKey::Value => self.value = String::from_utf8_lossy(json.scalar()?).parse().ok(),
                 ArgKey::Overlaps => json.scalar()?.clone_into(&mut self.overlaps),
                 ArgKey::Open => self.is_open = json.scalar()? == b"true",
@@ -230,13 +235,13 @@ impl ArgKey {
             b"name" => Self::Name,
             b"detail" => Self::Detail,
             b"shape" => Self::Shape,
+            b"within" => Self::Within,
             b"value" => Self::Value,
             b"overlaps" => Self::Overlaps,
             b"open" => Self::Open,
             b"avg ms" => Self::Average,
             b"count" => Self::Calls,
-            _ => (Counts::METRICS.iter().find(|it| it.key().as_bytes() == key))
-                .map_or(Self::Other, |&metric| Self::Count(metric)),
+            _ => Counts::metric_named(key).map_or(Self::Other, Self::Count),
         }
     }
 }

@@ -161,12 +161,12 @@ impl Document {
         } = self;
         let mut header = Header::nested_at(NANOSECONDS_PER_SECOND);
         stream.begin_run(&header);
-        if totals.is_whole() && !stream.needs.calls {
+        if totals.is_whole() && !stream.wants_calls() {
             drop(spans);
             totals.end_run(stream);
             return Ok(());
         }
-        if spans.is_ours && !(totals.is_whole() && stream.takes_exact_totals()) {
+        if spans.is_ours {
             stream.tally_threads();
         }
         let anchors = pair::pair(&mut spans, &mut stream.warnings);
@@ -186,8 +186,8 @@ impl Document {
         nest::play(&spans, &anchors, &threads, stream)?;
         header.program = program;
         let lacks_calls = !spans.is_ours && spans.calls_in_totals > spans.whole.len() as u64;
-        if lacks_calls && stream.needs.histograms {
-            header.notes.push(SHORT_CALLS_MISSING.into());
+        if lacks_calls {
+            stream.note_short_calls_missing(&mut header, SHORT_CALLS_MISSING);
         }
         if totals.is_whole() {
             totals.end_run(stream);

@@ -4,7 +4,7 @@ use super::links::RowLinks;
 use super::pair::Anchors;
 use super::spans::{Span, Spans};
 use crate::calls::{
-    CallKind, CallStream, DeclaredId, Irregular, Reading, Suspended, ThreadId, Visit,
+    CallKind, CallStream, DeclaredId, Irregular, Reading, Suspended, ThreadId, VisitKind,
 };
 use crate::read::fault::{Fault, ReadResult};
 
@@ -21,14 +21,18 @@ pub fn play(
     let readings = &spans.handovers.readings;
     let tracks = || spans.whole.chunk_by(|a, b| a.track == b.track);
     let firsts = (tracks().map(|track| &track[0])).chain(readings.iter().map(|(point, _)| point));
-    let origin = firsts.map(|span| span.start).min().unwrap_or(0);
+    // Ours count from the start of recording, as their totals do.
+    let firsts = firsts
+        .map(|span| span.start)
+        .chain(spans.is_ours.then_some(0));
+    let origin = firsts.min().unwrap_or(0);
     let mut stack = SpanStack {
         spans,
         thread: ThreadId::default(),
         origin,
         open: Vec::new(),
         outliving: Vec::new(),
-        links: spans.has_visits.then(RowLinks::default),
+        links: spans.has_own_rows.then(RowLinks::default),
     };
     for track in tracks() {
         stack.thread = threads[track[0].track as usize];
@@ -58,8 +62,7 @@ struct SpanStack<'a> {
     thread: ThreadId,
     origin: i64,
     open: Vec<OpenSpan<'a>>,
-    /// A visit is on no stack of the stream, so it has no call to suspend.
-    outliving: Vec<(OpenSpan<'a>, Option<Suspended>)>,
+    outliving: Vec<(OpenSpan<'a>, Suspended)>,
     links: Option<RowLinks>,
 }
 
@@ -68,6 +71,7 @@ struct OpenSpan<'a> {
     span: &'a Span,
     /// The earliest end of this span and those around it.
     next_end: i64,
+    /// What the calls inside it are under.
     row: Option<DeclaredId>,
 }
 
@@ -75,21 +79,20 @@ impl<'a> SpanStack<'a> {
     fn begin(&mut self, span: &'a Span, stream: &mut CallStream<'_>) -> ReadResult<()> {
         let extra = self.spans.extra(span);
         let (mut entry, at) = (extra.entry(span.name), span.start.abs_diff(self.origin));
-        if extra.is_visit {
-            let visit = self.visit(span);
-            let row = (self.links.as_mut()).and_then(|links| links.row_of_visit(&visit, stream));
-            self.push(span, row);
-            return Ok(());
+        if entry.kind == CallKind::Visit(VisitKind::Task)
+            && let Some(flow) = self.spans.handovers.flow_of(span)
+        {
+            entry.kind = CallKind::Visit(VisitKind::Stage(flow));
         }
         if let Some(links) = &mut self.links {
-            let parent = self.open.last().and_then(|around| around.row);
-            entry.row = links.row_of_call(parent, entry.label, stream);
+            let around = self.open.last().and_then(|around| around.row);
+            entry.row = links.row_of(&entry, around, extra.within, stream);
         }
         if let CallKind::Flow(_) = entry.kind {
             let extent = (at, span.end.abs_diff(self.origin));
             return Ok(stream.flow(self.thread, entry, extent, extra.ending())?);
         }
-        if extra.is_instant && stream.needs.calls {
+        if extra.is_instant && stream.wants_calls() {
             stream.instant(self.thread, entry, at);
             return Ok(());
         }
@@ -101,18 +104,13 @@ impl<'a> SpanStack<'a> {
             }
         }
         stream.enter(self.thread, entry, at)?;
-        self.push(span, entry.row);
+        self.push(
+            span,
+            entry
+                .row
+                .filter(|_| entry.kind != CallKind::Visit(VisitKind::PoolWait)),
+        );
         Ok(())
-    }
-
-    fn visit(&self, span: &Span) -> Visit {
-        Visit {
-            thread: self.thread,
-            label: self.spans.extra(span).entry(span.name).label,
-            start: span.start.abs_diff(self.origin),
-            end: span.end.abs_diff(self.origin),
-            flow: self.spans.handovers.flow_of(span),
-        }
     }
 
     fn push(&mut self, span: &'a Span, row: Option<DeclaredId>) {
@@ -125,13 +123,9 @@ impl<'a> SpanStack<'a> {
     }
 
     #[inline]
-    fn end(&self, OpenSpan { span, row, .. }: OpenSpan<'_>, stream: &mut CallStream<'_>) {
-        let extra = self.spans.extra(span);
-        if extra.is_visit {
-            stream.visit(self.visit(span), row);
-        } else {
-            stream.exit(self.thread, span.end.abs_diff(self.origin), extra.ending());
-        }
+    fn end(&self, OpenSpan { span, .. }: OpenSpan<'_>, stream: &mut CallStream<'_>) {
+        let ending = self.spans.extra(span).ending();
+        stream.exit(self.thread, span.end.abs_diff(self.origin), ending);
     }
 
     /// As [`end_until`](Self::end_until), but the span with the order `parent` stays open.
@@ -158,9 +152,8 @@ impl<'a> SpanStack<'a> {
                 if top.span.end == end {
                     self.end(top, stream);
                 } else {
-                    let is_call = !self.spans.extra(top.span).is_visit;
-                    let suspend = || stream.suspend(self.thread, end.abs_diff(self.origin));
-                    self.outliving.push((top, is_call.then(suspend)));
+                    let call = stream.suspend(self.thread, end.abs_diff(self.origin));
+                    self.outliving.push((top, call));
                 }
             }
             if self.outliving.len() > MAX_OVERLAPS {
@@ -170,7 +163,7 @@ impl<'a> SpanStack<'a> {
                 )));
             }
             while let Some((OpenSpan { span, row, .. }, call)) = self.outliving.pop() {
-                call.into_iter().for_each(|call| stream.resume(call));
+                stream.resume(call);
                 self.push(span, row);
             }
         }

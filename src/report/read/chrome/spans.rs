@@ -1,20 +1,20 @@
 //! Gathers events as spans. All must be held, since the last in the file may enclose the rest.
 
-use sigprof_core::format::chrome::VISIT_SUFFIX;
-use sigprof_core::model::Counts;
+use sigprof_core::internal::Counts;
+use sigprof_core::internal::format::chrome::Activity;
 
 use super::depth::LeastDepth;
 use super::event::{Time, TraceEvent};
 use super::handovers::Handovers;
 use super::rounding::Resolution;
 use super::tracks::{TrackId, Tracks};
-use crate::calls::{CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId};
+use crate::calls::{CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId, VisitKind};
 use crate::read::fault::{Fault, ReadResult};
 
 /// A duration of so many nanoseconds is a negative one, written as unsigned.
 const WRAPPED: i128 = 1 << 63;
 
-/// Times are nanoseconds from the first event in the file. At 32 bytes it is smaller than any event.
+/// Times are nanoseconds from the first event in the file, or in ours from the start of recording. At 32 bytes it is smaller than any event.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
     pub start: i64,
@@ -34,7 +34,7 @@ pub struct Extra {
     pub detail: TextId,
     pub counts: Counts,
     pub kind: CallKind,
-    pub is_visit: bool,
+    pub within: Option<TextId>,
     pub is_open: bool,
     pub is_instant: bool,
 }
@@ -53,7 +53,8 @@ pub struct Spans {
     pub has_totals: bool,
     /// Outermost calls, by clang's own count.
     pub calls_in_totals: u64,
-    pub has_visits: bool,
+    /// Whether any event's row is not simply under that of the event around it.
+    pub has_own_rows: bool,
     /// Whether tracing-chrome wrote it, in which spans that share an id need not nest.
     pub ids_are_of_roots: bool,
     /// How many events had a phase.
@@ -175,22 +176,29 @@ impl Spans {
         let Time::Nanoseconds(time) = event.time else {
             return Err(Fault::unusable("an event has no numeric ts"));
         };
-        let start = in_range(time.saturating_sub(*self.origin.get_or_insert(time)))?;
+        let origin = *(self.origin).get_or_insert(if self.is_ours { 0 } else { time });
+        let start = in_range(time.saturating_sub(origin))?;
         let (mut name, mut extra) = (&*event.name, Extra::default());
         if self.is_ours {
             extra.shape = stream.names.intern_bytes(&event.args.shape);
             extra.counts = event.args.counts;
             extra.is_open = event.args.is_open;
             extra.is_instant = event.phase == Some(b'i');
-            match &*event.category {
-                b"wait" => extra.kind = CallKind::Wait,
-                b"flow" => extra.kind = CallKind::Flow(self.handovers.flow_id(&event.id)),
-                b"visit" => {
-                    name = name.strip_suffix(VISIT_SUFFIX.as_bytes()).unwrap_or(name);
-                    (extra.is_visit, self.has_visits) = (true, true);
-                }
-                _ => {}
-            }
+            extra.within = (event.args.within.as_ref()).map(|path| stream.names.intern_bytes(path));
+            let is_it = |it: &Activity| it.category().as_bytes() == event.category;
+            let activity = Activity::ALL.into_iter().find(is_it).unwrap_or_default();
+            name = name
+                .strip_suffix(activity.suffix().as_bytes())
+                .unwrap_or(name);
+            extra.kind = match activity {
+                _ if event.category == b"flow" => CallKind::Flow(self.handovers.flow_id(&event.id)),
+                Activity::Call => CallKind::Work,
+                Activity::Wait => CallKind::Wait,
+                Activity::Visit => CallKind::Visit(VisitKind::Task),
+                Activity::PoolWait => CallKind::Visit(VisitKind::PoolWait),
+            };
+            self.has_own_rows |= extra.within.is_some()
+                || matches!(extra.kind, CallKind::Visit(_) | CallKind::Flow(_));
         }
         let name = stream.names.intern_bytes(name);
         extra.detail = stream.detail(name, &event.args.detail);

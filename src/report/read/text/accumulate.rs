@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 use sigprof_core::Profile;
-use sigprof_core::format::escape;
-use sigprof_core::format::raw::{Field, SideRecord};
-use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, ThreadTime, Totals};
+use sigprof_core::internal::format::escape;
+use sigprof_core::internal::format::raw::{Field, SideRecord};
+use sigprof_core::internal::{Totals, infer_side_by_side};
+use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, ThreadTime};
 
 use super::fields::{self, number, optional_number, split_numbers, unescape};
 use super::head::Head;
@@ -184,7 +185,7 @@ impl TotalsReader {
         }
         let is_missing = |row, _: &Totals| self.missing.contains(&row);
         match &self.dialect {
-            Dialect::Sigprof(fields) if fields.contains(&Some(Field::Metric(Metric::SelfTime))) => {
+            Dialect::Sigprof(fields) if has(fields, Metric::SelfTime) => {
                 self.rows.derive_totals(is_missing);
             }
             Dialect::Sigprof(_) => self.rows.derive_self_times(is_missing),
@@ -197,6 +198,9 @@ impl TotalsReader {
         let label = |&id: &LabelId| -> Label { stream.names.label(id) };
         let mut profile = self.rows.finish(header, label);
         (profile.gauges, profile.threads) = (self.gauges, self.threads);
+        if matches!(&self.dialect, Dialect::Sigprof(fields) if !has(fields, Metric::SideBySide)) {
+            infer_side_by_side(&mut profile);
+        }
         profile
     }
 }
@@ -229,5 +233,15 @@ fn our_row<'a>(line: &'a str, fields: &[Option<Field>]) -> ReadResult<(&'a str, 
             _ => {}
         }
     }
+    // What a file without these columns means.
+    totals.lacks_calls |= !has(fields, Metric::LacksCalls) && totals.calls == 0 && totals.ticks > 0;
+    if totals.is_wait && !has(fields, Metric::SelfWaiting) {
+        let waiting = std::mem::take(&mut totals.self_ticks);
+        totals.add_self_time(0, waiting);
+    }
     Ok((tag, shape, totals))
+}
+
+fn has(fields: &[Option<Field>], metric: Metric) -> bool {
+    fields.contains(&Some(Field::Metric(metric)))
 }

@@ -1,6 +1,6 @@
 //! Reads the accumulate file that ends a trace of ours.
 
-use sigprof_core::format::raw;
+use sigprof_core::internal::format::raw;
 use sigprof_core::model::Header;
 
 use super::accumulate::TotalsReader;
@@ -25,7 +25,7 @@ impl EmbeddedTotals {
                 let body = (self.body).get_or_insert_with(|| TotalsReader::new(&self.head));
                 body.add_record(record);
             }
-        } else if stream.takes_exact_totals() {
+        } else {
             let body = (self.body).get_or_insert_with(|| TotalsReader::new(&self.head));
             body.read_row(line, &self.head, stream)?;
         }
@@ -43,7 +43,6 @@ impl EmbeddedTotals {
     pub fn end_run(self, stream: &mut CallStream<'_>) {
         let body = self.body.unwrap_or_else(|| TotalsReader::new(&self.head));
         let profile = body.finish(self.head.header, stream);
-        stream.mark_helpers(&profile.threads);
         stream.end_run_with(profile);
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use sigprof_core::format::escape::{self, ABSENT};
+use sigprof_core::internal::format::escape::{self, ABSENT};
 
 use crate::read::fault::{Fault, Kind, ReadResult, quoted};
 

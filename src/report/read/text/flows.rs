@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::calls::{CallKind, CallStream, Ending, Entry, FLOWS_THREAD, FlowId, ThreadId, Visit};
+use crate::calls::{
+    CallKind, CallStream, Ending, Entry, FLOWS_THREAD, FlowId, ThreadId, VisitKind,
+};
 use crate::read::fault::ReadResult;
 
 #[derive(Default)]
@@ -20,18 +22,15 @@ struct OpenFlow {
 }
 
 impl FlowLines {
-    /// `entry` is that of the visited row.
-    pub fn add_visit(&mut self, visit: Visit, entry: Entry, stream: &mut CallStream<'_>) {
-        if let Some(id) = visit.flow {
-            let (start, has_line) = (visit.start, false);
+    pub fn note_visit(&mut self, entry: Entry, start: u64) {
+        if let CallKind::Visit(VisitKind::Stage(id)) = entry.kind {
             let flow = (self.open.entry(id)).or_insert(OpenFlow {
                 entry,
                 start,
-                has_line,
+                has_line: false,
             });
             flow.start = flow.start.min(start);
         }
-        stream.visit(visit, entry.row);
     }
 
     pub fn add_flow(

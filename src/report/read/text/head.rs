@@ -1,6 +1,6 @@
 //! Reads the `# key: value` lines that describe a run, and the line that names the columns.
 
-use sigprof_core::format::raw::{self, SideRecord};
+use sigprof_core::internal::format::raw::{self, SideRecord};
 use sigprof_core::model::Header;
 
 use super::NO_TIMES;

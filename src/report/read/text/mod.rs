@@ -11,8 +11,8 @@ mod trace;
 mod vsipl;
 
 use memchr::memmem;
-use sigprof_core::format::raw;
-use sigprof_core::table::text;
+use sigprof_core::internal::format::raw;
+use sigprof_core::internal::table::text;
 
 use self::accumulate::TotalsReader;
 use self::head::{FileKind, Head};

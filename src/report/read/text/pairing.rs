@@ -1,6 +1,7 @@
 //! Pairs the entries of a text trace with their exits.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::calls::{Call, CallStream, Ending, Entry, Irregular, Suspended, TextId, ThreadId};
 use crate::read::fault::{Fault, ReadResult};
@@ -34,12 +35,25 @@ pub struct Pairing {
     pub latest: u64,
     /// Whether calls are meant to overlap, as our sections are.
     allows_overlaps: bool,
+    /// Whether the file tells of visits as they begin, and not only as they end.
+    has_beginnings: bool,
 }
 
 struct OpenEntries {
     thread: ThreadId,
     /// They rise towards the innermost call.
     indices: Vec<u64>,
+    /// The start of each open visit, with how many calls are open around it.
+    visits: Vec<(u64, usize)>,
+    /// For a file without beginnings: the calls that a visit may turn out to hold.
+    unclaimed: UnclaimedCalls,
+}
+
+/// The calls since a thread's last visit whose row is not under that of the call around them.
+#[derive(Default)]
+struct UnclaimedCalls {
+    ticks: u64,
+    last_visit_end: u64,
 }
 
 impl Pairing {
@@ -81,7 +95,12 @@ impl Pairing {
             Edge::Exit { entry: index } if open.indices.binary_search(&index).is_ok() => {
                 open.detach_after(index, at, &mut self.detached, stream);
                 open.indices.pop();
+                open.end_visits_in(open.indices.len() + 1, at, stream);
                 complete(stream.innermost_mut(open.thread), &entry);
+                if !self.has_beginnings {
+                    let ticks = stream.time_away(open.thread, at);
+                    open.unclaimed.ticks = open.unclaimed.ticks.saturating_add(ticks);
+                }
                 stream.exit(open.thread, at, Ending::Returned);
             }
             Edge::Exit { entry: index } => match self.detached.remove(&index) {
@@ -99,15 +118,74 @@ impl Pairing {
         Ok(())
     }
 
+    pub fn begin_visit(
+        &mut self,
+        thread: u64,
+        entry: Entry,
+        at: u64,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        self.has_beginnings = true;
+        self.see(at);
+        let open =
+            (self.threads.entry(thread)).or_insert_with(|| OpenEntries::new(thread, "", stream));
+        stream.enter(open.thread, entry, at)?;
+        open.visits.push((at, open.indices.len()));
+        Ok(())
+    }
+
+    /// A visit that has ended with the call around it is passed over.
+    pub fn end_visit(
+        &mut self,
+        thread: u64,
+        entry: Entry,
+        times: Range<u64>,
+        stream: &mut CallStream<'_>,
+    ) {
+        self.see(times.end);
+        let open =
+            (self.threads.entry(thread)).or_insert_with(|| OpenEntries::new(thread, "", stream));
+        if !self.has_beginnings {
+            // A visit inside this one has had its time already.
+            let start = times
+                .start
+                .max(open.unclaimed.last_visit_end)
+                .min(times.end);
+            let inside = open.unclaimed.ticks.min(times.end - start);
+            (open.unclaimed.ticks, open.unclaimed.last_visit_end) = (0, times.end);
+            return stream.past_visit(open.thread, entry, start..times.end, inside);
+        }
+        if let Some(at) = open
+            .visits
+            .iter()
+            .rposition(|&(start, _)| start == times.start)
+        {
+            let around = open.visits[at]
+                .1
+                .checked_sub(1)
+                .map_or(0, |it| open.indices[it]);
+            open.detach_after(around, times.end, &mut self.detached, stream);
+            for _ in open.visits.drain(at..) {
+                stream.exit(open.thread, times.end, Ending::Returned);
+            }
+        }
+    }
+
     /// Ends the calls that are still open at `end`. Returns how many.
     pub fn close_open_calls(self, end: u64, stream: &mut CallStream<'_>) -> usize {
         let mut count = self.detached.len();
         for call in self.detached.into_values() {
             stream.finish(call, end, Ending::Open);
         }
-        for OpenEntries { thread, indices } in self.threads.into_values() {
+        for OpenEntries {
+            thread,
+            indices,
+            visits,
+            ..
+        } in self.threads.into_values()
+        {
             count += indices.len();
-            (indices.iter()).for_each(|_| stream.exit(thread, end, Ending::Open));
+            (0..indices.len() + visits.len()).for_each(|_| stream.exit(thread, end, Ending::Open));
             stream.end_thread(thread);
         }
         count
@@ -119,9 +197,7 @@ fn complete(call: &mut Call, exit: &Entry) {
     if exit.detail != TextId::default() {
         call.detail = exit.detail;
     }
-    for (metric, count) in exit.counts.iter() {
-        (call.counts).set(metric, call.counts.get(metric).saturating_add(count));
-    }
+    call.counts = call.counts.plus(exit.counts);
 }
 
 impl OpenEntries {
@@ -132,6 +208,8 @@ impl OpenEntries {
                 name => stream.add_thread("", name),
             },
             indices: Vec::new(),
+            visits: Vec::new(),
+            unclaimed: UnclaimedCalls::default(),
         }
     }
 
@@ -144,7 +222,15 @@ impl OpenEntries {
         stream: &mut CallStream<'_>,
     ) {
         while let Some(top) = self.indices.pop_if(|top| *top > index) {
+            self.end_visits_in(self.indices.len() + 1, at, stream);
             detached.insert(top, stream.suspend(self.thread, at));
+        }
+    }
+
+    /// Ends the visits that are inside so many calls, or more.
+    fn end_visits_in(&mut self, calls: usize, at: u64, stream: &mut CallStream<'_>) {
+        while self.visits.pop_if(|(_, around)| *around >= calls).is_some() {
+            stream.exit(self.thread, at, Ending::Returned);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Reads the lines of a trace file, in either dialect, into records.
 
-use sigprof_core::format::escape;
-use sigprof_core::model::{Counts, Header, Metric};
+use sigprof_core::internal::Counts;
+use sigprof_core::internal::format::escape::{self, ABSENT};
+use sigprof_core::model::{Header, Metric};
 
 use super::embedded::EmbeddedTotals;
 use super::fields::{self, Layout, number, optional_number, split_numbers, unescape};
@@ -10,7 +11,7 @@ use super::head::Head;
 use super::pairing::{Edge, Pairing, TraceRecord};
 use super::rows::DeclaredRows;
 use super::vsipl;
-use crate::calls::{CallStream, Details, Entry, FlowId, Irregular, LabelId, Reading, Visit};
+use crate::calls::{CallKind, CallStream, Entry, FlowId, Irregular, LabelId, Reading, VisitKind};
 use crate::read::fault::{Fault, Kind, ReadResult};
 
 const COLUMNS: [&str; 9] = [
@@ -22,7 +23,15 @@ pub fn is_declaration(comment: &str) -> bool {
     comment.starts_with("#|")
         || matches!(
             key,
-            "# thread" | "# row" | "# wait" | "# now" | "# visit" | "# flow" | "# gauge"
+            "# thread"
+                | "# row"
+                | "# wait"
+                | "# now"
+                | "# begin"
+                | "# visit"
+                | "# waited"
+                | "# flow"
+                | "# gauge"
         )
 }
 
@@ -63,17 +72,16 @@ impl TraceReader {
             }
             ("# wait", [id, ..]) => self.rows.mark_wait(id)?,
             ("# now", [ticks, ..]) => self.now = self.now.max(Some(number(ticks, "now")?)),
-            ("# visit", &[thread, row, start, end, flow]) => {
-                let row = self.rows.entry(row)?;
-                let visit = Visit {
-                    thread: self.pairing.thread(number(thread, "thread")?, "", stream),
-                    label: row.label,
-                    start: number(start, "ticks")?,
-                    end: number(end, "ticks")?,
-                    flow: optional_number(flow, "flow")?.map(|id| id as FlowId),
-                };
-                self.pairing.see(visit.end);
-                self.flows.add_visit(visit, row, stream);
+            ("# begin", &[thread, row, start, purpose, ..]) => {
+                let (entry, start) = (self.visit(row, purpose)?, number(start, "ticks")?);
+                self.flows.note_visit(entry, start);
+                (self.pairing).begin_visit(number(thread, "thread")?, entry, start, stream)?;
+            }
+            ("# visit" | "# waited", &[thread, row, start, end, purpose]) => {
+                let entry = self.visit(row, purpose)?;
+                let times = number(start, "ticks")?..number(end, "ticks")?;
+                self.flows.note_visit(entry, times.start);
+                (self.pairing).end_visit(number(thread, "thread")?, entry, times, stream);
             }
             ("# flow", &[id, row, start, end, detail]) => {
                 let mut entry = self.rows.entry(row)?;
@@ -96,6 +104,18 @@ impl TraceReader {
             _ => {}
         }
         Ok(())
+    }
+
+    fn visit(&self, row: &str, purpose: &str) -> ReadResult<Entry> {
+        let kind = match purpose {
+            "wait" => VisitKind::PoolWait,
+            _ => optional_number(purpose, "flow")?
+                .map_or(VisitKind::Task, |id| VisitKind::Stage(id as FlowId)),
+        };
+        Ok(Entry {
+            kind: CallKind::Visit(kind),
+            ..self.rows.entry(row)?
+        })
     }
 
     pub fn read_record(&mut self, line: &str, stream: &mut CallStream<'_>) -> ReadResult<()> {
@@ -122,12 +142,12 @@ impl TraceReader {
                 LabelId::from(stream.names.intern(&unescape(name)?)).into()
             }
         };
-        if stream.needs.details != Details::None {
+        if detail != ABSENT {
             entry.detail = stream.detail(entry.label.name, unescape(detail)?.as_bytes());
         }
         entry.counts.set(Metric::Ops, number(ops, "op count")?);
         for (key, count) in fields.filter_map(|field| field.split_once('=')) {
-            if let Some(&metric) = Counts::METRICS.iter().find(|it| it.key() == key) {
+            if let Some(metric) = Counts::metric_named(key.as_bytes()) {
                 entry.counts.set(metric, number(count, key)?);
             }
         }

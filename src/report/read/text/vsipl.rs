@@ -1,6 +1,6 @@
 //! Undoes what VSIPL++'s narrow integers do to its figures.
 
-use sigprof_core::model::Totals;
+use sigprof_core::internal::Totals;
 
 use super::fields::number;
 use crate::calls::{Irregular, Warnings};

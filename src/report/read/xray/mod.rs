@@ -3,14 +3,15 @@
 mod symbols;
 mod thread;
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 
 use foldhash::HashMap;
 use sigprof_core::model::Header;
 
 use self::thread::ThreadLog;
-use super::CHUNK;
 use super::fault::{Fault, Place, ReadResult};
+use super::{CHUNK, Evidence, Reader, Start};
+use crate::Options;
 use crate::calls::{CallStream, Irregular, TextId};
 
 pub use self::symbols::Symbols;
@@ -21,16 +22,31 @@ const RECORD: usize = 32;
 const FLIGHT_DATA_RECORDER: &str = "this XRay log is from flight data recorder (FDR) mode; make it \
     readable with `llvm-xray convert --output-format=raw --output=converted.xray LOG`";
 
-/// There is no magic number, only a small version and a mode of 0 or 1.
-pub fn recognises(start: &[u8]) -> bool {
-    matches!(start, [1..=3, 0, 0, 0, ..] | [1..=5, 0, 1, 0, ..])
+pub(super) struct XRay;
+
+impl Reader for XRay {
+    /// There is no magic number, only a small version and a mode of 0 or 1.
+    fn recognise(&self, start: &Start<'_>) -> Option<Evidence> {
+        matches!(start.bytes, [1..=3, 0, 0, 0, ..] | [1..=5, 0, 1, 0, ..])
+            .then_some(Evidence::Signature)
+    }
+
+    fn read(
+        &self,
+        bytes: &mut dyn Read,
+        _: &Start<'_>,
+        options: &Options,
+        stream: &mut CallStream<'_>,
+    ) -> ReadResult<()> {
+        read(
+            &mut BufReader::with_capacity(CHUNK, bytes),
+            &options.symbols,
+            stream,
+        )
+    }
 }
 
-pub fn read(
-    bytes: &mut dyn BufRead,
-    symbols: &Symbols,
-    stream: &mut CallStream<'_>,
-) -> ReadResult<()> {
+fn read(bytes: &mut dyn BufRead, symbols: &Symbols, stream: &mut CallStream<'_>) -> ReadResult<()> {
     let mut chunk = Vec::with_capacity(CHUNK);
     bytes.take(RECORD as u64).read_to_end(&mut chunk)?;
     let Some(header) = chunk.first_chunk::<RECORD>() else {

@@ -1,11 +1,12 @@
 //! Says why the gate fails: against a baseline, or with none against the run's own budgets.
 
-use sigprof_core::table::text;
+use sigprof_core::internal::table::text;
 use sigprof_core::{Profile, Row};
 
 use super::phrases::{finding, list};
 use crate::Options;
 use crate::analyze::{Comparison, Findings, innermost};
+use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::view::columns::path;
 
@@ -14,7 +15,10 @@ pub fn check(findings: &Findings, options: &Options) -> Result<()> {
     if options.fail_above.is_none() {
         return Ok(());
     }
-    let (gate, baseline) = (options.name("fail_above"), options.name("baseline"));
+    let (gate, baseline) = (
+        options.name(Choice::FailAbove),
+        options.name(Choice::Baseline),
+    );
     match (&findings.comparison, &*findings.runs) {
         (Some(comparison), _) if !comparison.has_a_row_in_common() => {
             let (old, new) = (&comparison.old_runs[0].file, &comparison.new_runs[0].file);

@@ -4,7 +4,7 @@ pub mod gate;
 mod phrases;
 mod summary;
 
-use sigprof_core::table::{Cell, Table, Tone};
+use sigprof_core::internal::table::{Cell, Table, Tone};
 
 use self::phrases::{counts, difference, whole_calls, word};
 use crate::Options;
@@ -14,7 +14,8 @@ pub fn table<'a>(comparison: &'a Comparison, options: &Options) -> Table<'a> {
     let Comparison {
         profile, changes, ..
     } = comparison;
-    let mut table = Table::nested(profile, options.limits().shown(profile), "scope");
+    let is_shown = (options.limits()).shown_of(profile, profile.header.run_ticks.unwrap_or(0));
+    let mut table = Table::nested(profile, is_shown, "scope");
     table.change_captions(|row, caption| {
         caption.tone = tone(changes[row].verdict);
         caption.is_stressed = changes[row].is_cause;

@@ -1,6 +1,6 @@
 //! The words in which a change is told.
 
-use sigprof_core::table::{Cell, text};
+use sigprof_core::internal::table::{Cell, text};
 
 use crate::analyze::{Change, Symptom, Verdict};
 

@@ -1,14 +1,15 @@
 //! A comparison in sentences: what changed, why, how sure that is, and whether the gate holds.
 
 use sigprof_core::Row;
+use sigprof_core::internal::table::{Cell, text};
 use sigprof_core::model::Header;
-use sigprof_core::table::{Cell, text};
 
 use super::gate;
 use super::phrases::{MOST_NAMED, counts, difference, finding, list, whole_calls, word};
 use crate::Options;
 use crate::analyze::{Change, Comparison, Symptom, Verdict};
 use crate::calls::Run;
+use crate::choice::Choice;
 use crate::view::{columns, runs};
 
 /// What to say under the rows: the findings, then what could mislead, and last the gate.
@@ -131,7 +132,7 @@ impl Summary<'_> {
         Some(format!(
             "If the calls of {} are a loop count, {} on it to compare call for call.",
             self.path(node),
-            self.options.name("focus"),
+            self.options.name(Choice::Focus),
         ))
     }
 

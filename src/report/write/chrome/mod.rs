@@ -1,21 +1,21 @@
 //! Writes any trace as Chrome trace-event JSON, with its exact totals after the events.
 
 mod events;
-mod placement;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::time::Duration;
 
 use foldhash::HashMap;
-use sigprof_core::format::chrome::{self, Event, Track};
+use sigprof_core::internal::format::chrome::{self, Activity, Event, Pending, ThreadTracks, Track};
+use sigprof_core::internal::format::escape;
 
-use self::events::{call_event, extent, merged};
-use self::placement::{SideTrack, place};
+use self::events::{call_event, merged};
 use super::{Format, Writer};
 use crate::Options;
 use crate::analyze::{Findings, Kept, Plan, TimedCall, TimedFlow};
-use crate::calls::{Run, TextId, ThreadId, Visit};
+use crate::calls::{DeclaredId, Names, Run, TextId, ThreadId, Visit};
 
 impl Format {
     /// Trace-event JSON for Perfetto and speedscope, which can be read again. It needs a trace.
@@ -37,7 +37,12 @@ const FLUSH_AT: usize = 1 << 16;
 
 fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     write_events(findings, out)?;
-    chrome::close(out, Some(&options.limits().prune(&findings.profile)))
+    let mut totals = options.limits().prune(&findings.profile);
+    // The events now count from the first of them.
+    let origin = findings.timeline.origins.first().copied().unwrap_or(0);
+    let origin = totals.header.ticks_in(Duration::from_nanos(origin));
+    (totals.header.reset_ticks.iter_mut()).for_each(|reset| *reset = reset.saturating_sub(origin));
+    chrome::close(out, Some(&totals))
 }
 
 fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
@@ -52,10 +57,9 @@ fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     let mut file = ChromeFile {
         findings,
         out,
-        buffer: Vec::new(),
+        pending: Pending::default(),
         pids: HashMap::default(),
         tracks: HashMap::default(),
-        last_tid: 0,
     };
     for (thread, (calls, mut visits)) in threads {
         visits.sort_by_key(|visit| (visit.start, Reverse(visit.end)));
@@ -66,68 +70,88 @@ fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     }
     for reading in &timeline.readings {
         let (track, name) = (file.track(reading.thread), &findings.names[reading.name]);
-        chrome::gauge(&mut file.buffer, track, name, reading.at, reading.value);
+        chrome::gauge(
+            &mut file.pending.bytes,
+            track,
+            name,
+            reading.at,
+            reading.value,
+        );
         file.flush_if_full()?;
     }
     if file.pids.is_empty() {
-        chrome::open(&mut file.buffer, 1, "");
+        chrome::open(&mut file.pending.bytes, 1, "");
     }
-    file.out.write_all(&file.buffer)
+    file.out.write_all(&file.pending.bytes)
 }
 
 struct ChromeFile<'a> {
     findings: &'a Findings,
     out: &'a mut dyn Write,
-    buffer: Vec<u8>,
+    pending: Pending,
     /// By run and process.
     pids: HashMap<(usize, TextId), u64>,
     tracks: HashMap<ThreadId, Track>,
-    last_tid: u64,
 }
 
 impl ChromeFile<'_> {
     fn thread(&mut self, id: ThreadId, calls: &[TimedCall], visits: &[&Visit]) -> io::Result<()> {
-        let (home, findings) = (self.track(id), self.findings);
-        let name = &findings.names[findings.names[id].name];
-        let events = || merged(calls, visits, findings);
-        let mut side_tids = HashMap::default();
-        let extents = events().map(|it| it.duration_ns.map(|_| extent(&it)));
-        // Each is written as it ends, as the recorder and clang do, except that of two with equal
-        // extents the outer comes first.
-        let mut open: Vec<Event<'_>> = Vec::new();
-        for (mut event, placement) in events().zip(place(extents)) {
-            (event.track, event.exact_end) = (home, placement.shares_its_end);
-            let (start, end) = extent(&event);
-            let is_due =
-                |top: &mut Event<'_>| extent(top).1 <= start || extent(top) == (start, end);
-            while let Some(due) = open.pop_if(is_due) {
-                self.event(&due)?;
+        let (findings, (home, mut tracks)) = (self.findings, self.add_track(id));
+        // By when they end, and the inner first of those that end together.
+        let mut open = BTreeMap::new();
+        // What the calls inside each of those are under, outermost first.
+        let mut around: Vec<(u64, Option<DeclaredId>)> = Vec::new();
+        let mut events = merged(calls, visits, findings);
+        loop {
+            let next = events.next();
+            let now = next.map_or(u64::MAX, |(event, _)| event.start_ns);
+            while let Some(due) = open
+                .first_entry()
+                .filter(|it| matches!(it.key(), &(end, _) if end <= now))
+            {
+                let ((_, Reverse(number)), (event, within)): (_, (Event<'_>, Option<String>)) =
+                    due.remove_entry();
+                around.truncate(
+                    around
+                        .binary_search_by_key(&number, |it| it.0)
+                        .unwrap_or(around.len()),
+                );
+                tracks.end(
+                    &mut self.pending,
+                    number,
+                    &Event {
+                        within: within.as_deref(),
+                        ..event
+                    },
+                );
             }
-            let Some(side) = placement.side_track else {
-                open.push(event);
-                continue;
+            let Some((event, row)) = next else { break };
+            let is_visit = matches!(event.activity, Activity::Visit | Activity::PoolWait);
+            let row_around = around.last().and_then(|&(_, row)| row);
+            let parent = row.map(|row| findings.names[row].parent);
+            let within = (parent.filter(|&parent| is_visit || parent != row_around))
+                .map(|parent| path(parent, &findings.names));
+            let event = Event {
+                track: home,
+                ..event
             };
-            event.track.tid = *side_tids.entry(side).or_insert_with(|| {
-                self.last_tid += 1;
-                let name = match side {
-                    SideTrack::Overlapping(_) => format!("{name}, overlapping"),
-                    SideTrack::Empty => format!("{name}, calls of no length"),
-                };
-                let track = Track {
-                    tid: self.last_tid,
-                    ..home
-                };
-                chrome::side_track(&mut self.buffer, track, home.tid, &name);
-                track.tid
-            });
-            self.event(&event)?;
+            if event.duration_ns.is_some() {
+                let number = tracks.begin(&mut self.pending, now);
+                around.push((number, row.filter(|_| event.activity != Activity::PoolWait)));
+                open.insert((event.end_ns(), Reverse(number)), (event, within));
+            } else {
+                chrome::event(
+                    &mut self.pending.bytes,
+                    &Event {
+                        within: within.as_deref(),
+                        ..event
+                    },
+                );
+            }
+            self.flush_if_full()?;
         }
-        open.iter().rev().try_for_each(|event| self.event(event))
-    }
-
-    fn event(&mut self, event: &Event<'_>) -> io::Result<()> {
-        chrome::event(&mut self.buffer, event);
-        self.flush_if_full()
+        tracks.advance(&mut self.pending, u64::MAX);
+        Ok(())
     }
 
     fn flow(&mut self, id: u64, flow: &TimedFlow) -> io::Result<()> {
@@ -136,22 +160,25 @@ impl ChromeFile<'_> {
         let mut whole = call_event(&flow.call, self.findings);
         whole.track.pid = self.pid(flow.call.thread);
         whole.track.tid = stages.first().map_or(0, |(track, _)| track.tid);
-        chrome::flow(&mut self.buffer, id, &whole, &stages);
+        chrome::flow(&mut self.pending.bytes, id, &whole, &stages);
         self.flush_if_full()
     }
 
-    /// Names the thread when it is first met.
     fn track(&mut self, id: ThreadId) -> Track {
+        (self.tracks.get(&id).copied()).unwrap_or_else(|| self.add_track(id).0)
+    }
+
+    fn add_track(&mut self, id: ThreadId) -> (Track, ThreadTracks) {
         let (pid, names) = (self.pid(id), &self.findings.names);
-        *self.tracks.entry(id).or_insert_with(|| {
-            self.last_tid += 1;
-            let track = Track {
-                pid,
-                tid: self.last_tid,
-            };
-            chrome::thread_name(&mut self.buffer, track, &names[names[id].name]);
-            track
-        })
+        let track = Track {
+            pid,
+            tid: self.tracks.len() as u64 + 1,
+        };
+        self.tracks.insert(id, track);
+        (
+            track,
+            ThreadTracks::new(&mut self.pending, track, &names[names[id].name]),
+        )
     }
 
     fn pid(&mut self, id: ThreadId) -> u64 {
@@ -164,15 +191,15 @@ impl ChromeFile<'_> {
             } else {
                 chrome::process_name
             };
-            declare(&mut self.buffer, pid, &name);
+            declare(&mut self.pending.bytes, pid, &name);
             pid
         })
     }
 
     fn flush_if_full(&mut self) -> io::Result<()> {
-        if self.buffer.len() >= FLUSH_AT {
-            self.out.write_all(&self.buffer)?;
-            self.buffer.clear();
+        if self.pending.bytes.len() >= FLUSH_AT {
+            self.out.write_all(&self.pending.bytes)?;
+            self.pending.bytes.clear();
         }
         Ok(())
     }
@@ -184,4 +211,13 @@ fn process_name(run: &Run, process: &str) -> String {
         .find(|name| !name.is_empty());
     let name = known.unwrap_or(&run.file);
     (run.header.rank).map_or_else(|| name.into(), |rank| format!("{name}, rank {rank}"))
+}
+
+/// The top level's is empty.
+fn path(row: Option<DeclaredId>, names: &Names) -> String {
+    let mut path = String::new();
+    for label in row.into_iter().flat_map(|row| names.path(row)) {
+        escape::push_level(&mut path, &names[label.name], &names[label.shape]);
+    }
+    path
 }

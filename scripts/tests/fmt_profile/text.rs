@@ -67,7 +67,7 @@ fn a_row_whose_parent_is_missing_keeps_its_path() {
         .filter(|line| !line.starts_with("frame:vmmul :"));
     let report = json(lines.collect::<Vec<_>>().join("\n"), &[]);
     let tree = report.warns("parents with no row of their own").tree();
-    assert_eq!(tree[1..3], ["frame/vmmul 0 50 0", TREE[2]]);
+    assert_eq!(tree[1..3], ["frame/vmmul null 50 0", TREE[2]]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the `fmt-profile` program, as a user runs it.
 
+mod adding_up;
 mod chrome;
 mod command_line;
 mod comparing;
@@ -14,6 +15,7 @@ mod library;
 mod machine;
 mod merging;
 mod pictures;
+mod random_program;
 mod real_files;
 mod real_time;
 mod recorder;
@@ -26,6 +28,8 @@ mod text;
 mod viewers;
 mod views;
 mod vsipl;
+#[cfg(feature = "nested-event-names")]
+mod waits;
 #[cfg(target_os = "linux")]
 mod watch;
 mod xray;

@@ -69,14 +69,31 @@ fn a_part_of_an_operation_has_the_working_set_of_the_whole() {
 }
 
 #[test]
+fn a_row_whose_count_overstates_its_work_can_save_what_its_children_can() {
+    let rows = [
+        "Fir 1000 1 100 12100000 0 S",
+        "Fir:Fft 900 1 900 2250000 0 S",
+    ];
+    let expected = [
+        "Fir arithmetic null 0.325 675",
+        "Fir/Fft arithmetic null 0.25 675",
+    ];
+    let rounded = |row: &String| row.replace("0.32499999999999996", "0.325");
+    assert_eq!(
+        Vec::from_iter(standings(&rows).iter().map(rounded)),
+        expected
+    );
+}
+
+#[test]
 fn threads_add_to_a_limit_only_up_to_what_all_reach_together() {
     let rows = [
         "compute 2000 1 8000 40000000 0 S",
         "stream 1000 1 4000 0 20000000 S",
     ];
     let expected = [
-        "compute arithmetic null 0.5 1000",
-        "stream memory 20.0 1.0 0",
+        "compute arithmetic null 0.5 4000",
+        "stream memory 5.0 1.0 0",
     ];
     assert_eq!(standings(&rows), expected);
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use serde_json::Value;
-use sigprof::{Config, Mode};
-use sigprof_core::__private::FakeClock;
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Config, Mode};
 
 use crate::support::{Folder, Outcome, json, run};
 
@@ -75,7 +75,7 @@ impl Workload {
     /// Makes a call with random calls inside it, and returns its ticks.
     fn call(&mut self) -> u64 {
         let name = self.names[self.random.usize(..self.names.len())].clone();
-        sigprof::scope!(&name);
+        sigprof_core::scope!(&name);
         let is_inner = self.path.contains(&name);
         self.path.push(name.clone());
         let own = self.random.u64(..3) * 500;
@@ -124,7 +124,7 @@ fn any_names_and_nesting_come_back_from_every_kind_of_file() {
             let config = Config::new()
                 .mode(mode)
                 .output(&path)
-                .__fake_clock(&work.clock);
+                .fake_clock(&work.clock);
             config.capture(|| [work.call(), work.call()]).unwrap();
             let read = |input: &str, path| model_of(json(input, &[path]).silent());
             assert_eq!(read("", &path), work.model, "seed {seed}, {file}");

@@ -69,3 +69,12 @@ fn in_a_folder_single_frames_need_the_extension() {
     let report = json("", &[&folder.path("")]);
     assert_eq!(report.warns("stats.txt: 1").table("path"), ["fir"]);
 }
+
+#[test]
+fn calls_are_unknown_and_stay_so_in_a_sum_with_a_file_that_counts_them() {
+    assert_eq!(json("frame;fft 7\n", &[]).table("calls"), ["null", "null"]);
+    let joined = format!("frame;fft 7\n{}", crate::support::ACCUMULATE);
+    let stored = run(joined, &["--format", "raw"]);
+    let sum = json(stored.text(), &[]).table("path calls");
+    assert_eq!(sum[..2], ["frame null", "frame/vmmul 1"]);
+}

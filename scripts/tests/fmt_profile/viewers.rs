@@ -56,7 +56,13 @@ fn events_of_one_track_nest_in_doubles_and_all_come_back_to_their_thread() {
             .filter(|it| it.contains(r#""ph":"X""#));
         let slices = Vec::from_iter(lines.map(|line| {
             let [tid, ts, dur] = ["\"tid\":", "\"ts\":", "\"dur\":"].map(|key| {
-                let number = line.split(key).nth(1).unwrap().split(',').next().unwrap();
+                let number = line
+                    .split(key)
+                    .nth(1)
+                    .unwrap()
+                    .split([',', '}'])
+                    .next()
+                    .unwrap();
                 number.parse::<f64>().unwrap()
             });
             (tid.to_bits(), ts, ts + dur)

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use sigprof::clock::FakeClock;
-use sigprof::{Config, instant, scope};
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Config, instant, scope};
 
 use crate::support::{Folder, Outcome, json, run};
 

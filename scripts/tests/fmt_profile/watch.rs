@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 
 use pty_process::Size;
 use pty_process::blocking::{self, Pty};
-use sigprof::Profile;
-use sigprof::model::{Header, Label, Metric, Node, Totals};
+use sigprof_core::Profile;
+use sigprof_core::internal::{Node, Totals};
+use sigprof_core::model::{Header, Label, Metric};
 
 use crate::real_time::radar;
 use crate::support::{Folder, command, run};
@@ -126,6 +127,7 @@ fn snapshot(pid: u32, seconds: u64, [quick, slow]: [u64; 2]) -> Profile {
             totals.merge(Metric::Shortest, milliseconds);
             totals.merge(Metric::Longest, milliseconds);
         }
+        totals.self_ticks = totals.ticks;
         let label = Label::new(name, "");
         Node {
             depth,
@@ -139,6 +141,8 @@ fn snapshot(pid: u32, seconds: u64, [quick, slow]: [u64; 2]) -> Profile {
     frame.totals.set(Metric::Budget, 30);
     frame.totals.set(Metric::Overruns, slow);
     let adapt = node(1, "adapt\x1b[2J", &[(seconds, 1)]);
+    run.totals
+        .derive_self_time(frame.totals.ticks + adapt.totals.ticks);
     let mut header = Header::nested_at(1000);
     (header.program, header.pid, header.running) = ("radar".into(), Some(pid), true);
     header.run_ticks = Some(seconds * 1000);
@@ -259,7 +263,7 @@ fn the_ranks_in_a_folder_are_added_up_with_their_threads_gauges_and_overruns() {
         let path = folder.path(&format!("raw.{rank}.txt"));
         radar(stall, Some(rank), true).save(path).unwrap();
     }
-    terminal.shows("(2 files)").shows("30.3 11.7%");
+    terminal.shows("(2 files)").shows("30.3 6.5%");
     terminal.shows("Utilisation: back end 90.0%, feed 10.0% Gauges: queue 1 (mean 0.0250)");
     terminal.shows("dwell 99 on rank 1 took 157 ms of 64: compress took 150 ms more than usual");
     terminal.until(|it| !it.contains("idle") && !it.contains("job.log"));
@@ -287,12 +291,12 @@ fn a_pipe_gets_a_plain_table_at_each_refresh_of_a_real_recording() {
         assert!(plain.any(|line| line.contains(text)), "{text}");
     };
     expect("Waiting for");
-    let config = sigprof::Config::new()
+    let config = sigprof_core::Config::new()
         .output(&path)
         .flush_every(Duration::from_millis(100));
     let ((), _) = config
         .capture(|| {
-            sigprof::scope!("stream");
+            sigprof_core::scope!("stream");
             expect("stream  [open]");
             expect("stream  [open]");
         })

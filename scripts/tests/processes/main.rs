@@ -19,7 +19,7 @@ macro_rules! trials {
     };
 }
 
-fn main() -> Result<(), sigprof::Error> {
+fn main() -> Result<(), sigprof_core::Error> {
     if let Ok(ending) = std::env::var(subject::ENDING) {
         return subject::run(&ending);
     }

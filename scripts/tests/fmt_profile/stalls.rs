@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sigprof::{Config, Profile, scope};
+use sigprof_core::{Config, Profile, scope};
 
 use crate::support::{Folder, json};
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sigprof::{Config, scope};
+use sigprof_core::{Config, scope};
 
 /// The variable that makes this binary the subject, and says how it ends.
 pub const ENDING: &str = "SUBJECT_ENDING";
@@ -13,7 +13,7 @@ pub const EXIT_STATUS: i32 = 7;
 /// In an MPICH job, this rank is much slower than the rest.
 pub const SLOW_RANK: u64 = 2;
 
-pub fn run(ending: &str) -> Result<(), sigprof::Error> {
+pub fn run(ending: &str) -> Result<(), sigprof_core::Error> {
     let _session = Config::from_env()?.start()?;
     println!("working");
     scope!("frame");

@@ -1,7 +1,7 @@
 //! Traces with flows, waits, gauges and work that was handed to a pool.
 
-use sigprof::clock::FakeClock;
-use sigprof::{Config, Context, Flow, Mode, gauge, scope};
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Config, Context, Flow, Mode, gauge, scope};
 
 use crate::support::{Folder, json, run};
 use crate::viewers::events_of;
@@ -156,7 +156,7 @@ fn a_killed_trace_has_the_rows_and_threads_that_its_totals_would_give() {
         assert_eq!(killed.table("path self_s queued_s")[0], "interval 6 610");
 
         let threads = json(without_totals(&trace), &["--view", "threads"]);
-        assert_eq!(threads.table("busy_s waiting_s"), ["90 600", "24 0"]);
+        assert_eq!(threads.table("busy_s waiting_s"), ["66 624", "24 0"]);
         let gauges = |trace| json(trace, &["--view", "gauges"]).rows();
         assert_eq!(gauges(without_totals(&trace)), gauges(&trace));
     }
@@ -240,7 +240,7 @@ fn a_stretch_of_time_has_its_share_of_the_counts_and_its_own_threads_and_gauges(
         let rows = stretch("8us", "tree").table("path total_s bytes items");
         assert_eq!(rows[1], "interval/front 3 16 2");
         let threads = stretch("100us", "threads").table("busy_s waiting_s");
-        assert_eq!(threads, ["12 0", "12 83"]);
+        assert_eq!(threads, ["12 0", "0 95"]);
         assert_eq!(stretch("100us", "gauges").table("readings"), ["1"]);
     }
 }

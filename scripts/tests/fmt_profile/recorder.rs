@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use sigprof::{Config, Context, Mode, Section};
-use sigprof_core::__private::FakeClock;
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Config, Context, Mode, Section};
 
 use crate::support::{Folder, json, run};
 
 /// The file that `work` leaves. It gets a function that lets some microseconds pass.
 fn record(config: Config, file: &str, work: impl FnOnce(&(dyn Fn(u64) + Sync))) -> String {
     let (folder, clock) = (Folder::new(), FakeClock::default());
-    let config = config.output(folder.path(file)).__fake_clock(&clock);
+    let config = config.output(folder.path(file)).fake_clock(&clock);
     config
         .capture(|| work(&|time| clock.advance(time * 1000)))
         .unwrap();
@@ -24,11 +24,11 @@ fn tracing() -> Config {
 #[test]
 fn handed_out_work_stays_under_its_scope_even_in_a_killed_trace() {
     let trace = record(tracing(), "t.txt", |pass| {
-        sigprof::scope!("fork");
+        sigprof_core::scope!("fork");
         pass(1);
         let context = Context::current();
         let job = || {
-            sigprof::scope!("job");
+            sigprof_core::scope!("job");
             pass(5);
         };
         std::thread::scope(|threads| drop(threads.spawn(|| context.run(job))));
@@ -53,7 +53,7 @@ fn calls_below_the_granularity_are_in_the_totals_and_details_stay_with_their_cal
             file,
             |pass| {
                 for time in [2, 9] {
-                    sigprof::scope!("pulse", detail = || format!("{time} long"));
+                    sigprof_core::scope!("pulse", detail = || format!("{time} long"));
                     pass(time);
                 }
             },
@@ -81,13 +81,13 @@ fn calls_below_the_granularity_are_in_the_totals_and_details_stay_with_their_cal
 fn a_section_that_outlives_its_scope_keeps_its_whole_time() {
     let trace = record(tracing(), "t.txt", |pass| {
         let section = {
-            sigprof::scope!("setup");
+            sigprof_core::scope!("setup");
             pass(1);
             Section::begin("phase")
         };
         pass(2);
         {
-            sigprof::scope!("later");
+            sigprof_core::scope!("later");
             pass(4);
         }
         section.end();
@@ -102,7 +102,7 @@ fn a_section_that_outlives_its_scope_keeps_its_whole_time() {
 #[test]
 fn a_log_is_said_to_have_no_times() {
     let log = record(Config::new().mode(Mode::Log), "log.txt", |_| {
-        sigprof::scope!("work");
+        sigprof_core::scope!("work");
     });
     run(log, &[]).fails("log mode, which has no times");
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use sigprof::model::{Gauge, Header, Label, Metric, Node, Overrun, Part, SystemUse, ThreadTime};
-use sigprof::{Profile, report};
+use sigprof_core::Profile;
+use sigprof_core::internal::Node;
+use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, Part, SystemUse, ThreadTime};
+use sigprof_report as report;
 
 use crate::support::{ACCUMULATE, Folder, json, run, spans};
 
@@ -13,7 +15,7 @@ fn ms(milliseconds: u64) -> Duration {
 
 /// A row on a clock of 1 MHz, from the milliseconds of its calls.
 fn node(depth: usize, name: &str, calls: impl IntoIterator<Item = u64>) -> Node {
-    let mut totals = sigprof::model::Totals::default();
+    let mut totals = sigprof_core::internal::Totals::default();
     for time in calls {
         totals.merge(Metric::Calls, 1);
         for metric in [Metric::Time, Metric::Shortest, Metric::Longest] {

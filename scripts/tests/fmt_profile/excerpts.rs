@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use sigprof::clock::FakeClock;
-use sigprof::{Config, Mode, scope};
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Config, Mode, scope};
 
 use crate::support::{ACCUMULATE, Folder, json, run, spans};
 
@@ -170,4 +170,29 @@ fn an_excerpt_needs_a_trace_and_a_time_its_unit() {
     }
     run(ACCUMULATE, &words("--from 5")).fails("such as 9.9ms");
     run(ACCUMULATE, &words("--from 5ms --to 5ms")).fails("--to must be later than --from");
+}
+
+#[test]
+fn what_a_reset_discarded_is_not_chosen_again() {
+    for file in ["trace.txt", "trace.json"] {
+        let (folder, clock) = (Folder::new(), FakeClock::default());
+        let config = Config::new().mode(Mode::Trace).fake_clock(&clock);
+        let session = config.output(folder.path(file)).start().unwrap();
+        for microseconds in [900, 0, 10, 30, 20] {
+            if microseconds == 0 {
+                session.reset();
+                continue;
+            }
+            scope!("after a warm-up");
+            clock.advance(microseconds * 1000);
+        }
+        session.finish().unwrap();
+        let chosen = |options: &[&str]| {
+            let file = folder.path(file);
+            json("", &[&[&*file, "--focus", "warm-up"], options].concat())
+        };
+        assert_eq!(chosen(&["--slowest", "1"]).table("calls total_s"), ["1 30"]);
+        assert_eq!(chosen(&["--from", "1us"]).table("calls total_s"), ["3 60"]);
+        assert_eq!(chosen(&["--view", "account"]).table("count"), ["3"]);
+    }
 }

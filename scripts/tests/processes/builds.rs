@@ -26,7 +26,8 @@ pub fn amplify(samples: &mut [f32], gain: f32, name: &str) {
 "#;
 
 pub fn a_panic_that_aborts_leaves_a_profile() {
-    let source = include_str!("subject.rs").to_owned() + "fn main() { run(\"panic\").unwrap() }";
+    let subject = include_str!("subject.rs").replace("sigprof_core", "sigprof");
+    let source = subject + "fn main() { run(\"panic\").unwrap() }";
     let package = new_package("aborting", "main.rs", &source);
     build(cargo(&package).env("CARGO_PROFILE_RELEASE_PANIC", "abort"));
 
@@ -67,7 +68,7 @@ fn instructions(source: &str, sigprof_off: &str) -> usize {
 }
 
 fn new_package(name: &str, file: &str, source: &str) -> PathBuf {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let manifest = format!(
         "package = {{ name = {name:?}, edition = \"2024\" }}\n\

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use sigprof::Profile;
-use sigprof::model::{Gauge, Header, Label, Metric, Node, Overrun, Part, ThreadTime, Totals, Unit};
-use sigprof::report::{self, Format, Request, View};
+use sigprof_core::Profile;
+use sigprof_core::internal::{Node, Totals, Unit};
+use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, Part, ThreadTime};
+use sigprof_report::{self as report, Format, Request, View};
 
 use crate::support::{ACCUMULATE, CHROME, Folder, TRACE, gzip, json, run};
 
@@ -130,7 +131,9 @@ fn every_metric_is_merged_across_clock_rates_and_has_its_key() {
     let merged = json(files.concat(), &[]);
     for &metric in Metric::ALL {
         let expected = match metric {
-            Metric::IsWait => "true",
+            Metric::IsWait | Metric::SideBySide | Metric::LacksCalls => "true",
+            Metric::Calls => "null",
+            Metric::Waiting => "24",
             Metric::Shortest | Metric::Longest | Metric::Budget => "6",
             _ => "12",
         };

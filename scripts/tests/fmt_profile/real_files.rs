@@ -13,7 +13,7 @@ use crate::support::{Outcome, command, json, run, run_command, text_of};
 fn data(path: &str) -> String {
     text_of(
         &Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("../shared/data")
+            .join("../../shared/data")
             .join(path),
     )
 }

@@ -1,0 +1,36 @@
+//! What sigprof's own macros and packages need from this one.
+//!
+//! **None of this is API.** It changes in any release, and so does every item that is hidden from
+//! the documentation.
+
+pub use crate::clock::cpu::cpu_name;
+pub use crate::clock::yardstick::read_twice;
+pub use crate::model::counts::Counts;
+pub use crate::model::header::convert_ticks;
+pub use crate::model::histogram::Histogram;
+pub use crate::model::metric::Unit;
+pub use crate::model::profile::Node;
+pub use crate::model::time::{PoolWait, ThreadPart, infer_side_by_side};
+pub use crate::model::totals::Totals;
+
+/// The compiler, target and optimisation level of this build.
+pub const BUILD: &str = env!("SIGPROF_BUILD");
+
+/// How the files are spelled.
+pub mod format {
+    pub use crate::format::{chrome, escape, raw};
+}
+
+/// The table that every view makes.
+pub mod table {
+    pub use crate::table::{Caption, Cell, Column, Line, MadeUpLine, Table, Tone, caveats, text};
+}
+
+/// What the macros expand to.
+pub mod expansion {
+    pub use crate::record::arguments::{Count, GaugeValue, IntoCount, ShapeArg, function_name};
+    pub use crate::record::call::{MacroSite, Naming, NewCall};
+    pub use crate::record::detail::DescribedGuard;
+    pub use crate::record::gate::is_on;
+    pub use crate::record::guard::{ScopeGuard, instant};
+}

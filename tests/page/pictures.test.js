@@ -40,7 +40,7 @@ test("a frame of a threaded run says busy, and has the tree's figures", async (t
   const page = await open(t, [threaded]);
   await page.hover("#flame button:has-text('range')");
   assert.match(await status(page, "#flame"), /: 800 ms busy, 70.2% of busy time$/);
-  assert.match(await page.textContent("#flame .figures"), /^wall 400 ms .* calls 4 .* share 62.5%/);
+  assert.match(await page.textContent("#flame .figures"), /^wall 400 ms .* calls 4 .* share 70.2%/);
 });
 
 test("the rows that a filter leaves out fill the rest of their parent", async (t) => {

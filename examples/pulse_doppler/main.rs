@@ -20,7 +20,7 @@ use sigprof::{Config, Mode};
 
 use crate::pipeline::{Radar, Schedule};
 use crate::scene::TARGET;
-use crate::stall::Stall;
+use crate::stall::{Stall, Stalls};
 
 /// Run a simulated pulse-Doppler radar at a fixed rate, and show where the time went.
 ///
@@ -37,17 +37,18 @@ struct Options {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     period: u32,
 
-    /// Make every tenth interval late, in this way
+    /// Make some intervals late, in this way. It can be repeated
     #[arg(long, value_name = "KIND")]
-    stall: Option<Stall>,
+    stall: Vec<Stall>,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    let period = Duration::from_millis(options.period.into());
     let schedule = Schedule {
         intervals: options.intervals,
-        period: Duration::from_millis(options.period.into()),
-        stall: options.stall,
+        period,
+        stalls: Stalls::new(options.stall, period),
     };
     if !sigprof::IS_OPTIMIZED {
         eprintln!("warning: without --release, the radar cannot keep up with its intervals");
@@ -56,7 +57,7 @@ fn main() -> Result<()> {
     let (received, mut radar) = (scene::simulate(), Radar::new()?);
 
     let session = config.start()?;
-    let strongest = radar.run(&received, schedule)?;
+    let strongest = radar.run(&received, &schedule)?;
     let profile = session.finish()?;
 
     let hits = strongest

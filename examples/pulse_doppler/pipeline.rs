@@ -9,23 +9,22 @@ use anyhow::Result;
 use rayon::ThreadPoolBuilder;
 use sigprof::ndarray::Array2;
 use sigprof::num_complex::Complex32;
-use sigprof::{Flow, gauge, instant, ops, scope};
+use sigprof::{Flow, gauge, ops, scope};
 
 use crate::beamform::Beamformer;
 use crate::filter::{self, Detection, Detector};
 use crate::scene::{CELLS, PULSES, Received};
-use crate::stall::{self, Stall};
+use crate::stall::Stalls;
 
 /// The intervals that can be under way at once. One that arrives while all are is dropped.
 const BUFFERS: usize = 8;
 
 /// How the radar is run.
-#[derive(Clone, Copy)]
 pub struct Schedule {
     pub intervals: u32,
     /// The time between intervals, which is also the budget of each one.
     pub period: Duration,
-    pub stall: Option<Stall>,
+    pub stalls: Stalls,
 }
 
 /// A row for each pulse, and a column for each range cell.
@@ -66,7 +65,7 @@ impl Radar {
     pub fn run(
         &mut self,
         received: &Received,
-        schedule: Schedule,
+        schedule: &Schedule,
     ) -> Result<Vec<Option<Detection>>> {
         let (mut found, mut strongest) = (Vec::new(), Vec::new());
         let beamform = |_, beam: &mut Beam| {
@@ -74,13 +73,14 @@ impl Radar {
             self.beamformer.form(received, beam)
         };
         let compress = |number, beam: &mut Beam| {
-            stall::calibrate(number, schedule.stall, schedule.period);
+            schedule.stalls.calibrate(number);
             self.matched_filter.apply_in_place(beam)
         };
         let detect = |_, beam: &mut Beam| {
             self.detector.detect(beam, &mut found)?;
             let best = found.iter().max_by(|a, b| a.power.total_cmp(&b.power));
             strongest.push(best.copied());
+            schedule.stalls.report();
             Ok(())
         };
 
@@ -88,6 +88,7 @@ impl Radar {
         let (to_compress, formed) = channel();
         let (to_detect, compressed) = channel();
         let (to_feed, finished) = channel();
+        let (to_logger, numbers) = channel();
         thread::scope(|threads| {
             let stage = |name, queue| Stage {
                 name,
@@ -99,7 +100,13 @@ impl Radar {
                 stage("compress", formed).spawn(threads, compress, to_detect)?,
                 stage("detect", compressed).spawn(threads, detect, to_feed)?,
             ];
-            feed(schedule, &finished, to_beamform);
+            let keep_log = || {
+                numbers
+                    .into_iter()
+                    .for_each(|it| schedule.stalls.rotate_log(it))
+            };
+            (thread::Builder::new().name("logger".into())).spawn_scoped(threads, keep_log)?;
+            feed(schedule, &finished, to_beamform, to_logger);
             let mut stages = stages.into_iter();
             stages.try_for_each(|stage| stage.join().expect("no stage panics"))
         })?;
@@ -108,7 +115,12 @@ impl Radar {
 }
 
 /// Starts an interval at each tick of the clock, whether or not the stages have kept up.
-fn feed(schedule: Schedule, finished: &Receiver<Beam>, first_stage: Sender<Interval>) {
+fn feed(
+    schedule: &Schedule,
+    finished: &Receiver<Beam>,
+    first_stage: Sender<Interval>,
+    logger: Sender<u32>,
+) {
     // Zeros would leave the pages untouched until their first interval.
     let mut free = vec![Beam::ones((PULSES, CELLS)); BUFFERS];
     let mut due = Instant::now();
@@ -117,19 +129,21 @@ fn feed(schedule: Schedule, finished: &Receiver<Beam>, first_stage: Sender<Inter
             scope!("idle", shape = "feed", category = Wait);
             thread::sleep(due.saturating_duration_since(Instant::now()));
         }
+        let flow = Flow::begin("interval")
+            .since(due)
+            .budget(schedule.period)
+            .detail(move || format!("interval {number}"));
         due += schedule.period;
         free.extend(finished.try_iter());
         gauge!("backlog", BUFFERS - free.len());
 
-        let describe = move || format!("interval {number}");
         let Some(beam) = free.pop() else {
-            instant!("dropped", detail = describe);
+            flow.abandon();
             continue;
         };
-        let flow = Flow::begin("interval")
-            .budget(schedule.period)
-            .detail(describe);
-        if first_stage.send(Interval { number, flow, beam }).is_err() {
+        if logger.send(number).is_err()
+            || first_stage.send(Interval { number, flow, beam }).is_err()
+        {
             return;
         }
     }

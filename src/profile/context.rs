@@ -2,9 +2,9 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::flow::StageGuard;
-use crate::record::budget::SharedInnerCalls;
 use crate::record::gate;
 use crate::record::guard::VisitGuard;
 use crate::record::recorder::{Origin, Purpose, ThreadRecorder};
@@ -35,8 +35,8 @@ use crate::record::thread::{self, Pinned};
 #[derive(Clone)]
 pub struct Context {
     origin: Option<Arc<Origin>>,
-    /// Of the innermost call with a budget.
-    budget: Option<Arc<SharedInnerCalls>>,
+    /// Of the innermost call that has one. The system is then asked about each long task.
+    budget: Option<Duration>,
 }
 
 /// While this lives, the thread works for a [`Context`] or a [`Flow`](crate::Flow).
@@ -93,7 +93,7 @@ impl Context {
             let recorder = state.live_recorder()?;
             Some(Self {
                 origin: Some(origin(recorder)?),
-                budget: recorder.share_budget(),
+                budget: recorder.budget(),
             })
         })
     }
@@ -154,7 +154,7 @@ impl Context {
         let mut entered = Entered::default();
         thread::with(|state| {
             entered._pinned = state.pin_as_worker(origin.map(|origin| &origin.recording));
-            entered._visit = VisitGuard::begin(state, origin?, purpose, self.budget.as_ref());
+            entered._visit = VisitGuard::begin(state, origin?, purpose, self.budget);
             Some(())
         });
         entered

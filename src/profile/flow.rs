@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::mutex::lock;
 use crate::record::detail;
@@ -78,19 +78,28 @@ impl Flow {
         ))
     }
 
-    /// Sets how long it may take from end to end. Set it before the first stage, since an overrun
-    /// lists only the scopes that come later.
+    /// Sets how long it may take from end to end. Set it before the first stage, since the system is
+    /// asked only about those that come later.
     #[inline]
     pub fn budget(self, budget: Duration) -> Self {
         if let Some(flow) = self.recorded() {
-            let ticks = flow.recording.clock.ticks_in(budget);
-            flow.state().set_budget(ticks);
+            flow.change(|recorder, flow| recorder.set_flow_budget(flow, budget));
         }
         self
     }
 
-    /// Sets a closure that describes it. That runs when the flow ends, and only for a trace or one
-    /// of the row's worst overruns.
+    /// Has it count from an earlier moment, such as that of its first sample. The time from then until
+    /// it began is queued.
+    #[inline]
+    pub fn since(self, sampled_at: Instant) -> Self {
+        if let Some(flow) = self.recorded() {
+            flow.change(|recorder, flow| recorder.backdate_flow(flow, sampled_at.elapsed()));
+        }
+        self
+    }
+
+    /// Sets a closure that describes it. That runs when the flow ends, and only for a trace or if
+    /// it was late.
     #[inline]
     pub fn detail<T: AsRef<str>>(self, detail: impl FnOnce() -> T + Send + 'static) -> Self {
         if let Some(flow) = self.recorded() {
@@ -117,6 +126,29 @@ impl Flow {
     /// Ends the flow. Dropping it does the same.
     #[inline]
     pub fn end(self) {}
+
+    /// Ends a flow whose work was given up, such as a block that a full queue had no room for.
+    ///
+    /// It is counted as abandoned, and is in no figure of how long flows took. So is a flow that a
+    /// panic drops, and one that ends before any stage.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let ((), profile) = sigprof::Config::new().capture(|| {
+    ///     let block = sigprof::Flow::begin("block");
+    ///     block.run(|| { sigprof::scope!("convert"); });
+    ///     block.abandon();
+    /// })?;
+    /// let block = profile.row("block").unwrap();
+    /// assert_eq!((block.abandoned(), block.longest()), (1, None));
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
+    #[inline]
+    pub fn abandon(self) {
+        if let Some(flow) = self.recorded() {
+            flow.state().is_abandoned = true;
+        }
+    }
 
     #[inline(always)]
     fn recorded(&self) -> Option<&Arc<RecordedFlow>> {
@@ -161,6 +193,11 @@ impl RecordedFlow {
         work: impl FnOnce(&mut ThreadRecorder, &mut FlowState) -> Option<T>,
     ) -> Option<T> {
         thread::with(|state| work(state.recorder_in(&self.recording)?, &mut self.state()))
+    }
+
+    fn change(&self, change: impl FnOnce(&mut ThreadRecorder, &mut FlowState) -> Option<()>) {
+        let _pinned = Pinned::as_worker(Some(&self.recording));
+        self.on_this_thread(change);
     }
 
     fn begin_stage(self: &Arc<Self>) -> Entered {

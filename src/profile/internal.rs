@@ -16,6 +16,12 @@ pub use crate::model::totals::Totals;
 /// The compiler, target and optimisation level of this build.
 pub const BUILD: &str = env!("SIGPROF_BUILD");
 
+/// The examination of late calls.
+pub mod examine {
+    pub use crate::examine::{Conclusion, Directory, Examiner, LateCall, Window, judge_by_sums};
+    pub use crate::model::span::{Outcome, Span, SpanKind, StoredCall, Stretches};
+}
+
 /// How the files are spelled.
 pub mod format {
     pub use crate::format::{chrome, escape, raw};

@@ -24,6 +24,7 @@ mod collect;
 mod config;
 mod context;
 mod error;
+mod examine;
 pub mod file;
 mod flow;
 mod format;

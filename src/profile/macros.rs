@@ -98,9 +98,9 @@ macro_rules! instant {
 
 /// Notes the present value of something that varies, such as the depth of a queue.
 ///
-/// The profile keeps the least, mean, most and last value, and a trace keeps them all. The name is
-/// anything that gives a `&str`, and the value any number. Neither is evaluated while profiling is
-/// off. Gauges are switched on and off with the category `User`.
+/// The profile keeps the least, most and last value and the mean over time, and a trace keeps every
+/// value. The name is anything that gives a `&str`, and the value any number. Neither is evaluated
+/// while profiling is off. Gauges are switched on and off with the category `User`.
 ///
 /// ```
 /// # use sigprof_core as sigprof;
@@ -110,7 +110,7 @@ macro_rules! instant {
 ///     }
 /// })?;
 /// let queue = &profile.gauges[0];
-/// assert_eq!((queue.least, queue.mean(), queue.most, queue.last), (1.0, 4.0, 8.0, 1.0));
+/// assert_eq!((queue.least, queue.most, queue.last), (1.0, 8.0, 1.0));
 /// # Ok::<(), sigprof::Error>(())
 /// ```
 #[macro_export]

@@ -24,15 +24,6 @@ fn ticks(row: &Value, key: &str) -> u64 {
     (row[key].as_f64().unwrap_or(0.0) * 1e9).round() as u64
 }
 
-/// A trace as a killed program leaves it.
-#[cfg(feature = "nested-event-names")]
-fn without_totals(trace: &str) -> String {
-    match trace.split_once(",\"sigprofTotals\"") {
-        Some((events, _)) => format!("{events}}}"),
-        None => trace.split("#|").next().unwrap().to_owned(),
-    }
-}
-
 fn traces(seed: u64) -> (Truth, [String; 2]) {
     let folder = Folder::new();
     let [(truth, text), (_, chrome)] = ["trace.txt", "trace.json"].map(|name| {
@@ -93,8 +84,8 @@ fn the_recorder_and_the_events_both_book_each_tick_to_the_row_that_had_it() {
         let stored = rows(&traces[0], &[]);
         let files = [
             &traces[0],
-            &without_totals(&traces[0]),
-            &without_totals(&traces[1]),
+            &crate::support::without_totals(&traces[0]),
+            &crate::support::without_totals(&traces[1]),
         ];
         for (kind, file) in files.into_iter().enumerate() {
             let (found, context) = (rows(file, &[]), format!("seed {seed}, file {kind}"));

@@ -157,7 +157,8 @@ fn a_killed_trace_has_the_rows_and_threads_that_its_totals_would_give() {
 
         let threads = json(without_totals(&trace), &["--view", "threads"]);
         assert_eq!(threads.table("busy_s waiting_s"), ["66 624", "24 0"]);
-        let gauges = |trace| json(trace, &["--view", "gauges"]).rows();
+        let gauges =
+            |trace| json(trace, &["--view", "gauges"]).table("name readings least most last");
         assert_eq!(gauges(without_totals(&trace)), gauges(&trace));
     }
     let report = run(without_totals(TEXT), &[]);

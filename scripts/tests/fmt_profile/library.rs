@@ -89,6 +89,7 @@ fn complete_profile(rate: u64) -> Profile {
     let mut totals = Totals::default();
     for &metric in Metric::ALL {
         let value = match metric.unit() {
+            _ if metric == Metric::UncountedTime => 0,
             Unit::Ticks => 6 * rate,
             Unit::Flag => 1,
             _ => 6,
@@ -99,6 +100,7 @@ fn complete_profile(rate: u64) -> Profile {
     let (mut overrun, mut part) = (Overrun::default(), Part::default());
     (part.label, part.system) = (Label::new("# b : c", "-"), Some(Default::default()));
     (overrun.detail, overrun.parts) = ("dwell : 7\n".into(), vec![part]);
+    overrun.late_calls = 1;
     totals.keep_overrun(overrun);
     let label = Label::new("a", "");
     let mut profile = Profile::new(
@@ -134,6 +136,7 @@ fn every_metric_is_merged_across_clock_rates_and_has_its_key() {
             Metric::IsWait | Metric::SideBySide | Metric::LacksCalls => "true",
             Metric::Calls => "null",
             Metric::Waiting => "24",
+            Metric::UncountedTime => "0",
             Metric::Shortest | Metric::Longest | Metric::Budget => "6",
             _ => "12",
         };

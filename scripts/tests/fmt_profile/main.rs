@@ -8,7 +8,10 @@ mod excerpts;
 mod folded;
 mod formats;
 mod gate;
+mod gauges;
 mod handovers;
+#[cfg(feature = "nested-event-names")]
+mod incidents;
 mod irregular;
 mod joined;
 mod library;
@@ -20,6 +23,8 @@ mod real_files;
 mod real_time;
 mod recorder;
 mod round_trip;
+#[cfg(feature = "nested-event-names")]
+mod script;
 mod selection;
 #[cfg(target_os = "linux")]
 mod stalls;

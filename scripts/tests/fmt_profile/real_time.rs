@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sigprof_core::Profile;
 use sigprof_core::internal::Node;
-use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, Part, SystemUse, ThreadTime};
+use sigprof_core::model::{Finding, Gauge, Header, Label, Metric, Overrun, Reason, ThreadTime};
 use sigprof_report as report;
 
 use crate::support::{ACCUMULATE, Folder, json, run, spans};
@@ -52,15 +52,21 @@ pub fn radar(stall: u64, rank: Option<u32>, is_nested: bool) -> Profile {
         compress.totals.set(metric, count);
     }
     if stall > 57 {
-        let (mut late, mut part, mut system) = <(Overrun, Part, SystemUse)>::default();
-        (part.label, part.calls, part.time) = (compress.label.clone(), 1, ms(5 + stall));
-        (system.cpu, system.blocks) = (ms(7), 1);
+        let mut late = Overrun::default();
         (late.start, late.duration, late.budget) = (ms(6336), ms(7 + stall), ms(64));
-        (late.detail, late.system, late.parts) = ("dwell 99".into(), Some(system), vec![part]);
+        (late.detail, late.late_calls, late.worst_excess) = ("dwell 99".into(), 1, late.excess());
+        (late.finding, late.culprit_time) = (Finding::Stalled, ms(stall));
+        late.cause
+            .culprit
+            .extend(is_nested.then(|| dwell.label.clone()));
+        late.cause.culprit.push(compress.label.clone());
+        late.cause.reason = Some(Reason::Blocked);
+        dwell.totals.count_cause(&late.cause, 1);
         dwell.totals.keep_overrun(late);
     }
 
     let mut header = Header::nested_at(1_000_000);
+    header.cpu = "Intel Xeon".into();
     (header.nested, header.rank, header.run_ticks) = (is_nested, rank, Some(6_600_000));
     let mut profile = Profile::new(header, vec![dwell, compress, idle]);
     let mut queue = Gauge::default();
@@ -341,4 +347,40 @@ fn a_focus_that_matches_nothing_says_so() {
         report.text().contains("No scope matches --focus."),
         "{report:?}"
     );
+}
+
+#[test]
+fn a_file_with_the_sums_of_its_late_calls_opens_whole_and_is_judged_by_them() {
+    let stored = include_str!("fixtures/format1-overruns.txt");
+    for file in [stored, run(stored, &["--format", "raw"]).silent().text()] {
+        let view = |view, keys| json(file, &["--view", view]).table(keys);
+        assert_eq!(
+            view("overruns", "path detail late_s late_calls culprit reason"),
+            [
+                "interval interval 5 11044.876 1 interval/compress/calibrate blocked",
+                "interval/compress interval 5 1598.733 1 interval/compress/calibrate blocked",
+            ]
+        );
+        assert_eq!(view("causes", "late_calls reason"), ["1 blocked"; 2]);
+        assert_eq!(view("gauges", "name readings mean"), ["backlog 8 0.125"]);
+        assert_eq!(view("threads", "name busy_s")[0], "compress 78642.731");
+        let calibrate =
+            &json(file, &["--focus", "calibrate"]).table("median_s cpu_s context_switches");
+        assert_eq!(calibrate[0], "0.101 30.89 1");
+    }
+}
+
+#[test]
+fn counts_that_missed_much_of_a_row_are_left_blank() {
+    for (uncounted, expected) in [(1000, "4000 2.5 6400"), (100_000, "null null null")] {
+        let profile = radar(0, None, true);
+        let mut nodes = profile.nodes().to_vec();
+        nodes[1].totals.set(Metric::UncountedTime, uncounted);
+        let file = raw(&profile.with_nodes(nodes));
+        let report = json(file, &["--focus", "compress"]);
+        assert_eq!(
+            report.table("cycles instructions_per_cycle missed_bytes"),
+            [expected]
+        );
+    }
 }

@@ -143,3 +143,11 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
+
+/// A trace as a killed program leaves it.
+pub fn without_totals(trace: &str) -> String {
+    match trace.split_once(",\"sigprofTotals\"") {
+        Some((events, _)) => format!("{events}}}"),
+        None => trace.split("#|").next().unwrap().to_owned(),
+    }
+}

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use sigprof_core::{Config, Mode, Row, scope};
@@ -21,7 +21,7 @@ struct Case {
     work: fn(u64),
 }
 
-const CASES: [Case; 8] = [
+const CASES: [Case; 10] = [
     Case {
         name: "recursion 100,000 deep",
         config: Config::new,
@@ -70,6 +70,18 @@ const CASES: [Case; 8] = [
         calls: 5_000_000,
         work: one_name,
     },
+    Case {
+        name: "1 million frames",
+        config: Config::new,
+        calls: 3_000_000,
+        work: frames,
+    },
+    Case {
+        name: "10 million frames",
+        config: Config::new,
+        calls: 30_000_000,
+        work: frames,
+    },
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -80,8 +92,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return case.run();
     }
     println!(
-        "{:<30}{:>10}{:>10}{:>12}{:>10}{:>9}{:>15}",
-        "", "booked", "dropped", "not traced", "peak", "time", "slowest 32"
+        "{:<30}{:>10}{:>10}{:>12}{:>10}{:>10}{:>9}{:>15}",
+        "", "booked", "dropped", "not traced", "peak", "file", "time", "slowest 32"
     );
     for case in &CASES {
         let status = Command::new("sh")
@@ -113,9 +125,9 @@ impl Case {
             0 => String::new(),
             nanoseconds => format!("{:.2} ms", nanoseconds as f64 / 1e6),
         };
-        let name = self.name;
+        let (name, file_kb) = (self.name, fs::metadata(&output)?.len() / 1000);
         println!(
-            "{name:<30}{booked:>10}{dropped:>10}{untraced:>12}{peak_mb:>7} MB{seconds:>7.2} s{slowest:>15}"
+            "{name:<30}{booked:>10}{dropped:>10}{untraced:>12}{peak_mb:>7} MB{file_kb:>7} kB{seconds:>7.2} s{slowest:>15}"
         );
         Ok(())
     }
@@ -204,5 +216,22 @@ fn threads(count: u64) {
 fn one_name(count: u64) {
     for _ in 0..count {
         scope!("pulse", ops = 2880);
+    }
+}
+
+/// Each frame makes three calls, and one in a thousand is late in one or the other.
+fn frames(calls: u64) {
+    let budget = Duration::from_micros(20);
+    for frame in 0..calls / 3 {
+        scope!(
+            "frame",
+            budget = budget,
+            detail = move || format!("frame {frame}")
+        );
+        for (name, late_frame) in [("filter", 0), ("detect", 1000)] {
+            scope!(name);
+            let start = (frame % 2000 == late_frame).then(Instant::now);
+            while start.is_some_and(|start| start.elapsed() < budget * 2) {}
+        }
     }
 }

@@ -53,7 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ),
         ("accumulate, depth 4, name made at run time", named_scopes),
         ("accumulate, depth 4, CallSite", site_scopes),
-        ("accumulate, inside a call with a budget", scopes_in_budget),
+        ("accumulate, in a program with a budget", scopes_in_budget),
         ("accumulate, with a budget", budgeted_scopes),
         ("Context::run", context_runs),
         ("Flow with one empty stage", flows),
@@ -71,7 +71,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         );
     }
     for (name, counters) in [
-        ("cpu", &[Counter::Cpu][..]),
+        ("subnormals", &[Counter::Subnormals][..]),
+        ("cpu", &[Counter::Cpu]),
         ("faults,switches", &[Counter::Faults, Counter::Switches]),
         (
             "cycles,instructions",
@@ -80,7 +81,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     ] {
         let config = Config::new().counters(counters.iter().copied());
         let (cost, profile) = config.capture(|| at_depth(4, &mut steady(shaped_scopes)))?;
-        let is_counted = |row: Row<'_>| row.totals().values().any(|(it, _)| it >= Metric::CpuTime);
+        let is_counted = |row: Row<'_>| !name.contains("cycles") || row.get(Metric::Cycles).is_some();
         if profile.rows().any(is_counted) {
             report(&format!("counters {name}"), cost);
         }

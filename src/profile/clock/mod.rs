@@ -58,6 +58,10 @@ impl Clock {
         matches!(self, Self::Counter)
     }
 
+    pub fn is_fake(&self) -> bool {
+        matches!(self, Self::Fake(_))
+    }
+
     #[inline]
     pub fn now(&self) -> u64 {
         match self {

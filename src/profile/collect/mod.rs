@@ -1,9 +1,9 @@
 //! Adds up all threads' counters into one profile, while those threads go on.
 
 mod figures;
+mod late_calls;
 mod merged;
 mod open_calls;
-mod overruns;
 mod self_time;
 mod thread_view;
 
@@ -16,10 +16,11 @@ use hashbrown::{HashMap, HashSet};
 use self::merged::MergedRows;
 use self::thread_view::{ThreadView, TimeSpent};
 use crate::Profile;
+use crate::examine::{Examiner, LateCall};
 use crate::model::time::{PoolWait, ThreadPart};
 use crate::model::{Gauge, Header, Metric, Node, ThreadTime, Totals};
 use crate::record::recording::{RecorderId, Recording, ToCollector};
-use crate::record::row::RowKind;
+use crate::record::row::{RowKind, ThreadRow};
 
 pub struct Collector {
     recording: Arc<Recording>,
@@ -32,6 +33,10 @@ pub struct Collector {
     merged: MergedRows,
     /// The merged rows under which some thread has worked for another.
     hosts: HashSet<usize>,
+    /// The late calls that have yet to be examined.
+    late: Vec<(RecorderId, LateCall)>,
+    examiner: Examiner,
+    learnt_until: Option<u64>,
 }
 
 impl Collector {
@@ -46,6 +51,9 @@ impl Collector {
             threads: BTreeMap::new(),
             merged: MergedRows::new(),
             hosts: HashSet::new(),
+            late: Vec::new(),
+            examiner: Examiner::default(),
+            learnt_until: None,
         }
     }
 
@@ -56,6 +64,7 @@ impl Collector {
 
     pub fn snapshot(&mut self, now: u64) -> Profile {
         self.receive();
+        self.examine(now);
         self.find_hosts();
         if self.recording.has_ended() {
             self.merged.shrink();
@@ -66,12 +75,17 @@ impl Collector {
         (self.threads.values()).for_each(|thread| thread.add_dropped(&mut header.dropped));
         let (mut nodes, positions) = self.merged.depth_first();
         let spent = self.add_up_rows(&mut nodes, &positions, now);
-        self.add_open(&mut nodes, &positions, now);
+        let open = self.add_open(&mut nodes, &positions, now);
+        let threads = self.thread_times(&spent, now, &header);
+        let found = self.conclude(open, now);
+        for (row, totals) in &found.rows {
+            nodes[positions[*row as usize] as usize].totals.add(totals);
+        }
         drop(positions);
         remove_unused(&mut nodes);
-        let threads = self.thread_times(&spent, now, &header);
         let mut profile = Profile::new(header, nodes);
-        (profile.threads, profile.gauges) = (threads, self.gauges());
+        (profile.threads, profile.gauges) = (threads, self.gauges(now));
+        profile.stretches = Arc::new(found.stretches);
         profile
     }
 
@@ -79,6 +93,7 @@ impl Collector {
         self.receive();
         self.since = now;
         self.recording.note_reset(now);
+        self.examiner.reset();
         self.threads.values_mut().for_each(|it| it.reset(now));
     }
 
@@ -98,13 +113,7 @@ impl Collector {
                     });
                     thread.rows.push(row);
                 }
-                ToCollector::LateCall(id, late) => {
-                    let (row, call) = *late;
-                    let extras = self.threads[&id].rows[row as usize].extras_if_any();
-                    if let Some(extras) = extras.filter(|_| call.start + call.ticks >= self.since) {
-                        extras.worst_calls.keep(call);
-                    }
-                }
+                ToCollector::LateCall(id, call) => self.late.push((id, *call)),
                 ToCollector::Flow(id, begun) => {
                     let (row, flow) = *begun;
                     if let Some(extras) = self.threads[&id].rows[row as usize].extras_if_any() {
@@ -149,11 +158,6 @@ impl Collector {
                     totals.is_side_by_side |=
                         *callers[at].get_or_insert(index as u32) != index as u32;
                 }
-                if let Some(extras) = row.extras_if_any() {
-                    for call in extras.worst_calls.lock().iter() {
-                        totals.keep_overrun(self.overrun(call, id, positions));
-                    }
-                }
                 if row.kind == RowKind::Flow {
                     *open_flows.entry(at).or_default() += own.figures.open_flows;
                 } else if self.hosts.contains(&(id as usize)) {
@@ -190,38 +194,41 @@ impl Collector {
         let times = threads
             .filter(|(_, spent)| spent.busy + spent.waiting > 0)
             .map(|((&id, thread), &spent)| thread.time(id, spent, now, header));
-        add_up_by_name(times, |time| &time.name, ThreadTime::add)
-    }
-
-    fn gauges(&self) -> Vec<Gauge> {
-        let rows = self.threads.values().flat_map(|thread| &thread.rows);
-        let mut readings = Vec::from_iter(
-            rows.filter(|row| row.kind == RowKind::Gauge)
-                .filter_map(|row| {
-                    (row.extras_if_any()?.gauge).read(&row.label.name, self.recording.resets())
-                }),
-        );
-        readings.sort_by(|(a_at, a), (b_at, b)| (&a.name, a_at).cmp(&(&b.name, b_at)));
-        let in_order = readings.into_iter().map(|(_, gauge)| gauge);
-        add_up_by_name(in_order, |gauge| &gauge.name, Gauge::add)
-    }
-}
-
-/// One for each name, in the order of the first with that name.
-fn add_up_by_name<T>(
-    all: impl Iterator<Item = T>,
-    name: impl Fn(&T) -> &String,
-    add: impl Fn(&mut T, &T),
-) -> Vec<T> {
-    let (mut sums, mut places) = (Vec::new(), HashMap::new());
-    for one in all {
-        let at = *places.entry(name(&one).clone()).or_insert(sums.len());
-        match sums.get_mut(at) {
-            Some(sum) => add(sum, &one),
-            None => sums.push(one),
+        let (mut sums, mut places) = (Vec::<ThreadTime>::new(), HashMap::new());
+        for time in times {
+            let at = *places.entry(time.name.clone()).or_insert(sums.len());
+            match sums.get_mut(at) {
+                Some(sum) => sum.add(&time),
+                None => sums.push(time),
+            }
         }
+        sums
     }
-    sums
+
+    fn gauges(&self, now: u64) -> Vec<Gauge> {
+        let rows = self.threads.values().flat_map(|thread| &thread.rows);
+        let read = |row: &ThreadRow| {
+            (row.extras_if_any()?.gauge).read(
+                &row.label.name,
+                self.recording.resets(),
+                &self.header,
+            )
+        };
+        let mut gauges = BTreeMap::<String, Gauge>::new();
+        for (mut gauge, since) in rows
+            .filter(|row| row.kind == RowKind::Gauge)
+            .filter_map(|row| read(row))
+        {
+            if !gauges.contains_key(&gauge.name) {
+                gauge.hold(gauge.last, self.header.duration(now.saturating_sub(since)));
+            }
+            (gauges
+                .entry(gauge.name.clone())
+                .and_modify(|sum| sum.add(&gauge)))
+            .or_insert(gauge);
+        }
+        gauges.into_values().collect()
+    }
 }
 
 /// Removes the rows in whose subtree nothing happened, as after a reset.

@@ -12,7 +12,7 @@ use crate::record::summary::ThreadSummary;
 
 /// The vectors are indexed by the thread's row numbers.
 pub struct ThreadView {
-    summary: Arc<ThreadSummary>,
+    pub summary: Arc<ThreadSummary>,
     pub rows: Vec<Arc<ThreadRow>>,
     pub merged_ids: Vec<MergedId>,
     /// Only its owner may write a counter, so a reset remembers the values to subtract.
@@ -54,9 +54,6 @@ impl ThreadView {
     pub fn reset(&mut self, now: u64) {
         for row in &self.rows {
             row.counters.forget_extremes();
-            if let Some(extras) = row.extras_if_any() {
-                extras.worst_calls.lock().clear();
-            }
         }
         self.at_reset = Vec::from_iter(self.rows.iter().map(|row| RowFigures::read(row, now)));
         self.lives_at_reset = self.summary.lives.read(now);
@@ -95,6 +92,13 @@ impl ThreadView {
         fitted
     }
 
+    pub fn name(&self, id: RecorderId) -> String {
+        match self.summary.is_mixed() {
+            true => "(short-lived threads)".to_owned(),
+            false => self.summary.title.numbered(id + 1),
+        }
+    }
+
     pub fn time(&self, id: RecorderId, spent: TimeSpent, now: u64, header: &Header) -> ThreadTime {
         let (lives, earlier) = (self.summary.lives.read(now), &self.lives_at_reset);
         let present =
@@ -102,14 +106,15 @@ impl ThreadView {
         let title = &self.summary.title;
         let is_flat = cfg!(not(feature = "nested-event-names"));
         ThreadTime {
-            name: match self.summary.is_mixed() {
-                true => "(short-lived threads)".to_owned(),
-                false => title.numbered(id + 1),
-            },
+            name: self.name(id),
             threads: (lives.calls + u64::from(earlier.is_open)).saturating_sub(earlier.calls),
             present: header.duration(present.max(spent.busy + spent.waiting)),
             busy: header.duration(spent.busy),
             waiting: header.duration(spent.waiting),
+            scheduling: self
+                .summary
+                .scheduling()
+                .filter(|_| !self.summary.is_mixed()),
             is_helper: title.is_worker && (is_flat || !spent.has_calls_at_top_level),
         }
     }

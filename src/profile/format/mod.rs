@@ -4,5 +4,6 @@ pub mod chrome;
 mod durations;
 pub mod escape;
 mod facts;
+mod incidents;
 pub mod raw;
 mod records;

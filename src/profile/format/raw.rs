@@ -11,6 +11,7 @@ use crate::model::{Header, Metric, Node, Source};
 
 pub(crate) use super::facts::header_lines;
 pub use super::facts::read_fact;
+pub use super::incidents::{read_system, write_system};
 pub use super::records::{SideRecord, read_record};
 
 /// The value of the `format` key.

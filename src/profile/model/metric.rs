@@ -114,7 +114,7 @@ metrics! {
     Cycles: "cycles", "cycles", Some("cycles"), Count, InclusiveSum, Thread;
     /// Instructions retired.
     Instructions: "instructions", "instructions", Some("instructions"), Count, InclusiveSum, Thread;
-    /// Misses of the last level of cache.
+    /// What the kernel calls cache misses. Which cache that is depends on the processor.
     CacheMisses: "cache misses", "cache_misses", Some("cache misses"), Count, InclusiveSum, Thread;
     /// Branches that were predicted wrongly.
     BranchMisses: "branch misses", "branch_misses", Some("branch misses"),
@@ -134,6 +134,14 @@ metrics! {
     SideBySide: "side by side", "side_by_side", None, Flag, Most, Recorder;
     /// Whether some of the time comes from a file that does not count calls.
     LacksCalls: "calls unknown", "calls_unknown", None, Flag, Most, Recorder;
+    /// Flows that were given up. They are among the calls, and in no figure of how long those took.
+    Abandoned: "abandoned", "abandoned", None, Count, Sum, Recorder;
+    /// The time of those flows.
+    AbandonedTime: "abandoned ticks", "abandoned_s", None, Ticks, Sum, Recorder;
+    /// Calls in which the processor met a subnormal number.
+    SubnormalCalls: "subnormal calls", "subnormal_calls", Some("subnormal"), Count, Sum, Thread;
+    /// Time on a core in which the perf events did not count.
+    UncountedTime: "uncounted ticks", "uncounted_s", None, Ticks, InclusiveSum, Thread;
 }
 
 #[doc(hidden)]
@@ -203,6 +211,10 @@ impl Metric {
     /// Whether every raw file has its column. The others are written only where they were measured.
     pub(crate) fn is_basic(self) -> bool {
         self <= Self::OpenCalls
+    }
+
+    pub(crate) fn is_perf_event(self) -> bool {
+        (Self::Cycles..=Self::BranchMisses).contains(&self)
     }
 
     pub(super) fn is_inclusive(self) -> bool {

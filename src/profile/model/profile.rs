@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::row::Row;
+use super::span::Stretches;
 use super::{Gauge, Header, ThreadTime, Totals, time};
 use crate::Error;
 use crate::file;
@@ -34,6 +35,8 @@ pub struct Profile {
     pub gauges: Vec<Gauge>,
     /// How each thread spent the run. It is empty where that is unknown.
     pub threads: Vec<ThreadTime>,
+    #[doc(hidden)]
+    pub stretches: Arc<Stretches>,
     pub(crate) nodes: Vec<Node>,
     /// One for each node.
     pub(super) subtrees: Vec<Subtree>,
@@ -124,6 +127,7 @@ impl Profile {
         Self {
             gauges: self.gauges.clone(),
             threads: self.threads.clone(),
+            stretches: self.stretches.clone(),
             ..Self::of_sums(self.header.clone(), nodes)
         }
     }

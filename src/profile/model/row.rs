@@ -308,7 +308,14 @@ impl<'a> Row<'a> {
         self.totals().get(Metric::Overruns).unwrap_or(0)
     }
 
-    /// The [worst](Overrun::MOST_KEPT) of those calls, worst first.
+    /// How many of a flow's calls were [given up](crate::Flow::abandon).
+    #[must_use]
+    pub fn abandoned(self) -> u64 {
+        self.totals().get(Metric::Abandoned).unwrap_or(0)
+    }
+
+    /// The incidents that its late calls make, worst first. The [worst](Overrun::MOST_KEPT) of each cause
+    /// are kept.
     #[must_use]
     pub fn worst_overruns(self) -> &'a [Overrun] {
         self.totals().overruns()

@@ -92,11 +92,18 @@ fn totals_since(now: &Totals, then: &Totals, ticks_per_second: u64) -> Option<To
         new_longest.or(estimate(1.0)),
     );
     for overrun in now.overruns() {
-        let is_known =
-            |old: &Overrun| (old.start, old.duration) == (overrun.start, overrun.duration);
-        if !then.overruns().iter().any(is_known) {
+        let call = |it: &Overrun| (it.start, it.duration, it.late_calls);
+        if !then.overruns().iter().any(|old| call(old) == call(overrun)) {
             totals.keep_overrun(overrun.clone());
         }
+    }
+    // A cause can lose calls to another, when more is known of what is usual.
+    let mut left = totals.get(Metric::Overruns).unwrap_or(0);
+    for (cause, late_calls) in now.causes() {
+        let old = then.causes().iter().find(|(old, _)| old == cause);
+        let new = left.min(late_calls.saturating_sub(old.map_or(0, |&(_, calls)| calls)));
+        totals.count_cause(cause, new);
+        left -= new;
     }
     Some(totals)
 }
@@ -116,6 +123,8 @@ fn durations_since(now: &Histogram, then: &Histogram) -> Histogram {
 fn take_readings(gauge: &mut Gauge, old: &Gauge) {
     gauge.readings = gauge.readings.saturating_sub(old.readings);
     gauge.sum -= old.sum;
+    gauge.time = gauge.time.saturating_sub(old.time);
+    gauge.integral -= old.integral;
 }
 
 fn take_time(thread: &mut ThreadTime, old: &ThreadTime) {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::Scheduling;
+
 /// The time of one thread, or of all threads with one name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,6 +22,8 @@ pub struct ThreadTime {
     /// Whether it only ran work that was handed to it, as a pool's thread does. The rest of its
     /// time is then idle, and not a sign of a missing scope.
     pub is_helper: bool,
+    /// How it was scheduled. That is asked only in a program that uses budgets.
+    pub scheduling: Option<Scheduling>,
 }
 
 impl ThreadTime {
@@ -39,6 +43,8 @@ impl ThreadTime {
     #[doc(hidden)]
     pub fn add(&mut self, other: &Self) {
         self.is_helper = other.is_helper && (self.is_helper || self.threads == 0);
+        self.scheduling =
+            (other.scheduling).filter(|&it| self.threads == 0 || self.scheduling == Some(it));
         self.threads = self.threads.saturating_add(other.threads);
         self.present = self.present.saturating_add(other.present);
         self.busy = self.busy.saturating_add(other.busy);

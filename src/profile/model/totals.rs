@@ -1,6 +1,10 @@
 //! What the calls of one row add up to.
 
-use super::{Histogram, Metric, Overrun, Unit, convert_ticks};
+use super::overrun::least_needed;
+use super::{Cause, Histogram, Metric, Overrun, Unit, convert_ticks};
+
+/// The late calls of any further cause count as not examined.
+pub(crate) const MOST_CAUSES: usize = 256;
 
 /// Sums over a row's calls, on all threads.
 ///
@@ -46,6 +50,7 @@ struct Further {
     values: Vec<(Metric, u64)>,
     /// Worst first.
     overruns: Vec<Overrun>,
+    causes: Vec<(Cause, u64)>,
 }
 
 impl Totals {
@@ -112,6 +117,12 @@ impl Totals {
         }
     }
 
+    /// Whether the perf events missed so much of its time that their counts would mislead.
+    pub(crate) fn lacks_perf_events(&self) -> bool {
+        let on_core = self.ticks.saturating_sub(self.waiting_ticks);
+        (self.get(Metric::UncountedTime)).is_some_and(|missed| missed > on_core / 20)
+    }
+
     /// Each metric that was measured, with its value.
     pub fn values(&self) -> impl Iterator<Item = (Metric, u64)> {
         (Metric::ALL.iter()).filter_map(|&metric| Some((metric, self.get(metric)?)))
@@ -121,7 +132,7 @@ impl Totals {
         self.further.as_ref().map_or(&[], |further| &further.values)
     }
 
-    /// The calls that passed their budget by the most, worst first.
+    /// The incidents that were kept, worst first.
     #[must_use]
     pub fn overruns(&self) -> &[Overrun] {
         (self.further.as_ref()).map_or(&[], |further| &further.overruns)
@@ -132,12 +143,46 @@ impl Totals {
         (self.further.as_mut()).map_or(&mut [], |further| &mut further.overruns)
     }
 
-    /// Keeps `overrun` if it is among the [worst](Overrun::MOST_KEPT). It does not count it.
+    /// Keeps `overrun` if it is among the worst of its cause. It does not count it.
     pub fn keep_overrun(&mut self, overrun: Overrun) {
         let overruns = &mut self.further.get_or_insert_default().overruns;
-        let at = overruns.partition_point(|kept| kept.excess() >= overrun.excess());
+        let at = overruns.partition_point(|kept| kept.worst_excess >= overrun.worst_excess);
         overruns.insert(at, overrun);
-        overruns.truncate(Overrun::MOST_KEPT);
+        if overruns.len() > Overrun::MOST_KEPT {
+            let spare = least_needed(overruns.iter().map(|it| (&it.cause, it.worst_excess)));
+            spare.map(|at| overruns.remove(at));
+        }
+    }
+
+    /// How many calls each cause made late. The row's other overruns were not examined.
+    #[must_use]
+    pub fn causes(&self) -> &[(Cause, u64)] {
+        (self.further.as_ref()).map_or(&[], |further| &further.causes)
+    }
+
+    /// Counts further late calls for a cause.
+    pub fn count_cause(&mut self, cause: &Cause, late_calls: u64) {
+        let causes = &mut self.further.get_or_insert_default().causes;
+        match causes.iter().position(|(known, _)| known == cause) {
+            Some(at) => causes[at].1 = causes[at].1.saturating_add(late_calls),
+            None if late_calls > 0 && causes.len() < MOST_CAUSES => {
+                causes.push((cause.clone(), late_calls));
+            }
+            None => {}
+        }
+    }
+
+    /// Takes rows out of each culprit's path, so that the blame goes to the row around them.
+    pub fn hide_culprits(&mut self, is_hidden: impl Fn(&str) -> bool) {
+        let Some(further) = &mut self.further else {
+            return;
+        };
+        let mut causes = std::mem::take(&mut further.causes);
+        let of_overruns = further.overruns.iter_mut().map(|it| &mut it.cause);
+        for cause in of_overruns.chain(causes.iter_mut().map(|(cause, _)| cause)) {
+            cause.culprit.retain(|label| !is_hidden(&label.name));
+        }
+        (causes.iter()).for_each(|(cause, late_calls)| self.count_cause(cause, *late_calls));
     }
 
     /// Adds the calls of `other`, which must be in the same clock's ticks.
@@ -159,6 +204,9 @@ impl Totals {
         self.durations.add(&other.durations);
         for overrun in other.overruns() {
             self.keep_overrun(overrun.clone());
+        }
+        for (cause, late_calls) in other.causes() {
+            self.count_cause(cause, *late_calls);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Stores a session's profile, from a thread of its own wherever the program would have to wait.
 
-mod background;
+pub mod background;
 mod claim;
 mod destination;
 mod flush;

@@ -71,7 +71,7 @@ pub(super) fn exit_described(call: OpenCall, detail: &mut dyn FnMut() -> Option<
     if let Some(mut late) = on_recorder(call, |it| it.exit(call, text.as_deref().unwrap_or(""))) {
         late.detail = text.or_else(detail).unwrap_or(late.detail);
         on_recorder(call, |recorder| {
-            recorder.keep(call.row, late);
+            recorder.report(late);
             Some(())
         });
     }

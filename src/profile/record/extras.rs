@@ -3,7 +3,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::budget::WorstCalls;
 use super::flow_progress::BegunFlows;
 use super::gauge::GaugeCounters;
 use super::single_writer::SingleWriter;
@@ -36,7 +35,9 @@ pub struct RowExtras {
     /// One more than the budget of the outermost open call, or 0.
     open_budget: SingleWriter,
     pub metrics: MetricCounters,
-    pub worst_calls: WorstCalls,
+    /// By how much the last call with a budget was late, and the worst.
+    pub last_excess: SingleWriter,
+    pub worst_excess: SingleWriter,
     pub gauge: GaugeCounters,
 }
 

@@ -12,13 +12,14 @@ const NONE: u64 = u64::MAX;
 /// Only the thread that has the flow's lock writes it.
 #[derive(Debug)]
 pub struct FlowProgress {
-    pub start: u64,
+    pub id: u64,
+    pub start: SingleWriter,
     budget: SingleWriter,
     /// When a stage last began or ended. The time since is in no row's counters yet.
     pub booked_until: SingleWriter,
     pub running_stages: SingleWriter,
-    /// Up to `booked_until`.
-    pub queued: SingleWriter,
+    /// When the latest stage began, and its recorder.
+    pub latest_stage: [SingleWriter; 2],
     /// It lives on for as long as its detail takes to make.
     has_ended: AtomicBool,
 }
@@ -28,13 +29,14 @@ pub struct FlowProgress {
 pub struct BegunFlows(Mutex<Vec<Weak<FlowProgress>>>);
 
 impl FlowProgress {
-    pub fn new(start: u64) -> Self {
+    pub fn new(id: u64, start: u64) -> Self {
         Self {
-            start,
+            id,
+            start: SingleWriter::new(start),
             budget: SingleWriter::new(NONE),
             booked_until: SingleWriter::new(start),
             running_stages: SingleWriter::default(),
-            queued: SingleWriter::default(),
+            latest_stage: Default::default(),
             has_ended: AtomicBool::new(false),
         }
     }

@@ -2,9 +2,8 @@
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
+use std::time::Duration;
 
-use super::budget::SharedInnerCalls;
 use super::call::NewCall;
 use super::detail::describe_now;
 use super::durations::UnusualDuration;
@@ -102,12 +101,12 @@ fn enter_any<const N: usize>(call: NewCall<'_, N>, detail: &str) -> Option<OpenC
 }
 
 #[inline(never)]
-fn exit<const TRACED: bool>(row: RowRef, stamp: Stamp, start: u64, slot: &RecorderSlot) {
+fn exit<const FULL: bool>(row: RowRef, stamp: Stamp, start: u64, slot: &RecorderSlot) {
     let call = OpenCall { row, stamp, start };
-    match slot.with(|recorder| recorder.exit_on_counter::<TRACED>(call)) {
+    match slot.with(|recorder| recorder.exit_on_counter::<FULL>(call)) {
         Some(None) => {}
         Some(Some(duration)) => add_duration(row, duration),
-        None if TRACED => exit_any(row, stamp, start),
+        None if FULL => exit_any(row, stamp, start),
         None => exit::<true>(row, stamp, start, slot),
     }
 }
@@ -118,7 +117,7 @@ fn exit_any(row: RowRef, stamp: Stamp, start: u64) {
     thread::with(|state| {
         let recorder = state.recorder_of(stamp)?;
         let late = recorder.exit(OpenCall { row, stamp, start }, "")?;
-        recorder.keep(row, late);
+        recorder.report(late);
         Some(())
     });
 }
@@ -164,7 +163,7 @@ impl VisitGuard {
         state: &mut ThreadState,
         origin: &Origin,
         purpose: Purpose,
-        budget: Option<&Arc<SharedInnerCalls>>,
+        budget: Option<Duration>,
     ) -> Option<Self> {
         let recorder = state.recorder_in(&origin.recording)?;
         Some(Self(recorder.visit(origin, purpose, budget), PhantomData))

@@ -3,10 +3,9 @@
 //! A [`call`] passes the [`gate`], finds its [`thread`]'s [`recorder`] for the current
 //! [`recording`], looks up its [`row`] among that recorder's [`rows`], and adds to the row's
 //! [`counters`] and [`durations`]. In trace mode it also appends to the recorder's [`journal`].
-//! Its [`guard`] ends it.
+//! Its [`guard`] ends it. In a program with budgets, it then joins the [`recent`] calls.
 
 pub mod arguments;
-pub mod budget;
 pub mod call;
 pub mod counters;
 pub mod detail;
@@ -19,6 +18,7 @@ pub mod gauge;
 pub mod guard;
 pub mod journal;
 pub mod nesting;
+pub mod recent;
 pub mod recorder;
 pub mod recording;
 pub mod row;
@@ -29,6 +29,7 @@ pub mod stopwatch;
 pub mod summary;
 pub mod thread;
 mod thread_end;
+mod thread_name;
 
 /// Moves the branch that calls it out of the straight path.
 #[cold]

@@ -1,19 +1,22 @@
 //! What the threads of one session share. They write to it only for a new thread, row or chunk.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard, Weak};
 use std::thread::{self, ThreadId};
 
-use super::budget::LateCall;
 use super::flow_progress::FlowProgress;
+use super::gauge::InForce;
 use super::journal::{ToTraceWriter, Tracing};
+use super::recent::Lookout;
 use super::recorder::ThreadRecorder;
 use super::row::{RowId, ThreadRow};
 use super::summary::{ThreadSummary, ThreadTitle};
 use super::{fork, gate};
 use crate::Category;
 use crate::clock::Clock;
+use crate::examine::LateCall;
 use crate::mutex::lock;
 use crate::usage::CounterSet;
 
@@ -49,9 +52,9 @@ pub enum ToCollector {
     Recorder(RecorderId, Arc<ThreadSummary>),
     /// The recorder's next row.
     Row(RecorderId, Arc<ThreadRow>),
-    /// A call that its row could not take, because the collector was reading the others.
-    LateCall(RecorderId, Box<(RowId, LateCall)>),
-    /// The same for a flow that has begun.
+    /// Its span has the recorder's row number, and its times are ticks.
+    LateCall(RecorderId, Box<LateCall>),
+    /// A flow that its row could not take, because the collector was reading the others.
     Flow(RecorderId, Box<(RowId, Weak<FlowProgress>)>),
 }
 
@@ -66,6 +69,7 @@ pub struct Recording {
     /// What every scope reads besides the clock.
     pub counters: CounterSet,
     pub tracing: Option<Arc<Tracing>>,
+    pub lookout: Lookout,
     /// When the totals were last reset, and how often they have been.
     reset_at: AtomicU64,
     resets: AtomicU64,
@@ -73,6 +77,8 @@ pub struct Recording {
     pub(super) maker: (ThreadId, u64),
     collector: Sender<ToCollector>,
     issued: Issued,
+    /// A thread looks here only for its first reading of each.
+    gauges: Mutex<BTreeMap<Box<str>, Arc<InForce>>>,
     /// Those of threads that have exited. Reusing them bounds memory however many threads come.
     #[allow(clippy::vec_box, reason = "they move to and from threads")]
     spare_recorders: Mutex<Vec<Box<ThreadRecorder>>>,
@@ -106,10 +112,12 @@ impl Recording {
             limits,
             counters,
             tracing,
+            lookout: Lookout::default(),
             reset_at: AtomicU64::new(0),
             resets: AtomicU64::new(0),
             collector,
             issued: Issued::default(),
+            gauges: Mutex::default(),
             spare_recorders: Mutex::default(),
         };
         (Arc::new(recording), messages)
@@ -189,6 +197,10 @@ impl Recording {
         (self.issued.rows)
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more)
             .is_ok()
+    }
+
+    pub(super) fn gauge(&self, name: &str) -> Arc<InForce> {
+        lock(&self.gauges).entry(name.into()).or_default().clone()
     }
 
     pub(super) fn next_flow_id(&self) -> u64 {

@@ -10,9 +10,9 @@ use once_cell::race::OnceBox;
 use super::counters::RowCounters;
 use super::durations::Durations;
 use super::extras::RowExtras;
-use super::stopwatch::Epoch;
 use crate::Category;
 use crate::model::Label;
+use crate::model::span::SpanKind;
 
 /// A row's number on its thread. A parent's is lower than its children's.
 pub type RowId = u32;
@@ -81,6 +81,15 @@ impl RowKind {
         match category {
             Category::Wait => Self::Wait,
             _ => Self::Work,
+        }
+    }
+
+    /// What a call of it is among the recent calls.
+    #[inline(always)]
+    pub fn of_span(self) -> SpanKind {
+        match self {
+            Self::Wait => SpanKind::Wait,
+            _ => SpanKind::Call,
         }
     }
 }
@@ -161,7 +170,7 @@ impl ThreadRow {
     }
 
     /// Stops timing an open call that began at `start`, in whatever order it ends.
-    pub(super) fn close_any(&self, start: u64, now: u64, epoch: Epoch) {
+    pub(super) fn close_any(&self, start: u64, now: u64) {
         match (self.extras_if_any()).filter(|extras| extras.inner_open.get() > 0) {
             Some(extras) => {
                 extras.inner_open.decrement();
@@ -172,14 +181,14 @@ impl ThreadRow {
             }
             None => {
                 let since = self.counters.time.open_since().unwrap_or(now);
-                self.counters.time.close(now.saturating_sub(since), epoch);
+                self.counters.time.close(now.saturating_sub(since));
             }
         }
     }
 
     /// Stops timing a call whose guard has not been dropped.
     pub(super) fn abandon(&self, now: u64) {
-        self.close_any(now, now, Epoch::FIRST);
+        self.close_any(now, now);
         self.extras().unfinished.add(1);
     }
 }

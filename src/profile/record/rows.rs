@@ -137,7 +137,7 @@ impl RowTable {
         Ok(RowRef::to(self.by_text.entry((hash, id)).or_insert(row)))
     }
 
-    #[cfg(not(feature = "nested-event-names"))]
+    /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = RowRef> {
         self.by_text.values().map(RowRef::to)
     }

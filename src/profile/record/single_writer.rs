@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering;
 
 cfg_if::cfg_if! {
     if #[cfg(all(test, loom))] {
-        use loom::sync::atomic::AtomicU64;
+        pub use loom::sync::atomic::AtomicU64;
     } else {
-        use std::sync::atomic::AtomicU64;
+        pub use std::sync::atomic::AtomicU64;
     }
 }
 

@@ -2,25 +2,17 @@
 
 use super::single_writer::SingleWriter;
 
-/// A stretch of a thread's life, from the start of one call with a budget to that of the next.
-///
-/// A row that is not open holds the epoch in which it last was. So the test that a call needs anyway,
-/// of whether its row is open, also finds the row's first call under a budget.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Epoch(u64);
+/// What a quick path takes a stopped watch to hold. If it is told [`Self::NEVER`], the test that a
+/// call needs anyway, of whether its row is open, also turns the call away from that path.
+#[derive(Clone, Copy, Debug)]
+pub struct Stopped(u64);
 
-impl Epoch {
-    pub const FIRST: Self = Self(CLOSED);
-
-    /// One that no row ever holds.
+impl Stopped {
+    pub const USUAL: Self = Self(CLOSED);
     pub const NEVER: Self = Self(u64::MAX);
-
-    pub fn next(self) -> Self {
-        Self(self.0 + 1)
-    }
 }
 
-/// In a state: it has stopped, and the rest is an [`Epoch`]. Otherwise the rest is when it started.
+/// In a state: it has stopped. Otherwise the rest is when it started.
 const CLOSED: u64 = 1 << 63;
 
 /// In a state: more calls than one are open.
@@ -40,7 +32,7 @@ pub struct Stopwatch {
 impl Default for Stopwatch {
     fn default() -> Self {
         Self {
-            state: SingleWriter::new(Epoch::FIRST.0),
+            state: SingleWriter::new(CLOSED),
             ticks: SingleWriter::default(),
         }
     }
@@ -48,17 +40,17 @@ impl Default for Stopwatch {
 
 impl Stopwatch {
     #[inline(always)]
-    pub fn was_closed_in(&self, epoch: Epoch) -> bool {
-        self.state.get() == epoch.0
-    }
-
-    /// The epoch in which the last call ended, unless one is open.
-    pub fn closed_in(&self) -> Option<Epoch> {
-        Some(Epoch(self.state.get())).filter(|&epoch| epoch >= Epoch::FIRST)
+    pub fn is(&self, stopped: Stopped) -> bool {
+        self.state.get() == stopped.0
     }
 
     pub fn open_since(&self) -> Option<u64> {
         open_since(self.state.get())
+    }
+
+    /// The same, for another thread. If it has stopped, all that came before can be seen.
+    pub fn seen_open_since(&self) -> Option<u64> {
+        open_since(self.state.get_published())
     }
 
     /// Whether the call that began at `start` is the only open one.
@@ -81,11 +73,11 @@ impl Stopwatch {
 
     /// Ends the last open call. Two words change, so the state has the sum while the other does.
     #[inline(always)]
-    pub fn close(&self, elapsed: u64, epoch: Epoch) {
+    pub fn close(&self, elapsed: u64) {
         let ticks = self.ticks.get().wrapping_add(elapsed);
         self.state.publish(ticks | CLOSING);
         self.ticks.publish(ticks);
-        self.state.publish(epoch.0);
+        self.state.publish(CLOSED);
     }
 
     /// The sum up to `now`, which must have been read before, and whether a call is open.
@@ -116,7 +108,7 @@ impl Stopwatch {
     /// Ends a stretch, given what [`Self::start`] returned for it.
     pub fn stop(&self, was_started: bool, elapsed: u64) {
         match was_started {
-            true => self.close(elapsed, Epoch::FIRST),
+            true => self.close(elapsed),
             false => self.add(elapsed),
         }
     }
@@ -144,9 +136,9 @@ mod tests {
             watch.open(10);
             let owner = watch.clone();
             let owner = loom::thread::spawn(move || {
-                owner.close(100, Epoch::FIRST);
+                owner.close(100);
                 owner.open(110);
-                owner.close(0, Epoch::FIRST);
+                owner.close(0);
             });
             assert_eq!(watch.read(110).0, 100);
             owner.join().unwrap();

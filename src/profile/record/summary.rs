@@ -1,11 +1,15 @@
 //! What a recorder keeps about its thread as a whole.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::counters::RowCounters;
+use super::recent::RecentCalls;
 use super::row::ThreadRow;
 use super::single_writer::SingleWriter;
+use crate::model::Scheduling;
+use crate::mutex::lock;
+use crate::usage::system;
 
 /// What a thread is called, as far as it knows by itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +21,7 @@ pub struct ThreadTitle {
 
 impl ThreadTitle {
     pub fn of_this_thread(is_worker: bool) -> Self {
-        let name = std::thread::current().name().map(str::to_owned);
+        let name = super::thread_name::of_this_thread();
         Self { name, is_worker }
     }
 
@@ -41,6 +45,11 @@ pub struct ThreadSummary {
     /// With nesting off, it is open while any scope is.
     pub root: Arc<ThreadRow>,
     pub dropped: DropCounters,
+    /// From the first call that ends after the program has used a budget.
+    pub recent: OnceLock<Arc<RecentCalls>>,
+    /// Whether it has run a task or a stage of a flow.
+    pub has_served: AtomicBool,
+    scheduling: Mutex<Option<Scheduling>>,
 }
 
 /// One thread's counts of what it could not record.
@@ -60,12 +69,26 @@ impl ThreadSummary {
             lives: RowCounters::default(),
             root: ThreadRow::root(),
             dropped: DropCounters::default(),
+            recent: OnceLock::new(),
+            has_served: AtomicBool::new(false),
+            scheduling: Mutex::default(),
         }
     }
 
     pub(super) fn note_title(&self, title: &ThreadTitle) {
         self.is_mixed
             .fetch_or(*title != self.title, Ordering::Relaxed);
+    }
+
+    /// For the thread itself.
+    pub(super) fn note_scheduling(&self) {
+        if let Ok(mut scheduling) = self.scheduling.try_lock() {
+            *scheduling = system::scheduling();
+        }
+    }
+
+    pub fn scheduling(&self) -> Option<Scheduling> {
+        *lock(&self.scheduling)
     }
 
     pub fn is_mixed(&self) -> bool {

@@ -69,7 +69,7 @@ impl LiveRun {
         let destination = config.output_path().map(named).transpose();
         let destination = destination.inspect_err(|_| recording.end())?;
         let collector = Collector::new(recording.clone(), messages, header.clone());
-        let collector = Arc::new(Mutex::new(collector));
+        let collector = collector.shared();
 
         let output = match (trace.zip(tracing), destination) {
             (Some((kind, tracing)), destination) => Some(Output::trace(

@@ -17,6 +17,8 @@ pub enum Cell {
     Text(Arc<str>),
     /// Names, from the top level down.
     Path(Vec<Arc<str>>),
+    /// Threads, each with its name and the path that it was in.
+    Threads(Vec<(String, Vec<Arc<str>>)>),
     /// Yes or no.
     Flag(bool),
     /// So many of something.
@@ -44,6 +46,7 @@ impl Cell {
         let value = totals.get(metric);
         match metric.unit() {
             _ if metric == Metric::Calls && totals.lacks_calls => Self::Absent,
+            _ if metric.is_perf_event() && totals.lacks_perf_events() => Self::Absent,
             Unit::Count => value.map(Self::Count).into(),
             Unit::Ticks => value.map(|it| Self::Seconds(header.seconds(it))).into(),
             Unit::Flag => Self::Flag(value == Some(1)),
@@ -67,7 +70,7 @@ impl Cell {
         let overruns = totals.get(Metric::Overruns);
         let agrees = |&margin: &f64| overruns.is_none_or(|count| (count > 0) == (margin < 0.0));
         let of_tightest = times.map(|(budget, longest)| budget - longest);
-        let of_worst = (totals.overruns().first()).map(|it| -it.excess().as_secs_f64());
+        let of_worst = (totals.overruns().first()).map(|it| -it.worst_excess.as_secs_f64());
         (of_worst
             .or(of_tightest.filter(agrees))
             .map(Self::Difference))
@@ -91,7 +94,7 @@ impl Cell {
             | Self::Change(value)
             | Self::Number(value)
             | Self::Reading(value) => Some(value),
-            Self::Absent | Self::Text(_) | Self::Path(_) | Self::Flag(_) | Self::Count(_) => None,
+            _ => None,
         }
     }
 }
@@ -108,6 +111,12 @@ impl fmt::Display for Cell {
             Self::Absent => Ok(()),
             Self::Text(ref text) => f.write_str(text),
             Self::Path(ref names) => f.write_str(&names.join(":")),
+            Self::Threads(ref threads) => {
+                let each = threads
+                    .iter()
+                    .map(|(name, path)| format!("{name} in {}", path.join(":")));
+                f.write_str(&Vec::from_iter(each).join("; "))
+            }
             Self::Flag(flag) => flag.fmt(f),
             Self::Count(count) => f.write_str(&text::count(count)),
             Self::Seconds(seconds) => f.write_str(&text::duration(seconds)),

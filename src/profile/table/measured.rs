@@ -2,8 +2,8 @@
 
 use super::times::cells;
 use super::{Cell, Table};
-use crate::Profile;
-use crate::model::{Metric, Totals};
+use crate::model::Metric;
+use crate::{Profile, Row};
 
 /// What one miss brings in from memory, on most processors.
 const CACHE_LINE_BYTES: u64 = 64;
@@ -58,18 +58,32 @@ impl<'a> Table<'a> {
             Metric::Budget => self.column("margin_s", "margin", move |at| {
                 Cell::margin(totals(at), &profile.header)
             }),
+            Metric::Abandoned if profile.rows().any(|row| row.abandoned() > 0) => {
+                self.figure("abandoned", cells(metric, profile))
+            }
             Metric::Instructions => {
                 self.column("instructions_per_cycle", "instr/cycle", move |at| {
                     let count = |metric| totals(at).get(metric).unwrap_or(0) as f64;
-                    Cell::rate(count(Metric::Instructions), count(Metric::Cycles))
+                    let cycles = if totals(at).lacks_perf_events() {
+                        0.0
+                    } else {
+                        count(Metric::Cycles)
+                    };
+                    Cell::rate(count(Metric::Instructions), cycles)
                 })
+            }
+            Metric::UncountedTime if profile.rows().any(|row| row.totals().lacks_perf_events()) => {
+                self.figure("uncounted", cells(metric, profile))
             }
             Metric::CacheMisses => self
                 .column("missed_bytes", "bytes missed", move |at| {
-                    missed_bytes(totals(at)).map(Cell::Count).into()
+                    missed_bytes(profile.row_at(at), profile)
+                        .map(Cell::Count)
+                        .into()
                 })
                 .figure("nominal bytes", move |at| {
-                    let nominal = missed_bytes(totals(at)).map(|_| totals(at).bytes);
+                    let nominal =
+                        missed_bytes(profile.row_at(at), profile).map(|_| totals(at).bytes);
                     nominal.filter(|&bytes| bytes > 0).map(Cell::Count).into()
                 }),
             _ => self,
@@ -84,6 +98,9 @@ fn percentiles(fraction: f64, profile: &Profile) -> impl Fn(usize) -> Cell {
     }
 }
 
-fn missed_bytes(totals: &Totals) -> Option<u64> {
-    Some((totals.get(Metric::CacheMisses)?).saturating_mul(CACHE_LINE_BYTES))
+/// Only Intel's processors count the misses that go to memory.
+fn missed_bytes(row: Row<'_>, profile: &Profile) -> Option<u64> {
+    let is_known = profile.header.cpu.contains("Intel") && !row.totals().lacks_perf_events();
+    let misses = row.get(Metric::CacheMisses).filter(|_| is_known)?;
+    Some(misses.saturating_mul(CACHE_LINE_BYTES))
 }

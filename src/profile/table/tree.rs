@@ -89,8 +89,13 @@ impl<'a> Table<'a> {
         self.figure("calls", cells(Metric::Calls, profile));
         self.figure("mean", move |at| {
             let totals = row(at).totals();
-            let mean = profile.header.seconds(totals.ticks) / totals.calls as f64;
-            ((totals.calls > 0 && !totals.lacks_calls).then_some(Cell::Seconds(mean))).into()
+            let less = |all: u64, metric| all.saturating_sub(totals.get(metric).unwrap_or(0));
+            let calls = less(totals.calls, Metric::Abandoned);
+            let mean = profile
+                .header
+                .seconds(less(totals.ticks, Metric::AbandonedTime))
+                / calls as f64;
+            ((calls > 0 && !totals.lacks_calls).then_some(Cell::Seconds(mean))).into()
         });
         self.figure("MFLOP/s", move |at| mflops(row(at)));
     }

@@ -141,7 +141,8 @@ fn what_an_open_call_took_before_a_reset_makes_it_neither_long_nor_late() {
     {
         scope!("main");
         scope!("frame", budget = budget);
-        let _flow = sigprof_core::Flow::begin("interval").budget(budget);
+        let flow = sigprof_core::Flow::begin("interval").budget(budget);
+        flow.run(|| ());
         clock.advance(1000);
         session.reset();
         assert!(session.snapshot().rows().all(|row| row.overruns() == 0));

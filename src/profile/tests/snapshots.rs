@@ -41,7 +41,8 @@ fn the_difference_of_two_snapshots_has_only_the_calls_between_them() {
     assert_eq!(frame.worst_overruns().len(), 1);
     let early = lately.rows().find(|row| row.name() == "early").unwrap();
     assert_eq!((early.calls(), early.longest()), (0, None));
-    assert_eq!(lately.gauge("queue").unwrap().mean(), 28.0 / 3.0);
+    let mean = (4.0 * 4.0 + 4.0 * 4.0 + 20.0 * 20.0) / 28.0;
+    assert!((lately.gauge("queue").unwrap().mean() - mean).abs() < 1e-9);
     assert_eq!(earlier.since(&later), None);
 
     session.reset();

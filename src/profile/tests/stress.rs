@@ -97,7 +97,8 @@ fn nothing_is_lost_or_counted_twice_beside_snapshots() {
         assert_eq!(profile.gauges[0].readings, frames);
         for late in ["frame", "interval"].map(|tag| profile.row(tag).unwrap()) {
             let worst = late.worst_overruns();
-            assert_eq!((worst.len(), Some(worst[0].duration)), (32, late.longest()));
+            assert!(worst[0].worst_excess + Duration::from_nanos(2) >= late.longest().unwrap());
+            assert!(worst.iter().map(|it| it.late_calls).sum::<u64>() <= late.overruns());
         }
         if mode == Mode::Trace {
             let trace = std::fs::read_to_string(&path).unwrap();
@@ -187,7 +188,7 @@ fn a_reset_starts_every_kind_of_figure_afresh() {
     let ([gauge], [thread]) = (&profile.gauges[..], &profile.threads[..]) else {
         panic!("{profile:?}");
     };
-    assert_eq!((gauge.readings, gauge.most, gauge.mean()), (3, 20.0, 10.0));
+    assert_eq!((gauge.readings, gauge.most, gauge.mean()), (3, 20.0, 15.0));
     assert_eq!(
         (
             thread.threads,

@@ -8,7 +8,7 @@ use crate::output::warn;
 
 /// Something to count for each row besides its time, to say why it is slow.
 ///
-/// Counters cost each scope a few system calls. One that the machine does not give is named once on
+/// Most counters cost each scope a few system calls. One that the machine does not give is named once on
 /// standard error, and left blank.
 ///
 /// ```
@@ -38,15 +38,18 @@ pub enum Counter {
     Cycles,
     /// Instructions retired.
     Instructions,
-    /// Misses of the last cache before memory.
+    /// Misses of the last cache on Intel's processors, of L2 on AMD's, and of L1 on most of Arm's.
     CacheMisses,
     /// Branches that were mispredicted.
     BranchMisses,
+    /// Calls in which arithmetic met a subnormal number, which can be many times as slow. On x86-64,
+    /// and with no system call.
+    Subnormals,
 }
 
 impl Counter {
     /// As `SIGPROF_COUNTERS` spells them.
-    pub(crate) const NAMED: [(&str, Self); 7] = [
+    pub(crate) const NAMED: [(&str, Self); 8] = [
         ("cpu", Self::Cpu),
         ("faults", Self::Faults),
         ("switches", Self::Switches),
@@ -54,6 +57,7 @@ impl Counter {
         ("instructions", Self::Instructions),
         ("cache-misses", Self::CacheMisses),
         ("branch-misses", Self::BranchMisses),
+        ("subnormals", Self::Subnormals),
     ];
 
     pub(crate) fn metric(self) -> Metric {
@@ -65,6 +69,7 @@ impl Counter {
             Self::Instructions => Metric::Instructions,
             Self::CacheMisses => Metric::CacheMisses,
             Self::BranchMisses => Metric::BranchMisses,
+            Self::Subnormals => Metric::SubnormalCalls,
         }
     }
 

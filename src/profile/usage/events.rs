@@ -1,7 +1,8 @@
-//! A group of Linux's perf events for the calling thread, read with one system call.
+//! A group of Linux's perf events for the calling thread, read all at once.
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::perf;
 
@@ -19,21 +20,57 @@ impl PerfEvent {
     pub const BRANCH_MISSES: Self = Self(0, 5);
 }
 
+/// How many events are open in the process.
+static OPEN: AtomicUsize = AtomicUsize::new(0);
+
 #[derive(Default)]
 pub struct EventGroup {
     /// The first that is there leads the group.
-    files: [Option<File>; MOST],
-    totals: ScaledTotals,
+    events: [Option<OpenEvent>; MOST],
+}
+
+/// What a group has counted since it was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GroupReading {
+    pub counts: [Option<u64>; MOST],
+    /// The time in which the thread ran and the group did not count: it had to take turns with
+    /// others at the hardware, or the thread was on another kind of core.
+    pub missed_ns: u64,
+}
+
+/// The program may close the descriptor, and get its number for a file of its own.
+struct OpenEvent {
+    file: Option<File>,
+    id: u64,
 }
 
 impl EventGroup {
     /// Opens what it can, and gives `refused` the place of each other event, with the cause.
+    ///
+    /// It opens none if that would take too many of the program's descriptors.
     pub fn open(wanted: [Option<PerfEvent>; MOST], mut refused: impl FnMut(usize, String)) -> Self {
-        let mut group = Self::default();
+        let (mut group, count) = (Self::default(), wanted.iter().flatten().count());
+        let take = |open| Some(open + count).filter(|&open| open <= perf::most_open());
+        if count == 0
+            || OPEN
+                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
+                .is_err()
+        {
+            return group;
+        }
         for (at, event) in wanted.into_iter().enumerate() {
             match event.map(|event| perf::open(event, group.leader())) {
-                Some(Ok(file)) => group.files[at] = Some(file),
-                Some(Err(cause)) => refused(at, explain(&cause)),
+                Some(Ok(file)) => {
+                    let id = perf::id(&file).unwrap_or_default();
+                    group.events[at] = Some(OpenEvent {
+                        file: Some(file),
+                        id,
+                    });
+                }
+                Some(Err(cause)) => {
+                    OPEN.fetch_sub(1, Ordering::Relaxed);
+                    refused(at, explain(&cause));
+                }
                 None => {}
             }
         }
@@ -44,56 +81,34 @@ impl EventGroup {
     }
 
     fn leader(&self) -> Option<&File> {
-        self.files.iter().flatten().next()
+        self.events.iter().flatten().next()?.file()
     }
 
-    /// Each event's count since the group was opened.
-    pub fn read(&mut self) -> [Option<u64>; MOST] {
+    pub fn read(&self) -> Option<GroupReading> {
         let mut words = [[0; 8]; 3 + MOST];
-        let read = |mut leader: &File| leader.read(words.as_flattened_mut()).ok();
-        if self.leader().and_then(read).is_none() {
-            return [None; MOST];
-        }
+        self.leader()?.read(words.as_flattened_mut()).ok()?;
         let [_members, enabled_ns, running_ns, counts @ ..] = words.map(u64::from_ne_bytes);
-        let totals = self.totals.advance(GroupReading {
-            enabled_ns,
-            running_ns,
-            counts,
-        });
-        let mut totals = totals.into_iter().flatten();
-        (self.files.each_ref()).map(|file| file.as_ref().and_then(|_| totals.next()))
+        let mut counts = counts.into_iter();
+        Some(GroupReading {
+            counts: (self.events.each_ref())
+                .map(|event| event.as_ref().and_then(|_| counts.next())),
+            missed_ns: enabled_ns.saturating_sub(running_ns),
+        })
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct GroupReading {
-    pub enabled_ns: u64,
-    /// Less than `enabled_ns` if the group had to take turns with others at the hardware.
-    pub running_ns: u64,
-    pub counts: [u64; MOST],
+impl OpenEvent {
+    fn file(&self) -> Option<&File> {
+        (self.file.as_ref()).filter(|file| perf::id(file) == Some(self.id))
+    }
 }
 
-/// Makes up for the turns that a group missed, a step at a time so that totals never go back.
-#[derive(Default)]
-pub struct ScaledTotals {
-    last: GroupReading,
-    totals: [u64; MOST],
-}
-
-impl ScaledTotals {
-    /// `None` if the group has never had a turn.
-    pub fn advance(&mut self, now: GroupReading) -> Option<[u64; MOST]> {
-        let running_ns = now.running_ns.saturating_sub(self.last.running_ns);
-        if running_ns > 0 {
-            let scale =
-                now.enabled_ns.saturating_sub(self.last.enabled_ns) as f64 / running_ns as f64;
-            for (at, total) in self.totals.iter_mut().enumerate() {
-                let counted = now.counts[at].saturating_sub(self.last.counts[at]);
-                *total += (counted as f64 * scale).round() as u64;
-            }
-            self.last = now;
+impl Drop for OpenEvent {
+    fn drop(&mut self) {
+        OPEN.fetch_sub(1, Ordering::Relaxed);
+        if self.file().is_none() {
+            std::mem::forget(self.file.take());
         }
-        (now.running_ns > 0).then_some(self.totals)
     }
 }
 

@@ -5,6 +5,7 @@ mod allocator;
 mod counter;
 mod events;
 mod perf;
+mod subnormals;
 pub(crate) mod system;
 
 pub use self::allocator::CountingAllocator;
@@ -52,23 +53,32 @@ const HARDWARE: [(Counter, PerfEvent); events::MOST] = [
 pub(crate) struct Meter {
     set: CounterSet,
     events: EventGroup,
+    /// How many readings have found the flag for subnormal numbers set.
+    subnormals: u64,
 }
 
 impl Meter {
     pub fn open(set: CounterSet) -> Self {
         let wanted = HARDWARE.map(|(counter, event)| set.has(counter.metric()).then_some(event));
         let events = EventGroup::open(wanted, |at, cause| HARDWARE[at].0.say_missing(cause));
-        Self { set, events }
+        Self {
+            set,
+            events,
+            subnormals: 0,
+        }
     }
 
     /// Takes no lock and allocates nothing. It makes a system call for CPU time, one for faults and
-    /// switches, and one for all perf events, each only if it is in the set.
+    /// switches, and two for all perf events, each only if it is in the set.
     pub fn read(&mut self) -> Usage {
         let (set, events) = (self.set, self.events.read());
         let wants_stops = set.has(Metric::PageFaults) || set.has(Metric::ContextSwitches);
         let stops = wants_stops.then(system::interruptions).flatten();
         let allocated = allocator::of_thread();
+        let met = (set.has(Metric::SubnormalCalls).then(subnormals::take_flag)).flatten();
+        self.subnormals += u64::from(met == Some(true));
         let read = |metric| match metric {
+            Metric::SubnormalCalls => met.map(|_| self.subnormals),
             Metric::CpuTime => system::cpu_ns(),
             Metric::PageFaults => stops.map(|it| it.page_faults),
             Metric::ContextSwitches => {
@@ -76,7 +86,9 @@ impl Meter {
             }
             Metric::Allocations => Some(allocated.calls),
             Metric::AllocatedBytes => Some(allocated.bytes),
-            _ => events[HARDWARE.iter().position(|(it, _)| it.metric() == metric)?],
+            // A thread that got no events misses all of its time.
+            Metric::UncountedTime => events.map(|it| it.missed_ns).or_else(system::cpu_ns),
+            _ => events?.counts[HARDWARE.iter().position(|(it, _)| it.metric() == metric)?],
         };
         Usage(METRICS.map(|metric| set.has(metric).then(|| read(metric)).flatten()))
     }
@@ -92,6 +104,9 @@ impl CounterSet {
                 counter.say_missing("this system does not count it for each thread");
             }
         }
+        let has_events = HARDWARE
+            .iter()
+            .any(|(it, _)| usage.get(it.metric()).is_some());
         let allocations = [Metric::Allocations, Metric::AllocatedBytes];
         let allocations = allocations
             .into_iter()
@@ -100,6 +115,7 @@ impl CounterSet {
             .iter()
             .map(|(metric, _)| metric)
             .chain(allocations)
+            .chain(has_events.then_some(Metric::UncountedTime))
             .collect()
     }
 }

@@ -67,11 +67,34 @@ cfg_if::cfg_if! {
             // SAFETY: the request is `PERF_EVENT_IOC_ENABLE`, which takes no pointer.
             unsafe { libc::ioctl(leader.as_raw_fd(), libc::_IO(b'$'.into(), 0), 0) };
         }
+
+        /// The kernel's number for the event, which no other has. Any other kind of file has none.
+        pub fn id(event: &File) -> Option<u64> {
+            let (mut id, request) = (0_u64, libc::_IOR::<*mut u64>(b'$'.into(), 7));
+            // SAFETY: the request is `PERF_EVENT_IOC_ID`, which writes one `u64`.
+            (unsafe { libc::ioctl(event.as_raw_fd(), request, &raw mut id) } == 0).then_some(id)
+        }
+
+        /// An eighth of the descriptors that the program may have.
+        pub fn most_open() -> usize {
+            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            // SAFETY: the pointer is to an `rlimit`.
+            unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) };
+            (limit.rlim_cur / 8).try_into().unwrap_or(usize::MAX)
+        }
     } else {
         pub fn open(PerfEvent(_kind, _config): PerfEvent, _leader: Option<&File>) -> io::Result<File> {
             Err(io::ErrorKind::Unsupported.into())
         }
 
         pub fn start(_leader: &File) {}
+
+        pub fn id(_event: &File) -> Option<u64> {
+            None
+        }
+
+        pub fn most_open() -> usize {
+            usize::MAX
+        }
     }
 }

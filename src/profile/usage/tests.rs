@@ -1,7 +1,6 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use super::events::{GroupReading, ScaledTotals};
 use super::*;
 
 const TASK_CLOCK: PerfEvent = PerfEvent(1, 1);
@@ -79,15 +78,15 @@ fn hardware_counts_real_work_or_is_left_blank() {
 fn a_group_keeps_each_event_in_its_place_and_does_without_those_refused() {
     let mut refused = Vec::new();
     let wanted = [Some(UNKNOWN), Some(PAGE_FAULTS), None, Some(TASK_CLOCK)];
-    let mut group = EventGroup::open(wanted, |at, cause| refused.push((at, cause)));
+    let group = EventGroup::open(wanted, |at, cause| refused.push((at, cause)));
     if perf::open(TASK_CLOCK, None).is_err() {
         // Containers and some distributions forbid perf events altogether.
-        return assert_eq!((refused.len(), group.read()), (3, [None; 4]));
+        return assert_eq!((refused.len(), group.read()), (3, None));
     }
     assert!(matches!(refused[..], [(0, _)]), "{refused:?}");
-    let before = group.read();
+    let before = group.read().unwrap().counts;
     let used = used_by(touch_fresh_pages);
-    let [None, Some(faults), None, Some(cpu_ns)] = group.read() else {
+    let [None, Some(faults), None, Some(cpu_ns)] = group.read().unwrap().counts else {
         panic!("{before:?}");
     };
     let faults = faults - before[1].unwrap();
@@ -99,19 +98,14 @@ fn a_group_keeps_each_event_in_its_place_and_does_without_those_refused() {
 }
 
 #[test]
-fn counts_are_scaled_for_missed_turns_and_never_go_back() {
-    let mut totals = ScaledTotals::default();
-    let mut after = |enabled_ns, running_ns, count| {
-        let reading = GroupReading {
-            enabled_ns,
-            running_ns,
-            counts: [count; events::MOST],
-        };
-        totals.advance(reading).map(|[total, ..]| total)
-    };
-    assert_eq!(after(10, 0, 0), None);
-    assert_eq!(after(20, 10, 500), Some(1000));
-    assert_eq!(after(30, 10, 500), Some(1000));
-    assert_eq!(after(40, 20, 501), Some(1002));
-    assert_eq!(after(50, 30, 508), Some(1009));
+fn a_thread_without_events_has_all_its_time_as_uncounted() {
+    let mut meter = Meter::open([Metric::UncountedTime].into_iter().collect());
+    let before = meter.read();
+    touch_fresh_pages();
+    assert!(meter.read().since(&before).get(Metric::UncountedTime) > Some(0));
+}
+
+#[test]
+fn a_file_that_is_no_event_is_not_taken_for_one() {
+    assert_eq!(perf::id(&tempfile::tempfile().unwrap()), None);
 }

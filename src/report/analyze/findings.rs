@@ -20,6 +20,7 @@ pub struct Plan {
     /// Whether each run's profile is kept besides their sum.
     pub keeps_each_run: bool,
     /// Whether the view applies the [`Picking`] to what the totals hold, and so needs no trace for it.
+    /// A trace whose events have budgets is still picked from those.
     pub picks_from_totals: bool,
 }
 
@@ -51,6 +52,8 @@ pub struct Findings {
     /// The texts and threads that calls refer to.
     pub names: Names,
     pub timeline: Timeline,
+    /// Whether some of its calls are those that a file of totals keeps, which have no counts.
+    pub has_stretches: bool,
     /// One for each function that was called.
     pub accounts: Vec<Account>,
     /// Longest first.
@@ -91,7 +94,7 @@ impl Plan {
         }
     }
 
-    fn needs(self) -> Needs {
+    fn needs(self, picking: Picking<'_>) -> Needs {
         let is_by_detail = self.rows == Rows::Grouped(Grouping::Flat(By::Detail))
             || matches!(self.calls, Kept::Durations(By::Detail, _));
         let (calls, details) = match self.calls {
@@ -102,10 +105,21 @@ impl Plan {
             _ if self.rows == Rows::Stored => (Demand::IfAny, Details::None),
             Kept::Durations(..) | Kept::Gaps(_) => (Demand::Required, Details::None),
         };
+        // Sums over a stretch of time need all its calls. Those over a few calls need only those.
+        let takes_stretches = match self.calls {
+            Kept::Timeline | Kept::TimelineIfAny => {
+                self.rows == Rows::None || !picking.has_window()
+            }
+            Kept::Nothing => {
+                picking.picks_calls() && !picking.has_window() && !self.picks_from_totals
+            }
+            Kept::Durations(..) | Kept::Gaps(_) => false,
+        };
         Needs {
             rows: self.rows,
             calls,
             details,
+            takes_stretches,
         }
     }
 }
@@ -118,10 +132,11 @@ impl Findings {
         picking: Picking<'_>,
         supply: Supply<'_>,
     ) -> Result<Self> {
-        let excerpt = if plan.picks_from_totals {
+        let needs = plan.needs(picking);
+        let excerpt = if plan.picks_from_totals && !picking.finds_budgets(supply)? {
             Excerpt::default()
         } else {
-            picking.excerpt(selection, supply)?
+            picking.excerpt(selection, needs.takes_stretches, supply)?
         };
         let mut found = Self::default();
         let (mut merger, mut durations, mut gaps) = (Merger::default(), None, None);
@@ -140,8 +155,9 @@ impl Findings {
             (found.each_run).extend(plan.keeps_each_run.then(|| profile.clone()));
             merger.add(profile);
         };
-        let mut stream = CallStream::new(plan.needs(), selection, &excerpt, listener, &mut deliver);
+        let mut stream = CallStream::new(needs, selection, &excerpt, listener, &mut deliver);
         supply(&mut stream)?;
+        found.has_stretches = stream.has_played_stretches;
         (found.names, found.runs) = (stream.names, stream.runs);
         found.warnings = stream.warnings.into_messages();
         (found.profile, found.spreads) = merger.finish();

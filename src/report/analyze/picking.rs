@@ -40,7 +40,7 @@ impl Picking<'_> {
         !self.details.is_empty() || self.slowest.is_some()
     }
 
-    fn has_window(&self) -> bool {
+    pub fn has_window(&self) -> bool {
         self.from.is_some() || self.to.is_some()
     }
 
@@ -59,14 +59,43 @@ impl Picking<'_> {
         (self.is_given()).then(|| format!("Only some calls are kept: {parts}."))
     }
 
-    pub fn excerpt(&self, selection: Selection<'_>, supply: Supply<'_>) -> Result<Excerpt> {
-        let excerpt = self.narrow(Excerpt::default(), selection, supply)?;
+    /// Whether there are calls to pick, and every run has calls with budgets.
+    pub fn finds_budgets(&self, supply: Supply<'_>) -> Result<bool> {
+        if !self.is_given() {
+            return Ok(false);
+        }
+        let needs = Needs {
+            calls: Demand::IfAny,
+            ..Needs::default()
+        };
+        let (mut search, mut discard, whole) = (BudgetSearch::default(), drop, Excerpt::default());
+        supply(&mut CallStream::new(
+            needs,
+            Selection::default(),
+            &whole,
+            &mut search,
+            &mut discard,
+        ))?;
+        Ok(!search.has_missed)
+    }
+
+    pub fn excerpt(
+        &self,
+        selection: Selection<'_>,
+        takes_stretches: bool,
+        supply: Supply<'_>,
+    ) -> Result<Excerpt> {
+        let whole = Excerpt {
+            takes_stretches,
+            ..Excerpt::default()
+        };
+        let excerpt = self.narrow(whole.clone(), selection, supply)?;
         // A reset is known only at the end of a file, and the choices must then be made again.
         match excerpt.resets.iter().any(Option::is_some) && !self.has_window() {
             true => self.narrow(
                 Excerpt {
                     resets: excerpt.resets,
-                    ..Excerpt::default()
+                    ..whole
                 },
                 selection,
                 supply,
@@ -166,6 +195,7 @@ impl Picking<'_> {
         let needs = Needs {
             calls: Demand::Required,
             details,
+            takes_stretches: excerpt.takes_stretches,
             ..Needs::default()
         };
         let mut discard = drop;
@@ -206,6 +236,10 @@ impl Listener for Survey<'_> {
         self.ticks_per_second = ticks_per_second.max(1) as f64;
     }
 
+    fn set_origin(&mut self, at: u64) {
+        self.see(at);
+    }
+
     fn call(&mut self, call: &Call, _mark: Mark) {
         self.see(call.start);
         (self.pick)(call, call.ticks() as f64 / self.ticks_per_second);
@@ -222,5 +256,21 @@ impl Listener for Survey<'_> {
 
     fn end_run(&mut self) {
         self.origins.push(self.first_start.take().unwrap_or(0));
+    }
+}
+
+#[derive(Default)]
+struct BudgetSearch {
+    has_found: bool,
+    has_missed: bool,
+}
+
+impl Listener for BudgetSearch {
+    fn call(&mut self, call: &Call, _mark: Mark) {
+        self.has_found |= call.budget.is_some();
+    }
+
+    fn end_run(&mut self) {
+        self.has_missed |= !std::mem::take(&mut self.has_found);
     }
 }

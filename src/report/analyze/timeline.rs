@@ -7,14 +7,15 @@ use sigprof_core::internal::{Counts, convert_ticks};
 
 use super::Limits;
 use crate::calls::{
-    Call, CallKind, DeclaredId, Ending, FlowId, LabelId, Listener, Mark, NANOSECONDS_PER_SECOND,
-    Reading, TextId, ThreadId, Visit, VisitKind,
+    Budget, Call, CallKind, DeclaredId, Ending, FlowId, LabelId, Listener, Mark,
+    NANOSECONDS_PER_SECOND, Reading, TextId, ThreadId, Visit, VisitKind,
 };
 
 /// How many different [`Particulars`] are remembered, so that calls can share them.
 const MOST_SHARED: usize = 1 << 16;
 
-/// Once a run has ended, its times are nanoseconds from its first event.
+/// Once a run has ended, its times are nanoseconds from its origin: its first event, or the start of
+/// recording if it has budgets.
 #[derive(Debug, Default)]
 pub struct Timeline {
     /// Thread by thread as they began, each parent before its children.
@@ -25,7 +26,7 @@ pub struct Timeline {
     pub visits: Vec<Visit>,
     /// Run by run and gauge by gauge, earliest first.
     pub readings: Vec<Reading>,
-    /// For each run, the nanoseconds from the start of its recording to its first event.
+    /// For each run, the nanoseconds from the start of its recording to its origin.
     pub origins: Vec<u64>,
     /// How many calls [`keep_longest`](Self::keep_longest) took out, and the longest of them.
     pub left_out: Option<(usize, u64)>,
@@ -43,6 +44,8 @@ pub struct Timeline {
 pub struct Particulars {
     pub counts: Counts,
     pub row: Option<DeclaredId>,
+    /// In nanoseconds.
+    pub budget: Option<Budget>,
 }
 
 /// A [`Call`] in 48 bytes.
@@ -68,7 +71,7 @@ const _: () = assert!(size_of::<TimedCall>() == 48);
 pub struct TimedFlow {
     /// From end to end, on a made-up thread.
     pub call: TimedCall,
-    id: FlowId,
+    pub id: FlowId,
     stages: Range<usize>,
 }
 
@@ -139,11 +142,27 @@ impl Timeline {
         self.retain_tasks(|task| Some(task.end - task.start) > limit);
     }
 
-    fn store(&mut self, &Call { counts, row, .. }: &Call) -> u32 {
+    fn store(
+        &mut self,
+        &Call {
+            counts,
+            row,
+            budget,
+            ..
+        }: &Call,
+    ) -> u32 {
+        let nanoseconds =
+            |it: Budget| convert_ticks(it.ticks(), self.ticks_per_second, NANOSECONDS_PER_SECOND);
+        let budget = budget.map(nanoseconds).map(Budget::of);
         if self.shared.len() == MOST_SHARED {
             self.shared.clear();
         }
-        *(self.shared.entry(Particulars { counts, row })).or_insert_with_key(|&new| {
+        *(self.shared.entry(Particulars {
+            counts,
+            row,
+            budget,
+        }))
+        .or_insert_with_key(|&new| {
             self.particulars.push(new);
             self.particulars.len() as u32 - 1
         })

@@ -4,15 +4,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use sigprof_core::Profile;
-use sigprof_core::internal::{Counts, Node};
+use sigprof_core::internal::{Counts, Node, Totals};
 use sigprof_core::model::{Header, Metric, ThreadTime};
 
 use super::durations::PendingDurations;
 use super::sharing::SharedWork;
 use super::tally::ThreadTally;
 use super::{
-    ActiveCalls, Call, CallKind, Ending, LabelId, Names, ProfileBuilder, Reading, RowId, ThreadId,
-    VisitKind,
+    ActiveCalls, Call, CallKind, Ending, LabelId, Names, ProfileBuilder, RowId, ThreadId, VisitKind,
 };
 
 /// What makes a row of a view in which each name stands once, wherever it was called.
@@ -86,6 +85,8 @@ pub(super) struct Accumulator {
     /// Only where rows are declared.
     shared: SharedWork,
     has_handovers: bool,
+    /// When the last call ended.
+    pub latest_end: u64,
     tally: Option<ThreadTally>,
 }
 
@@ -118,6 +119,7 @@ impl Accumulator {
             latest: Vec::new(),
             shared: SharedWork::default(),
             has_handovers: false,
+            latest_end: 0,
             tally: None,
         }
     }
@@ -125,6 +127,10 @@ impl Accumulator {
     pub fn declare_row(&mut self, parent: Option<RowId>, label: LabelId) -> RowId {
         (self.grouping, self.has_declared_rows) = (Grouping::Path, true);
         self.rows.child(parent, label)
+    }
+
+    pub fn totals_mut(&mut self, row: RowId) -> &mut Totals {
+        &mut self.rows[row]
     }
 
     pub fn is_nested(&self) -> bool {
@@ -141,14 +147,11 @@ impl Accumulator {
         if let Some(tally) = &mut self.tally {
             tally.see(call);
         }
+        self.latest_end = self.latest_end.max(call.end);
         self.has_handovers |= matches!(
             call.kind,
             CallKind::Flow(_) | CallKind::Visit(VisitKind::Task)
         );
-    }
-
-    pub fn add_reading(&mut self, reading: &Reading) {
-        (self.tally.iter_mut()).for_each(|tally| tally.add_reading(reading));
     }
 
     #[inline]
@@ -230,6 +233,9 @@ impl Accumulator {
             self.rows[row].merge(metric, ticks);
         };
         add(Metric::Time, stretch.ticks);
+        if call.ending == Ending::Abandoned {
+            add(Metric::AbandonedTime, stretch.ticks);
+        }
         if stretch.waiting > 0 {
             add(Metric::Waiting, stretch.waiting);
         }
@@ -246,7 +252,15 @@ impl Accumulator {
         }
         let totals = &mut self.rows[row];
         totals.add_calls(1, call.kind == CallKind::Wait);
+        if let Some(budget) = call.budget {
+            totals.merge(Metric::Budget, budget.ticks());
+            totals.merge(Metric::Overruns, call.is_late().into());
+        }
+        if matches!(call.kind, CallKind::Flow(_)) && call.ending != Ending::Open {
+            totals.merge(Metric::Abandoned, (call.ending == Ending::Abandoned).into());
+        }
         match call.ending {
+            Ending::Abandoned => {}
             Ending::Open => totals.open_calls += 1,
             Ending::Instant => {}
             Ending::Returned => {
@@ -329,7 +343,6 @@ impl Accumulator {
         };
         if let Some(tally) = self.tally {
             profile.threads = tally.threads(rate, window, (&profile.header, stored), names);
-            profile.gauges = tally.gauges(names);
         }
         profile
     }

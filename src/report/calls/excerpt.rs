@@ -12,7 +12,7 @@ use super::{Call, ThreadId};
 /// The default keeps everything. Any other comes from an earlier reading of the same input.
 #[derive(Clone, Debug, Default)]
 pub struct Excerpt {
-    /// When the first call of each run began, in its ticks.
+    /// What the times of each run count from, in its ticks.
     pub origins: Vec<u64>,
     /// When each run's totals were last reset. What came before was discarded, and stays so.
     pub resets: Vec<Option<Duration>>,
@@ -21,6 +21,8 @@ pub struct Excerpt {
     pub to: Option<Duration>,
     /// The serial numbers of the calls to keep, unless all are kept.
     pub picks: Option<HashSet<u64>>,
+    /// Whether it may be of the calls that a file of totals keeps around its incidents.
+    pub takes_stretches: bool,
     /// Whether any thread of the input worked for another.
     pub has_visits: bool,
     /// For each thread, when it worked for those calls: apart from each other, and in order.

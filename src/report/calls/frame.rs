@@ -4,7 +4,7 @@ use sigprof_core::internal::Counts;
 
 use super::accumulator::{Booking, Stretch};
 use super::selection::Visibility;
-use super::{Call, CallKind, DeclaredId, Ending, LabelId, Mark, RowId, TextId, ThreadId};
+use super::{Budget, Call, CallKind, DeclaredId, Ending, LabelId, Mark, RowId, TextId, ThreadId};
 
 /// What a reader knows of a call as it begins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +13,7 @@ pub struct Entry {
     pub detail: TextId,
     pub counts: Counts,
     pub kind: CallKind,
+    pub budget: Option<Budget>,
     /// The row that the file books it to, whatever encloses it on its thread.
     pub row: Option<DeclaredId>,
 }
@@ -50,6 +51,7 @@ impl Frame {
                 detail: entry.detail,
                 counts: entry.counts,
                 kind: entry.kind,
+                budget: entry.budget,
                 start: at,
                 end: at,
                 ending: Ending::Open,

@@ -115,18 +115,8 @@ impl CallStream<'_> {
         }
     }
 
-    pub fn reading(&mut self, reading: Reading) {
-        if !self.window.contains(&reading.at) {
-            return;
-        }
-        if let Some(accumulator) = &mut self.accumulator {
-            accumulator.add_reading(&reading);
-        }
-        self.listener.reading(&reading);
-    }
-
-    /// Says that this run is one of ours, whose events tell of its threads and gauges too. Calls
-    /// that are picked say nothing of either.
+    /// Says that this run is one of ours, whose events tell of its threads too. Calls that are picked
+    /// say nothing of those.
     pub fn tally_threads(&mut self) {
         if let (Some(accumulator), None) = (&mut self.accumulator, &self.excerpt.picks) {
             accumulator.tally_threads();

@@ -14,15 +14,20 @@ mod declared;
 mod durations;
 mod excerpt;
 mod frame;
+mod gauges;
 mod handover;
+mod lateness;
 mod names;
 mod regroup;
 mod selection;
 mod sharing;
 mod stacks;
 mod stream;
+mod stretches;
 mod tally;
 mod warnings;
+
+use std::num::NonZeroU64;
 
 use sigprof_core::internal::Counts;
 use sigprof_core::model::Header;
@@ -33,6 +38,7 @@ pub use self::builder::{ProfileBuilder, RowId};
 pub use self::excerpt::Excerpt;
 pub use self::frame::{Entry, Suspended};
 pub use self::handover::{FLOWS_THREAD, FlowId, Reading, Visit, VisitKind};
+pub use self::lateness::Order;
 pub use self::names::{DeclaredId, LabelId, Names, TextId, ThreadId};
 pub use self::regroup::regroup;
 pub use self::selection::Selection;
@@ -53,6 +59,7 @@ pub struct Call {
     pub detail: TextId,
     pub counts: Counts,
     pub kind: CallKind,
+    pub budget: Option<Budget>,
     pub start: u64,
     /// Known only in [`Listener::call`].
     pub end: u64,
@@ -68,6 +75,10 @@ pub struct Call {
     /// Whether that path has any row around its own.
     pub is_under_shown_row: bool,
 }
+
+/// The ticks that a call is allowed. An optional one takes no more room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Budget(NonZeroU64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CallKind {
@@ -87,6 +98,8 @@ pub enum Ending {
     Open,
     /// A point in time.
     Instant,
+    /// A flow that was given up.
+    Abandoned,
 }
 
 /// One recording of one process. A file usually holds one.
@@ -102,6 +115,8 @@ pub struct Needs {
     pub rows: Rows,
     pub calls: Demand,
     pub details: Details,
+    /// Whether the calls around the incidents of a file of totals will do for its calls.
+    pub takes_stretches: bool,
 }
 
 /// Which totals are wanted.
@@ -154,7 +169,7 @@ pub type Mark = usize;
 pub trait Listener {
     fn begin_run(&mut self, _ticks_per_second: u64) {}
 
-    /// Comes after `begin_run` if the call that times count from may not be seen.
+    /// Comes during a run whose times do not count from the first call that is seen.
     fn set_origin(&mut self, _at: u64) {}
 
     fn enter(&mut self, _call: &Call, _at: u64) -> Mark {
@@ -215,5 +230,23 @@ impl Call {
     /// As in `llvm-xray`, a clock that stepped back gives the size of the step.
     pub fn ticks(&self) -> u64 {
         self.end.abs_diff(self.start)
+    }
+
+    pub fn is_late(&self) -> bool {
+        let is_timed = matches!(self.ending, Ending::Returned | Ending::Open);
+        is_timed
+            && self
+                .budget
+                .is_some_and(|budget| self.ticks() > budget.ticks())
+    }
+}
+
+impl Budget {
+    pub fn of(ticks: u64) -> Self {
+        Self(NonZeroU64::MIN.saturating_add(ticks))
+    }
+
+    pub fn ticks(self) -> u64 {
+        self.0.get() - 1
     }
 }

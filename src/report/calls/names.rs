@@ -95,7 +95,7 @@ impl Names {
     pub(super) fn intern_row(&mut self, parent: Option<DeclaredId>, label: LabelId) -> DeclaredId {
         *(self.row_ids.entry(DeclaredRow { parent, label })).or_insert_with_key(|&row| {
             self.rows.push(row);
-            DeclaredId(NonZeroU32::MIN.saturating_add(self.rows.len() as u32 - 1))
+            DeclaredId::at(self.rows.len() as u32 - 1)
         })
     }
 
@@ -145,6 +145,10 @@ impl Index<DeclaredId> for Names {
 }
 
 impl DeclaredId {
+    pub(super) fn at(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index))
+    }
+
     pub fn index(self) -> usize {
         self.0.get() as usize - 1
     }
@@ -157,6 +161,10 @@ impl TextId {
 }
 
 impl ThreadId {
+    pub(super) fn at(index: u32) -> Self {
+        Self(index)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }

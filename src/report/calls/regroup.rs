@@ -26,7 +26,9 @@ fn select(profile: &Profile, selection: Selection<'_>) -> Profile {
         let (around, mut nearest) = ancestors.last().copied().unwrap_or_default();
         let visibility = selection.matches(&node.label.name).inside(around);
         if visibility.is_shown {
-            nearest = Some(add_under(nearest, node, profile, &mut rows));
+            let row = add_under(nearest, node, profile, &mut rows);
+            rows[row].hide_culprits(|name| selection.matches(name).is_hidden);
+            nearest = Some(row);
         } else if let Some(row) = nearest {
             rows[row].absorb(&node.totals);
         }

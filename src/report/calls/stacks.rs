@@ -167,6 +167,10 @@ impl CallStream<'_> {
             self.warnings.count(Irregular::EndBeforeBegin);
         }
         (frame.call.end, frame.call.ending) = (at, ending);
+        if self.lateness.is_some() {
+            self.note_for_lateness(thread);
+        }
+        let frame = self.stacks[thread.index()].last().expect(UNBALANCED);
         if let Some(accumulator) = &mut self.accumulator {
             accumulator.see(&frame.call);
         }

@@ -10,6 +10,8 @@ use sigprof_core::model::Header;
 use super::accumulator::Accumulator;
 use super::declared::Placements;
 use super::frame::Frame;
+use super::gauges::GaugeTally;
+use super::lateness::Lateness;
 use super::names::Thread;
 use super::regroup::{regroup, without_uncalled_rows};
 use super::selection::{NameMatches, any_match};
@@ -42,6 +44,11 @@ pub struct CallStream<'a> {
     pub runs: Vec<Run>,
     pub(super) listener: &'a mut dyn Listener,
     pub(super) accumulator: Option<Accumulator>,
+    pub(super) gauges: GaugeTally,
+    /// Only for a run that has budgets or flows.
+    pub(super) lateness: Option<Box<Lateness>>,
+    /// Whether any calls were those that a file of totals keeps around its incidents.
+    pub has_played_stretches: bool,
     pub(super) matches: NameMatches<'a>,
     pub(super) placements: Placements,
     /// Of each thread.
@@ -51,7 +58,7 @@ pub struct CallStream<'a> {
     /// The ticks of this run that are kept.
     pub(super) window: Range<u64>,
     /// Of this run's events.
-    ticks_per_second: u64,
+    pub(super) ticks_per_second: u64,
     /// For [`Details::WhetherMatching`].
     pub detail_patterns: &'a [Regex],
     /// Gets the profile of each run. It has no rows unless totals are needed.
@@ -79,6 +86,9 @@ impl<'a> CallStream<'a> {
             runs: Vec::new(),
             listener,
             accumulator: None,
+            gauges: GaugeTally::default(),
+            lateness: None,
+            has_played_stretches: false,
             matches: NameMatches::new(selection),
             placements: Placements::default(),
             stacks: Vec::new(),
@@ -98,7 +108,7 @@ impl<'a> CallStream<'a> {
     }
 
     /// Refuses a file that has only totals, unless those will do.
-    pub fn check_totals_will_do(&self) -> Result<(), Refusal> {
+    pub(super) fn check_totals_will_do(&self) -> Result<(), Refusal> {
         let will_do = self.needs.calls != Demand::Required;
         will_do.then_some(()).ok_or(Refusal::TotalsOnly)
     }
@@ -117,16 +127,15 @@ impl<'a> CallStream<'a> {
 
     /// Takes a whole run that has no calls.
     pub fn run_of_totals(&mut self, profile: Profile) -> Result<(), Refusal> {
-        self.check_totals_will_do()?;
         self.begin_run(&profile.header);
-        self.end_run_with(profile);
-        Ok(())
+        self.end_run_of_totals(profile)
     }
 
     /// `header` must have the clock's rate, and say whether rows are nested.
     pub fn begin_run(&mut self, header: &Header) {
         self.listener.begin_run(header.ticks_per_second);
-        self.placements = Placements::default();
+        (self.placements, self.lateness) = (Placements::default(), None);
+        self.gauges = GaugeTally::default();
         let run = self.runs.len();
         self.window = self.excerpt.window(run, header.ticks_per_second);
         if let Some(&origin) = self.excerpt.origins.get(run) {
@@ -146,6 +155,9 @@ impl<'a> CallStream<'a> {
     /// Ends a run whose file has totals of its own. They are exact even where calls are missing.
     pub fn end_run_with(&mut self, stored: Profile) {
         self.mark_helpers(&stored.threads);
+        if stored.rows().any(|row| row.budget().is_some()) {
+            self.listener.set_origin(0);
+        }
         if !(self.needs.rows.are_by_name() && self.keeps_all_of(&stored.header)) {
             return self.end_with_sums(stored);
         }
@@ -172,11 +184,20 @@ impl<'a> CallStream<'a> {
 
     /// Of `stored`, it uses all but the rows.
     fn end_with_sums(&mut self, stored: Profile) {
+        self.carry_readings_in();
         let sums = self.accumulator.take();
         let is_declared = sums.as_ref().is_some_and(|sums| sums.has_declared_rows);
         let mut profile = stored.with_nodes(Vec::new());
-        if let Some(sums) = sums {
+        if let Some(mut sums) = sums {
+            let stretches = (self.lateness.take()).map(|it| it.conclude(&mut sums, &self.names));
+            let end = self
+                .extent_of(&profile.header)
+                .map_or(sums.latest_end, |run| run.end);
             profile = sums.into_profile(profile.header, &self.window, &stored.threads, &self.names);
+            let gauges = std::mem::take(&mut self.gauges);
+            profile.gauges =
+                gauges.finish(end.min(self.window.end), self.ticks_per_second, &self.names);
+            profile.stretches = stretches.unwrap_or_default().into();
         }
         if self.excerpt.is_whole() && !stored.threads.is_empty() {
             (profile.threads, profile.gauges) = (stored.threads, stored.gauges);

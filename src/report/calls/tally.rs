@@ -1,4 +1,4 @@
-//! Works out each thread's time and each gauge from events, where a trace's totals will not do.
+//! Works out each thread's time from events, where a trace's totals will not do.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,16 +6,14 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use sigprof_core::internal::convert_ticks;
-use sigprof_core::model::{Gauge, Header, ThreadTime};
+use sigprof_core::model::{Header, ThreadTime};
 
 use super::accumulator::Stretch;
-use super::{Call, CallKind, NANOSECONDS_PER_SECOND, Names, Reading, TextId, ThreadId};
+use super::{Call, CallKind, NANOSECONDS_PER_SECOND, Names, ThreadId};
 
 #[derive(Debug, Default)]
 pub(super) struct ThreadTally {
     threads: BTreeMap<ThreadId, ThreadTicks>,
-    /// Each with the time of its last reading.
-    gauges: BTreeMap<TextId, (u64, Gauge)>,
 }
 
 #[derive(Debug, Default)]
@@ -56,23 +54,6 @@ impl ThreadTally {
     fn thread_of(&mut self, call: &Call) -> Option<&mut ThreadTicks> {
         let is_real = !matches!(call.kind, CallKind::Flow(_));
         is_real.then(|| self.threads.entry(call.thread).or_default())
-    }
-
-    pub fn add_reading(
-        &mut self,
-        &Reading {
-            name, at, value, ..
-        }: &Reading,
-    ) {
-        let mut one = Gauge::default();
-        (one.readings, one.sum, one.least, one.most, one.last) = (1, value, value, value, value);
-        let (latest, gauge) = self.gauges.entry(name).or_default();
-        // Threads come one after another, so the last in the file need not be the last in time.
-        if at < *latest {
-            one.last = gauge.last;
-        }
-        *latest = at.max(*latest);
-        gauge.add(&one);
     }
 
     /// The threads' times in `window`, of events that have `rate` ticks a second.
@@ -116,6 +97,7 @@ impl ThreadTally {
             (thread.name, thread.threads) = (name.to_owned(), 1);
             let serves = ticks.has_visits && !ticks.has_calls_at_top_level;
             thread.is_helper = stored.get(name).map_or(serves, |it| it.is_helper);
+            thread.scheduling = stored.get(name).and_then(|it| it.scheduling);
             (thread.busy, thread.waiting) = (time(ticks.busy), time(ticks.waiting));
             thread.present = time(present.max(in_scopes));
             if !thread.present.is_zero() {
@@ -123,13 +105,5 @@ impl ThreadTally {
             }
         }
         by_name.into_values().collect()
-    }
-
-    pub fn gauges(&self, names: &Names) -> Vec<Gauge> {
-        Vec::from_iter(self.gauges.iter().map(|(&name, (_, gauge))| {
-            let mut gauge = gauge.clone();
-            gauge.name = names[name].to_string();
-            gauge
-        }))
     }
 }

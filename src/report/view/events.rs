@@ -6,7 +6,7 @@ use sigprof_core::internal::table::{Caption, Cell, Table, Tone};
 use super::{View, runs};
 use crate::Options;
 use crate::analyze::{Findings, Kept, Plan, TimedCall};
-use crate::calls::{Ending, Names, TextId};
+use crate::calls::{Budget, Ending, TextId};
 use crate::choice::Choice;
 use crate::error::Result;
 
@@ -17,7 +17,7 @@ impl View {
     /// Each call of a trace in order, thread by thread, and then each flow.
     pub const EVENTS: Self = Self {
         name: "events",
-        help: "Each call in order, thread by thread (needs a trace)",
+        help: "Each call in order, thread by thread (needs a trace, or late calls)",
         takes: &[Choice::Depth, Choice::MinPercent, Choice::NoTimes],
         plan: |_| Plan::calls(Kept::Timeline),
         prepare: |_, _| Ok(()),
@@ -35,7 +35,7 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
     let text = |id: TextId| Cell::Text(names[id].clone());
     let thread = move |at: usize| runs::thread_name(call(at).thread, findings);
 
-    let mut table = Table::new(0..count, "call", move |at| caption(call(at), names));
+    let mut table = Table::new(0..count, "call", move |at| caption(call(at), findings));
     table
         .field("thread", move |at| Cell::Text(thread(at).into()))
         .field("depth", move |at| Cell::Count(call(at).depth.into()))
@@ -54,10 +54,20 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
     }
     for metric in Counts::METRICS {
         table.field(metric.key(), move |at| {
-            Cell::Count(timeline.particulars(call(at)).counts.get(metric))
+            let counts = timeline.particulars(call(at)).counts;
+            let is_known = !findings.has_stretches || counts != Counts::default();
+            is_known.then(|| Cell::Count(counts.get(metric))).into()
         });
     }
-    table.field("is_wait", move |at| Cell::Flag(call(at).is_wait));
+    let budget = move |at| timeline.particulars(call(at)).budget.map(Budget::ticks);
+    table
+        .field("is_wait", move |at| Cell::Flag(call(at).is_wait))
+        .field("budget_s", move |at| {
+            budget(at).map(|it| Cell::Seconds(seconds(it))).into()
+        })
+        .field("abandoned", move |at| {
+            Cell::Flag(call(at).ending == Ending::Abandoned)
+        });
     let is_first = |&at: &usize| at == 0 || call(at).thread != call(at - 1).thread;
     if (1..count).any(|at| is_first(&at)) {
         for first in (0..count).filter(is_first) {
@@ -71,7 +81,12 @@ fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> 
 }
 
 /// Such as `| | vmul C,C 480 (pulse 7)`.
-fn caption(call: &TimedCall, names: &Names) -> Caption {
+fn caption(
+    call: &TimedCall,
+    Findings {
+        names, timeline, ..
+    }: &Findings,
+) -> Caption {
     let mut caption = Caption::named(names.label(call.label).to_string());
     caption.depth = call.depth as usize;
     caption.guides = "| ".repeat(call.depth.min(MAX_INDENT) as usize);
@@ -81,9 +96,13 @@ fn caption(call: &TimedCall, names: &Names) -> Caption {
     if !names[call.detail].is_empty() {
         caption.name += &format!(" ({})", names[call.detail]);
     }
-    if call.ending == Ending::Open {
-        caption.name += " [open]";
-    }
+    let budget = timeline.particulars(call).budget;
+    caption.name += match call.ending {
+        Ending::Open => " [open]",
+        Ending::Abandoned => " [abandoned]",
+        _ if budget.is_some_and(|budget| call.duration > budget.ticks()) => " [late]",
+        _ => "",
+    };
     caption
 }
 

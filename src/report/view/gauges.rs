@@ -48,6 +48,13 @@ pub fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'
         let note = "Readings are pooled, and the last is that of the last file with the gauge.";
         table.notes.push(note.into());
     }
+    if gauges
+        .iter()
+        .any(|it| it.time.is_zero() && it.least < it.most)
+    {
+        let note = "This file does not say when its gauges were set, so a mean is of the readings.";
+        table.notes.push(note.into());
+    }
     table.notes.extend(caveats(&findings.profile));
     ranking::rank(&mut table, options, "name")?;
     Ok(table)

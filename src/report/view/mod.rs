@@ -3,6 +3,7 @@
 mod account;
 mod bounds;
 mod callers;
+pub mod causes;
 pub mod changes;
 pub mod columns;
 mod events;
@@ -55,6 +56,7 @@ impl View {
         Self::EVENTS,
         Self::GAPS,
         Self::OVERRUNS,
+        Self::CAUSES,
         Self::HISTOGRAM,
         Self::THREADS,
         Self::GAUGES,

@@ -58,6 +58,7 @@ fn cell(value: Cell) -> String {
             tag.pop();
             as_text(&tag)
         }
+        Cell::Threads(_) => as_text(&value.to_string()),
         Cell::Flag(flag) => flag.to_string(),
         Cell::Count(count) => count.to_string(),
         other => (other.as_f64()).map_or_else(String::new, |number| number.to_string()),

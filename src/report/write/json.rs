@@ -41,6 +41,10 @@ impl Serialize for JsonCell {
         match &self.0 {
             Cell::Text(text) => serializer.serialize_str(text),
             Cell::Path(names) => serializer.collect_seq(names.iter().map(|name| &**name)),
+            Cell::Threads(threads) => serializer.collect_seq(threads.iter().map(|(name, path)| {
+                let path = Vec::from_iter(path.iter().map(|name| &**name));
+                serde_json::json!({ "thread": name, "path": path })
+            })),
             Cell::Flag(flag) => serializer.serialize_bool(*flag),
             Cell::Count(count) => serializer.serialize_u64(*count),
             other => other.as_f64().serialize(serializer),

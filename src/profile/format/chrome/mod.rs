@@ -13,7 +13,7 @@ use self::json::{push_exact_duration, push_integer, push_microseconds, push_text
 pub use self::tracks::{Pending, ThreadTracks};
 use super::raw;
 use crate::Profile;
-use crate::model::Counts;
+use crate::model::{Counts, SystemUse};
 
 /// Where an event ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,6 +85,14 @@ pub struct Event<'a> {
     pub activity: Activity,
     /// Whether it had not ended when it was written.
     pub open: bool,
+    /// How long it was allowed.
+    pub budget_ns: Option<u64>,
+    /// The id of the flow that it is a stage of.
+    pub flow: Option<u64>,
+    /// Whether it is a flow that was given up.
+    pub is_abandoned: bool,
+    /// What the system counted for its thread.
+    pub system: Option<&'a SystemUse>,
     /// The [path](super::escape::push_level) of the row that its own row is under, if that is not
     /// the row of the event around it.
     pub within: Option<&'a str>,
@@ -283,6 +291,22 @@ fn push_args(out: &mut Vec<u8>, event: &Event<'_>) {
         Some(event.detail).filter(|it| !it.is_empty()),
     );
     push("\"within\":\"", event.within);
+    if let Some(&system) = event.system {
+        push("\"system\":\"", Some(&raw::write_system(system)));
+    }
+    if let Some(budget_ns) = event.budget_ns {
+        out.extend_from_slice(b"\"budget\":");
+        push_microseconds(out, budget_ns);
+        out.push(b',');
+    }
+    if let Some(flow) = event.flow {
+        out.extend_from_slice(b"\"flow\":");
+        push_integer(out, flow);
+        out.push(b',');
+    }
+    if event.is_abandoned {
+        out.extend_from_slice(b"\"abandoned\":true,");
+    }
     for (metric, count) in event.counts.iter() {
         out.push(b'"');
         out.extend_from_slice(metric.key().as_bytes());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::format::{CallEnd, TraceFormat, TraceRowId, TracedFlow};
+use super::reader::Notes;
 
 /// Later stages get no arrow, so that a flow that never ends takes no more memory.
 const MOST_STAGES: usize = 4096;
@@ -17,6 +18,8 @@ pub struct FlowsInFlight {
 struct PartialFlow {
     flow: TracedFlow,
     has_begun: bool,
+    since: Option<u64>,
+    is_known_to_be_late: bool,
     end: Option<u64>,
 }
 
@@ -26,6 +29,12 @@ impl FlowsInFlight {
             flow, has_begun, ..
         } = self.flows.entry(id).or_default();
         (flow.row, flow.thread, flow.start, *has_begun) = (row, thread, at, true);
+    }
+
+    pub fn change(&mut self, id: u64, notes: &Notes) {
+        let PartialFlow { flow, since, .. } = self.flows.entry(id).or_default();
+        (flow.budget, *since) = (notes.budget.or(flow.budget), notes.since.or(*since));
+        flow.is_abandoned |= notes.is_abandoned;
     }
 
     pub fn add_stage(&mut self, id: u64, thread: u32, start: u64) {
@@ -54,6 +63,8 @@ impl FlowsInFlight {
             let PartialFlow {
                 flow,
                 has_begun,
+                since,
+                is_known_to_be_late,
                 end,
             } = partial;
             if !*has_begun {
@@ -65,14 +76,20 @@ impl FlowsInFlight {
                     .chain(*end)
                     .all(|at| at >= now);
             }
+            flow.start = since.unwrap_or(flow.start);
+            flow.end = CallEnd {
+                is_open: end.is_none(),
+                ..CallEnd::open_at(end.unwrap_or(now).max(flow.start))
+            };
+            let ticks = flow.end.at - flow.start;
+            let is_late = flow.budget.is_some_and(|budget| ticks > budget);
             if !is_over && end.is_none_or(|end| end >= now) {
+                if is_late && end.is_none() && !std::mem::replace(is_known_to_be_late, true) {
+                    format.late_flow(id, flow);
+                }
                 return true;
             }
-            flow.end = CallEnd {
-                at: end.unwrap_or(now).max(flow.start),
-                is_open: end.is_none(),
-            };
-            if flow.end.is_open || flow.end.at - flow.start >= granularity {
+            if flow.end.is_open || is_late || flow.is_abandoned || ticks >= granularity {
                 flow.stages.sort_by_key(|&(start, _)| start);
                 format.flow(id, flow);
             } else {

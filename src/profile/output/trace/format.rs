@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::Profile;
-use crate::model::Counts;
+use crate::model::{Counts, SystemUse};
 use crate::record::journal::ThreadName;
 use crate::record::recording::RecorderId;
 use crate::record::row::ThreadRow;
@@ -22,6 +22,7 @@ pub struct TracedCall {
     pub counts: Counts,
     /// Those given after it began.
     pub late_counts: Counts,
+    pub budget: Option<u64>,
     pub detail: String,
     /// Whether the detail came only with the exit.
     pub is_described_late: bool,
@@ -43,10 +44,31 @@ pub enum VisitReason {
 }
 
 /// When a call ended, or was last known to be open.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct CallEnd {
     pub at: u64,
     pub is_open: bool,
+    /// What the system counted, if it was asked.
+    pub system: Option<Box<SystemUse>>,
+}
+
+impl TracedCall {
+    /// A call that is late is written, whatever the granularity.
+    pub fn shortest_shown(&self, granularity: u64) -> u64 {
+        (self.budget).map_or(granularity, |budget| {
+            granularity.min(budget.saturating_add(1))
+        })
+    }
+}
+
+impl CallEnd {
+    pub fn open_at(at: u64) -> Self {
+        Self {
+            at,
+            is_open: true,
+            system: None,
+        }
+    }
 }
 
 /// A flow, put together from all the threads that it passed through.
@@ -57,6 +79,8 @@ pub struct TracedFlow {
     pub thread: u32,
     pub start: u64,
     pub end: CallEnd,
+    pub budget: Option<u64>,
+    pub is_abandoned: bool,
     pub detail: String,
     /// The start and thread of each stage, earliest first.
     pub stages: Vec<(u64, u32)>,
@@ -81,6 +105,9 @@ pub trait TraceFormat: Send {
     fn instant(&mut self, call: &TracedCall);
 
     fn flow(&mut self, _id: u64, _flow: &TracedFlow) {}
+
+    /// Comes once for a flow that is past its budget and has not ended, in case it never does.
+    fn late_flow(&mut self, _id: u64, _flow: &TracedFlow) {}
 
     fn gauge(&mut self, _row: TraceRowId, _thread: u32, _at: u64, _value: f64) {}
 

@@ -7,7 +7,7 @@ use super::format::{CallEnd, TraceFormat, TraceRowId, TracedCall, TracedFlow, Vi
 use crate::Profile;
 use crate::format::escape::{self, ABSENT};
 use crate::format::raw::{self, END};
-use crate::model::{Counts, Header, Metric};
+use crate::model::{Counts, Header, Metric, SystemUse};
 use crate::record::journal::ThreadName;
 use crate::record::recording::RecorderId;
 use crate::record::row::{RowKind, ThreadRow};
@@ -27,6 +27,8 @@ struct CallEdge<'a> {
     open_id: i64,
     counts: Counts,
     detail: &'a str,
+    budget: Option<u64>,
+    system: Option<&'a SystemUse>,
 }
 
 impl RawFormat {
@@ -61,6 +63,10 @@ impl RawFormat {
                 out.extend_from_slice(piece.as_bytes());
             }
         }
+        // Writing to a vector cannot fail.
+        edge.budget
+            .inspect(|ticks| _ = write!(out, " : budget={ticks}"));
+        (edge.system).inspect(|&&it| _ = write!(out, " : system={}", raw::write_system(it)));
         out.push(b'\n');
         self.records
     }
@@ -71,6 +77,8 @@ impl RawFormat {
             open_id,
             counts: call.counts,
             detail: &call.detail,
+            budget: call.budget,
+            system: None,
         };
         self.push_record(call, edge)
     }
@@ -120,6 +128,8 @@ impl TraceFormat for RawFormat {
 
     fn exit(&mut self, call: TracedCall, end: CallEnd) {
         if let Some(reason) = call.visit {
+            let system =
+                (end.system).map_or(String::new(), |it| format!(" : {}", raw::write_system(*it)));
             let (thread, row, start, end) = (call.thread, call.row + 1, call.start, end.at);
             let key = if reason == VisitReason::PoolWait {
                 "waited"
@@ -128,12 +138,14 @@ impl TraceFormat for RawFormat {
             };
             self.push_note(
                 key,
-                format_args!("{thread} : {row} : {start} : {end} : {reason}"),
+                format_args!("{thread} : {row} : {start} : {end} : {reason}{system}"),
             );
         } else if !end.is_open {
             let edge = CallEdge {
                 ticks: end.at,
                 open_id: call.index as i64,
+                budget: None,
+                system: end.system.as_deref(),
                 counts: call.late_counts,
                 detail: if call.is_described_late {
                     &call.detail
@@ -156,10 +168,20 @@ impl TraceFormat for RawFormat {
         };
         let (row, start) = (flow.row + 1, flow.start);
         let detail = escaped(&flow.detail, escape::push_optional);
+        let more = match (flow.budget, flow.is_abandoned) {
+            (None, false) => String::new(),
+            (Some(budget), false) => format!(" : {budget}"),
+            (None, true) => format!(" : {ABSENT} : abandoned"),
+            (Some(budget), true) => format!(" : {budget} : abandoned"),
+        };
         self.push_note(
             "flow",
-            format_args!("{id} : {row} : {start} : {end} : {detail}"),
+            format_args!("{id} : {row} : {start} : {end} : {detail}{more}"),
         );
+    }
+
+    fn late_flow(&mut self, id: u64, flow: &TracedFlow) {
+        self.flow(id, flow);
     }
 
     fn gauge(&mut self, row: TraceRowId, thread: u32, at: u64, value: f64) {

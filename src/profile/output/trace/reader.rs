@@ -5,10 +5,10 @@ use std::mem;
 use std::sync::Arc;
 
 use super::flows::FlowsInFlight;
-use super::format::{TraceFormat, TraceRowId, TracedCall, VisitReason};
+use super::format::{CallEnd, TraceFormat, TraceRowId, TracedCall, VisitReason};
 use super::stack::CallStack;
-use crate::model::Counts;
-use crate::record::journal::{Chunk, Handover, Record, ThreadName};
+use crate::model::{Counts, SystemUse};
+use crate::record::journal::{Chunk, Handover, Note, Record, ThreadName};
 use crate::record::recording::RecorderId;
 use crate::record::row::RowId;
 
@@ -25,10 +25,20 @@ pub struct JournalReader {
     thread: u32,
     /// The detail of the next record.
     text: Vec<u8>,
+    notes: Option<Box<Notes>>,
     /// The time of the last record.
     pub latest: u64,
     /// All that happened on the thread before this has been read.
     pub known_until: u64,
+}
+
+/// What else has been said of the next record.
+#[derive(Default)]
+pub struct Notes {
+    pub budget: Option<u64>,
+    pub since: Option<u64>,
+    pub is_abandoned: bool,
+    system: [Option<u64>; 8],
 }
 
 impl JournalReader {
@@ -42,6 +52,7 @@ impl JournalReader {
             stack: CallStack::new(granularity),
             thread: 0,
             text: Vec::new(),
+            notes: None,
             latest: 0,
             known_until: 0,
         }
@@ -69,8 +80,18 @@ impl JournalReader {
     ) -> Option<()> {
         match record {
             Record::Text { bytes, len } => self.text.extend_from_slice(&bytes[..len]),
+            Record::Note { note, value } => {
+                let notes = self.notes.get_or_insert_default();
+                match note {
+                    Note::Budget => notes.budget = Some(value),
+                    Note::Since => notes.since = Some(value.saturating_sub(self.origin)),
+                    Note::Abandoned => notes.is_abandoned = true,
+                    Note::System(at) => notes.system[usize::from(at)] = Some(value),
+                }
+            }
             Record::Enter { ticks, row, counts } => {
-                let call = self.call(ticks, row, counts)?;
+                let mut call = self.call(ticks, row, counts)?;
+                call.budget = self.notes.take().and_then(|notes| notes.budget);
                 self.stack.enter(call, format);
             }
             Record::Instant { ticks, row, counts } => {
@@ -78,7 +99,7 @@ impl JournalReader {
                 self.stack.instant(call, format);
             }
             Record::Exit { ticks, row } => {
-                let (end, detail) = (self.advance_to(ticks), self.take_text());
+                let (end, detail) = (self.end(ticks), self.take_text());
                 self.stack.exit((self.row(row)?, None), end, detail, format);
             }
             Record::MoreCounts { start, row, counts } => {
@@ -102,11 +123,16 @@ impl JournalReader {
                 });
                 match step {
                     Handover::FlowBegins => flows.begin(flow, call.row, call.thread, call.start),
-                    Handover::FlowEnds => flows.end(flow, call.start, call.detail),
+                    Handover::FlowChanges => flows.change(flow, &*self.notes.take()?),
+                    Handover::FlowEnds => {
+                        self.notes.take().inspect(|notes| flows.change(flow, notes));
+                        flows.end(flow, call.start, call.detail);
+                    }
                     Handover::VisitBegins | Handover::WaitBegins => self.stack.enter(call, format),
                     Handover::VisitEnds | Handover::WaitEnds => {
                         let visit = (call.row, call.visit);
-                        let start = self.stack.exit(visit, call.start, call.detail, format)?;
+                        let end = self.end(ticks);
+                        let start = self.stack.exit(visit, end, call.detail, format)?;
                         if flow > 0 {
                             flows.add_stage(flow, self.thread, start);
                         }
@@ -121,6 +147,15 @@ impl JournalReader {
     fn advance_to(&mut self, ticks: u64) -> u64 {
         self.latest = self.latest.max(ticks.saturating_sub(self.origin));
         self.latest
+    }
+
+    fn end(&mut self, ticks: u64) -> CallEnd {
+        let system = (self.notes.take()).and_then(|notes| SystemUse::from_numbers(notes.system));
+        CallEnd {
+            at: self.advance_to(ticks),
+            is_open: false,
+            system: system.map(Box::new),
+        }
     }
 
     fn call(&mut self, ticks: u64, row: RowId, counts: Counts) -> Option<TracedCall> {

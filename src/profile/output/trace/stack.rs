@@ -66,7 +66,7 @@ impl CallStack {
     pub fn exit(
         &mut self,
         (row, visit): (TraceRowId, Option<VisitReason>),
-        end: u64,
+        end: CallEnd,
         detail: String,
         format: &mut dyn TraceFormat,
     ) -> Option<u64> {
@@ -74,8 +74,9 @@ impl CallStack {
         let at = self.open.iter().rposition(is_it);
         let (mut call, is_written) = if let Some(at) = at {
             if at + 1 < self.open.len() {
-                self.orphan_above(at, end, format);
-            } else if end - self.open[at].start >= self.granularity {
+                self.orphan_above(at, end.at, format);
+            } else if end.at - self.open[at].start >= self.open[at].shortest_shown(self.granularity)
+            {
                 self.write_open(at + 1, format);
             }
             let is_written = self.written > at;
@@ -85,7 +86,7 @@ impl CallStack {
             let at = self.orphans.iter().rposition(|(call, _)| is_it(call))?;
             (self.orphans.remove(at)?.0, true)
         };
-        tally(&call, Some(end), format);
+        tally(&call, Some(end.at), format);
         if !is_written {
             self.too_short += u64::from(visit.is_none());
             return None;
@@ -94,13 +95,7 @@ impl CallStack {
             (call.detail, call.is_described_late) = (detail, true);
         }
         let start = call.start;
-        format.exit(
-            call,
-            CallEnd {
-                at: end,
-                is_open: false,
-            },
-        );
+        format.exit(call, end);
         Some(start)
     }
 
@@ -149,7 +144,7 @@ impl CallStack {
 
 fn give_up_on(call: TracedCall, at: u64, format: &mut dyn TraceFormat) {
     tally(&call, Some(at), format);
-    format.exit(call, CallEnd { at, is_open: true });
+    format.exit(call, CallEnd::open_at(at));
 }
 
 fn tally(call: &TracedCall, end: Option<u64>, format: &mut dyn TraceFormat) {

@@ -5,12 +5,13 @@ mod shared;
 
 use std::sync::Arc;
 
-pub use self::record::{Handover, Record};
+pub use self::record::{Handover, Note, Record};
 use self::shared::WORDS_PER_CHUNK;
 pub use self::shared::{Chunk, ThreadName, ToTraceWriter, Tracing};
 use super::detail;
 use super::recording::RecorderId;
 use super::summary::ThreadTitle;
+use crate::model::SystemUse;
 
 pub struct Journal {
     /// The chunk being filled.
@@ -72,6 +73,16 @@ impl Journal {
             self.push(Record::Text { bytes, len });
         }
         self.get_ready();
+    }
+
+    pub fn push_note(&mut self, note: Note, value: u64) {
+        self.push(Record::Note { note, value });
+    }
+
+    pub fn push_system(&mut self, system: Option<SystemUse>) {
+        for (at, number) in (0..).zip(system.into_iter().flat_map(SystemUse::numbers)) {
+            number.inspect(|&number| self.push_note(Note::System(at), number));
+        }
     }
 
     pub fn push(&mut self, record: Record) {

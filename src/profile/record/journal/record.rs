@@ -34,6 +34,11 @@ pub enum Record {
         bytes: [u8; 8],
         len: usize,
     },
+    /// Something more about the next record of another kind.
+    Note {
+        note: Note,
+        value: u64,
+    },
     Gauge {
         ticks: u64,
         row: RowId,
@@ -48,10 +53,40 @@ pub enum Record {
     },
 }
 
+/// What the value of a note is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// In ticks.
+    Budget,
+    /// The tick that a flow counts from.
+    Since,
+    Abandoned,
+    /// One of the [numbers](crate::model::SystemUse::numbers) that the system counted.
+    System(u8),
+}
+
+impl Note {
+    fn pack(self) -> u64 {
+        match self {
+            Self::Budget => 0,
+            Self::Since => 1,
+            Self::Abandoned => 2,
+            Self::System(at) => 3 + u64::from(at),
+        }
+    }
+
+    fn unpack(small: usize) -> Self {
+        let named = [Self::Budget, Self::Since, Self::Abandoned];
+        (named.get(small).copied()).unwrap_or_else(|| Self::System((small - named.len()) as u8))
+    }
+}
+
 /// A moment in the life of work that passes between threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handover {
     FlowBegins,
+    /// It has been given the budget or the start in the notes before this.
+    FlowChanges,
     /// It may be on another thread than the beginning. The flow's detail comes just before it.
     FlowEnds,
     /// The thread starts to work for the row, under a context or as a stage of a flow.
@@ -63,8 +98,9 @@ pub enum Handover {
 }
 
 impl Handover {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::FlowBegins,
+        Self::FlowChanges,
         Self::FlowEnds,
         Self::VisitBegins,
         Self::VisitEnds,
@@ -92,12 +128,13 @@ impl Record {
             Self::MoreCounts { start, row, counts } => (3, row, 0, start, counts.0),
             Self::Text { bytes, len } => (4, 0, len as u64, u64::from_le_bytes(bytes), only(0)),
             Self::Gauge { ticks, row, value } => (5, row, 0, ticks, only(value.to_bits())),
+            Self::Note { note, value } => (6, 0, note.pack(), value, only(0)),
             Self::Handover {
                 ticks,
                 row,
                 flow,
                 step,
-            } => (6, row, step as u64, ticks, only(flow)),
+            } => (7, row, step as u64, ticks, only(flow)),
         };
         let mut first = u64::from(row) << ROW_SHIFT | kind << KIND_SHIFT | small << SMALL_SHIFT;
         let mut len = 2;
@@ -137,6 +174,10 @@ impl Record {
                 ticks,
                 row,
                 value: f64::from_bits(word),
+            },
+            6 => Self::Note {
+                note: Note::unpack(small),
+                value: ticks,
             },
             _ => Self::Handover {
                 ticks,

@@ -3,7 +3,6 @@
 use super::Visitor;
 use crate::record::row::RowRef;
 use crate::record::rows::RowTable;
-use crate::record::stopwatch::Epoch;
 
 /// With no parents there is nothing to visit.
 #[derive(Debug)]
@@ -49,7 +48,7 @@ impl Nesting {
     pub fn pop(&mut self, _: RowRef, now: u64) {
         self.open_calls -= 1;
         if self.open_calls == 0 {
-            (self.root.counters.time).close(now.saturating_sub(self.since), Epoch::FIRST);
+            (self.root.counters.time).close(now.saturating_sub(self.since));
         }
     }
 

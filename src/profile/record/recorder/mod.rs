@@ -1,8 +1,8 @@
 //! One thread's part of a recording: its rows, its open calls and its journal.
 
+mod budgets;
 mod details;
 mod flows;
-mod helping;
 mod metering;
 mod scopes;
 mod stamp;
@@ -16,17 +16,16 @@ pub use self::scopes::OpenCall;
 pub use self::stamp::Stamp;
 use self::visits::Origins;
 pub use self::visits::{OpenVisit, Origin, Purpose};
-use super::budget::Watches;
 use super::call::NewCall;
 use super::journal::{Journal, Record};
 use super::nesting::Nesting;
+use super::recent::{RecentCalls, SystemWatch};
 use super::recording::{RecorderId, Recording};
 use super::row::{RowKind, RowRef};
 use super::rows::{Cap, RowTable};
-use super::stopwatch::Epoch;
+use super::stopwatch::Stopped;
 use super::summary::{ThreadSummary, ThreadTitle};
 use crate::clock::Clock;
-use crate::model::SystemUse;
 
 pub struct ThreadRecorder {
     pub recording: Arc<Recording>,
@@ -36,55 +35,61 @@ pub struct ThreadRecorder {
     rows: RowTable,
     nesting: Nesting,
     journal: Option<Journal>,
-    epoch: Epoch,
+    recent: Option<Arc<RecentCalls>>,
     /// What a usual call carries.
     stamp: Stamp,
-    /// For the code that reads the processor's counter: without a journal, and with one.
+    /// For the code that reads the processor's counter: in its plain form, and in its full one.
     on_counter: [Expected; 2],
-    watches: Watches,
-    /// When the system was last asked about this thread for a visit, and what it said.
-    last_system_use: Option<(u64, Option<SystemUse>)>,
+    system: SystemWatch,
     metering: Metering,
     origins: Origins,
 }
 
-/// The recorder's epoch and stamp where some compiled form of the path suits it, or else values that
-/// nothing matches. So the tests that a call needs anyway also turn it away from the wrong form.
+/// What a stopped row holds and the recorder's stamp, where some compiled form of the path suits the
+/// recorder, or else values that nothing matches. So the tests that a call needs anyway also turn
+/// it away from the wrong form.
 #[derive(Clone, Copy)]
 struct Expected {
-    epoch: Epoch,
+    stopped: Stopped,
     stamp: Stamp,
 }
 
 impl Expected {
-    const NOTHING: Self = Self {
-        epoch: Epoch::NEVER,
-        stamp: Stamp::NONE,
-    };
+    fn new(stamp: Stamp, suits: bool) -> Self {
+        match suits {
+            true => Self {
+                stopped: Stopped::USUAL,
+                stamp,
+            },
+            false => Self {
+                stopped: Stopped::NEVER,
+                stamp: Stamp::NONE,
+            },
+        }
+    }
 }
 
 impl ThreadRecorder {
     pub fn new(recording: Arc<Recording>, id: RecorderId, summary: Arc<ThreadSummary>) -> Self {
         let rows = RowTable::new(recording.clone(), id, summary.root.clone());
         let stamp = Stamp::unique().with(Stamp::TRACED, recording.tracing.is_some());
-        let mut recorder = Self {
+        let is_quick = recording.clock.is_counter() && recording.counters.is_empty();
+        let is_plain = is_quick && recording.tracing.is_none();
+        Self {
             id,
             nesting: Nesting::new(rows.root()),
             rows,
             journal: None,
-            epoch: Epoch::FIRST,
+            recent: None,
             stamp,
-            on_counter: [Expected::NOTHING; 2],
-            watches: Watches::default(),
-            last_system_use: None,
+            on_counter: [is_plain, is_quick].map(|suits| Expected::new(stamp, suits)),
+            system: SystemWatch::default(),
             metering: Metering::default(),
             origins: Origins::default(),
             clock: recording.clock.clone(),
             summary,
             recording,
-        };
-        recorder.begin_epoch(Epoch::FIRST);
-        recorder
+        }
     }
 
     /// Makes this the calling thread's recorder.
@@ -102,14 +107,13 @@ impl ThreadRecorder {
 
     pub fn detach(&mut self) {
         let now = self.now();
-        self.stop_all_meters(now);
+        self.close_all_budgets(now);
         self.nesting.abandon_all(&self.rows, now);
-        self.watches.end_all();
-        self.last_system_use = None;
+        self.system = SystemWatch::default();
         (self.journal, self.metering) = (None, Metering::default());
         let lives = &self.summary.lives;
         let since = lives.time.open_since().unwrap_or(now);
-        lives.time.close(now.saturating_sub(since), Epoch::FIRST);
+        lives.time.close(now.saturating_sub(since));
     }
 
     pub fn gave(&self, stamp: Stamp) -> bool {
@@ -118,20 +122,21 @@ impl ThreadRecorder {
 
     pub fn set_gauge(&mut self, name: &str, value: f64) -> Option<()> {
         let row = self.top_level_row(name, RowKind::Gauge)?;
-        let (ticks, resets) = (self.now(), self.recording.resets());
-        row.extras().gauge.note(value, ticks, resets);
+        let (gauge, recording) = (&row.extras().gauge, &self.recording);
+        let (in_force, ticks) = (
+            gauge.in_force.get_or_init(|| recording.gauge(name)),
+            self.now(),
+        );
+        gauge.note(
+            value,
+            ticks,
+            in_force,
+            [recording.resets(), recording.reset_at()],
+        );
         let row = row.id;
         self.journal_with_room()?
             .push(Record::Gauge { ticks, row, value });
         Some(())
-    }
-
-    fn begin_epoch(&mut self, epoch: Epoch) {
-        self.epoch = epoch;
-        if self.clock.is_counter() && self.recording.counters.is_empty() {
-            let stamp = self.stamp.with(Stamp::WHILE_WAITING, false);
-            self.on_counter[usize::from(stamp.has(Stamp::TRACED))] = Expected { epoch, stamp };
-        }
     }
 
     #[inline]

@@ -6,13 +6,14 @@
 
 use super::{Stamp, ThreadRecorder};
 use crate::clock;
+use crate::examine::LateCall;
 use crate::model::Counts;
-use crate::record::budget::LateCall;
+use crate::model::span::{Outcome, Span};
 use crate::record::call::NewCall;
 use crate::record::durations::UnusualDuration;
-use crate::record::journal::{Journal, Record};
+use crate::record::journal::{Journal, Note, Record};
 use crate::record::row::RowRef;
-use crate::record::stopwatch::Epoch;
+use crate::record::stopwatch::Stopped;
 use crate::usage::uncounted;
 
 /// All that a guard knows of its call.
@@ -22,6 +23,21 @@ pub struct OpenCall {
     pub row: RowRef,
     pub stamp: Stamp,
     pub start: u64,
+}
+
+impl OpenCall {
+    /// As the recent calls have it.
+    #[inline(always)]
+    pub(super) fn span(self, end: u64, outcome: Outcome) -> Span {
+        Span {
+            thread: 0,
+            row: self.row.id,
+            start: self.start,
+            end,
+            kind: self.row.kind.of_span(),
+            outcome,
+        }
+    }
 }
 
 impl ThreadRecorder {
@@ -44,18 +60,19 @@ impl ThreadRecorder {
         row: RowRef,
         counts: Counts,
     ) -> Option<OpenCall> {
-        let epoch = self.on_counter[usize::from(TRACED)].epoch;
-        self.enter_usual::<TRACED>(row, counts, epoch, |_| clock::counter())
+        let stopped = self.on_counter[usize::from(TRACED)].stopped;
+        self.enter_usual::<TRACED>(row, counts, stopped, |_| clock::counter())
     }
 
-    /// Ends a usual call on the processor's counter. For any other it does nothing.
+    /// Ends a usual call on the processor's counter. For any other it does nothing. Only the `FULL`
+    /// form can write to a journal or to the recent calls.
     #[inline(always)]
-    pub fn exit_on_counter<const TRACED: bool>(
+    pub fn exit_on_counter<const FULL: bool>(
         &mut self,
         call: OpenCall,
     ) -> Option<Option<UnusualDuration>> {
-        let stamp = self.on_counter[usize::from(TRACED)].stamp;
-        self.exit_usual::<TRACED>(call, stamp, |_| clock::counter())
+        let stamp = self.on_counter[usize::from(FULL)].stamp;
+        self.exit_usual::<FULL>(call, stamp, |_| clock::counter())
     }
 
     /// Allocates nothing, and calls nothing that the compiler cannot inline.
@@ -64,13 +81,11 @@ impl ThreadRecorder {
         &mut self,
         row: RowRef,
         counts: Counts,
-        epoch: Epoch,
+        stopped: Stopped,
         clock: impl FnOnce(&Self) -> u64,
     ) -> Option<OpenCall> {
         let journal = self.journal.as_ref().filter(|_| MAY_TRACE);
-        if !row.counters.time.was_closed_in(epoch)
-            || !journal.is_none_or(Journal::is_ready_for_entry)
-        {
+        if !row.counters.time.is(stopped) || !journal.is_none_or(Journal::is_ready_for_entry) {
             return None;
         }
         let (stamp, start) = (self.stamp, clock(self));
@@ -80,15 +95,17 @@ impl ThreadRecorder {
 
     /// On the terms of [`Self::enter_usual`].
     #[inline(always)]
-    fn exit_usual<const MAY_TRACE: bool>(
+    fn exit_usual<const FULL: bool>(
         &mut self,
         call: OpenCall,
         stamp: Stamp,
         clock: impl FnOnce(&Self) -> u64,
     ) -> Option<Option<UnusualDuration>> {
         let OpenCall { row, start, .. } = call;
-        let journal = self.journal.as_ref().filter(|_| MAY_TRACE);
+        let journal = self.journal.as_ref().filter(|_| FULL);
+        let recent = self.recent.as_ref().filter(|_| FULL);
         let is_usual = call.stamp == stamp
+            && (recent.is_some() || !self.recording.lookout.is_on())
             && self.nesting.is_innermost(row)
             && row.counters.time.is_alone(start)
             && journal.is_none_or(Journal::is_ready);
@@ -97,9 +114,13 @@ impl ThreadRecorder {
         }
         let now = clock(self);
         let elapsed = now.checked_sub(start)?;
-        row.counters.time.close(elapsed, self.epoch);
+        // First, so that the collector finds the call either open or there.
+        if let Some(recent) = recent {
+            recent.push(call.span(now, Outcome::Ended));
+        }
+        row.counters.time.close(elapsed);
         self.nesting.pop(row, now);
-        Some(self.finish(row, now, Some(elapsed), MAY_TRACE))
+        Some(self.finish(row, now, Some(elapsed), FULL))
     }
 
     /// The row has been marked as open. The journal must be ready, if the call may go into it.
@@ -147,13 +168,14 @@ impl ThreadRecorder {
         if detail.is_empty()
             && !is_metered
             && let Some(row) = self.usual_row::<N, true>(call)
-            && let Some(call) = self.enter_usual::<true>(row, call.counts, self.epoch, Self::now)
+            && let Some(call) =
+                self.enter_usual::<true>(row, call.counts, Stopped::USUAL, Self::now)
         {
             return Some(call);
         }
         let (row, is_traced) = uncounted(|| {
             let row = self.row_of(call)?;
-            Some((row, self.prepare_entry(row, detail)))
+            Some((row, self.prepare_entry(call, detail)))
         })?;
         if is_metered {
             self.start_meters(row, call.budget, detail);
@@ -172,20 +194,19 @@ impl ThreadRecorder {
     }
 
     /// Returns whether the call goes into the journal.
-    fn prepare_entry(&mut self, row: RowRef, detail: &str) -> bool {
-        if let Some(epoch) = row.counters.time.closed_in() {
-            self.watches.note_first_call(row, epoch);
-        }
+    fn prepare_entry<const N: usize>(&mut self, call: &NewCall<'_, N>, detail: &str) -> bool {
+        let budget = call.budget.map(|budget| self.clock.ticks_in(budget));
         let Some(journal) = self.journal_with_room() else {
             return false;
         };
+        budget.inspect(|&ticks| journal.push_note(Note::Budget, ticks));
         journal.push_text(detail);
         true
     }
 
     /// Ends a call that this recorder [began](Self::gave), in any order. `detail` is for the trace.
     ///
-    /// It returns the call if that is among its row's worst, for the caller to [keep](Self::keep).
+    /// It returns the call if it was late, for the caller to describe and [report](Self::report).
     pub fn exit(&mut self, call: OpenCall, detail: &str) -> Option<LateCall> {
         let (row, is_cut_short) = (call.row, std::thread::panicking());
         let usual = self.stamp.with(Stamp::WHILE_WAITING, false);
@@ -198,25 +219,27 @@ impl ThreadRecorder {
         }
         let now = self.now();
         let elapsed = now.saturating_sub(call.start);
-        let late = (call.stamp.has(Stamp::METERED)).then(|| self.stop_meters(call, now));
+        let budget = (call.stamp.has(Stamp::METERED)).then(|| self.stop_meters(call));
+        let (late, system) = self.remember_call(call, now, Outcome::Ended, budget.flatten());
         if self.nesting.make_innermost(row, call.start, now) {
-            row.close_any(call.start, now, self.epoch);
+            row.close_any(call.start, now);
             self.nesting.pop(row, now);
             self.nesting.note_work_while_waiting(elapsed);
-        } else {
-            self.nesting.close_orphan(row, now)?;
+        } else if self.nesting.close_orphan(row, now).is_none() {
+            return late;
         }
         if is_cut_short {
             row.extras().unfinished.add(1);
         }
         let is_traced = call.stamp.has(Stamp::TRACED);
         if is_traced && let Some(journal) = &mut self.journal {
+            journal.push_system(system);
             journal.push_text(detail);
         }
         let since_reset = elapsed.min(now.saturating_sub(self.recording.reset_at()));
         let duration = self.finish(row, now, (!is_cut_short).then_some(since_reset), is_traced);
         self.add_duration(row, duration);
-        late.flatten()
+        late
     }
 
     pub fn instant<const N: usize>(&mut self, call: &NewCall<'_, N>, detail: &str) -> Option<()> {

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use super::{Stamp, ThreadRecorder};
+use crate::model::span::{Span, SpanKind};
 use crate::model::{Counts, Label};
-use crate::record::budget::SharedInnerCalls;
 use crate::record::journal::{Handover, Record};
 use crate::record::nesting::{Detour, Visitor};
+use crate::record::recent::Measure;
 use crate::record::recording::{RecorderId, Recording};
 use crate::record::row::{RowId, RowKind, RowRef};
-use crate::record::stopwatch::Epoch;
 
 /// A row in a form that any thread can find its own copy of.
 pub struct Origin {
@@ -48,8 +50,10 @@ pub struct OpenVisit {
     pub(super) purpose: Purpose,
     pub(super) start: u64,
     detour: Option<Detour>,
+    /// What it is among the recent calls.
+    kind: Option<SpanKind>,
     /// If the work is for a call with a budget.
-    watch: Option<Epoch>,
+    measure: Option<Measure>,
 }
 
 impl ThreadRecorder {
@@ -93,11 +97,6 @@ impl ThreadRecorder {
         (self.origins.of_own_rows.entry(row.id).or_insert_with(make)).clone()
     }
 
-    /// Where other threads should leave what they do for the innermost call with a budget.
-    pub fn share_budget(&mut self) -> Option<Arc<SharedInnerCalls>> {
-        self.watches.share().cloned()
-    }
-
     /// This thread's copy of a row of its recording. At the row cap, it is the nearest ancestor's.
     fn host_of(&mut self, origin: &Origin) -> RowRef {
         if let Some(&host) = self.origins.hosts.get(&(origin.recorder, origin.row)) {
@@ -124,10 +123,19 @@ impl ThreadRecorder {
         &mut self,
         origin: &Origin,
         purpose: Purpose,
-        budget: Option<&Arc<SharedInnerCalls>>,
+        budget: Option<Duration>,
     ) -> OpenVisit {
         let host = self.host_of(origin);
-        self.begin_visit(host, purpose, budget)
+        let mut visit = self.begin_visit(host, purpose, budget);
+        let is_for_a_call = match cfg!(feature = "nested-event-names") {
+            true => visit.detour.is_some() && host != self.rows.root(),
+            // Every context is then of the top level, so only its budget tells.
+            false => budget.is_some() && origin.recorder != self.id,
+        };
+        if purpose == Purpose::Task && is_for_a_call {
+            visit.kind = Some(SpanKind::Task(Some(origin.recorder)));
+        }
+        visit
     }
 
     pub fn wait_for_pool(&mut self) -> OpenVisit {
@@ -139,10 +147,10 @@ impl ThreadRecorder {
         &mut self,
         host: RowRef,
         purpose: Purpose,
-        budget: Option<&Arc<SharedInnerCalls>>,
+        budget: Option<Duration>,
     ) -> OpenVisit {
+        let measure = budget.map(|budget| self.begin_measure(budget));
         let start = self.now();
-        let watch = budget.and_then(|budget| self.watch_for(budget, purpose, start));
         let detour = if purpose == Purpose::Wait {
             let detour = (self.nesting).begin_visit(self.rows.root(), Visitor::Waiter, start);
             self.note_whether_waiting();
@@ -161,8 +169,13 @@ impl ThreadRecorder {
             host,
             purpose,
             start,
+            kind: match purpose {
+                Purpose::Stage(flow) => Some(SpanKind::Stage(flow as u32)),
+                Purpose::Wait if is_shown => Some(SpanKind::PoolWait),
+                _ => None,
+            },
             detour,
-            watch,
+            measure,
         };
         self.trace_visit(&visit, [Handover::VisitBegins, Handover::WaitBegins], start);
         visit
@@ -171,17 +184,43 @@ impl ThreadRecorder {
     /// The visit must be one that this recorder [began](Self::gave). Returns the time.
     pub fn end_visit(&mut self, visit: &OpenVisit) -> u64 {
         let now = self.now();
+        if self.recording.lookout.is_on() {
+            self.remember_visit(visit, now);
+        }
         if let Some(detour) = &visit.detour {
             self.nesting.end_visit(detour, now);
         }
         if self.stamp.has(Stamp::WHILE_WAITING) {
             self.note_whether_waiting();
         }
-        if let Some(watch) = visit.watch {
-            self.hand_back(visit, watch, now);
-        }
         self.trace_visit(visit, [Handover::VisitEnds, Handover::WaitEnds], now);
         now
+    }
+
+    #[inline(never)]
+    fn remember_visit(&mut self, visit: &OpenVisit, end: u64) {
+        let Some(kind) = visit.kind else {
+            return self.system.give_up(visit.measure);
+        };
+        if kind != SpanKind::PoolWait {
+            self.summary.has_served.store(true, Ordering::Relaxed);
+        }
+        let (row, start) = (visit.host.id, visit.start);
+        let span = Span {
+            row,
+            start,
+            end,
+            kind,
+            ..Span::default()
+        };
+        let system = self.remember(span, visit.measure);
+        if let Some(journal) = self
+            .journal
+            .as_mut()
+            .filter(|_| visit.stamp.has(Stamp::TRACED))
+        {
+            journal.push_system(system);
+        }
     }
 
     fn note_whether_waiting(&mut self) {

@@ -1,11 +1,11 @@
 //! Overruns, and what is kept of the worst.
 
-use std::cell::Cell;
 use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
 use sigprof_core::internal::table::Cell as TableCell;
+use sigprof_core::model::Finding;
 use sigprof_core::{Context, Scope, scope};
 
 use crate::*;
@@ -41,7 +41,7 @@ fn a_late_call_keeps_its_start_its_detail_and_its_own_scopes() {
     assert_eq!((times, &*late.detail), ([3070, 535, 100], "dwell 2"));
     let mut found = parts(late);
     found.sort_by_key(|&(_, name, ..)| name);
-    let fft = (usize::from(NESTED), "fft", 3, 530);
+    let fft = (1, "fft", 3, 530);
     assert_eq!(found, [(0, "compress", 1, 530), fft, (0, "odd", 1, 5)]);
 }
 
@@ -56,33 +56,56 @@ fn a_call_that_takes_exactly_its_budget_is_on_time() {
 }
 
 #[test]
-fn the_32_worst_are_kept_and_few_others_are_described() {
-    let (mut rng, described) = (Rng::with_seed(1), &Cell::new(0));
-    let mut durations = Vec::from_iter(1..=2000);
-    rng.shuffle(&mut durations);
+fn the_worst_incidents_are_kept_and_one_cause_never_crowds_out_another() {
+    let mut stalls = Vec::from_iter((1000..2000).map(|ticks| ("fft", ticks)));
+    stalls.extend([("log", 200), ("log", 201)]);
+    Rng::with_seed(1).shuffle(&mut stalls);
     let profile = record(Config::new(), |clock| {
-        for &ticks in &durations {
-            scope!(
-                "frame",
-                budget = BUDGET,
-                detail = move || {
-                    described.set(described.get() + 1);
-                    ticks.to_string()
-                }
-            );
-            step(clock, "work", ticks);
+        for (place, stall) in stalls.into_iter().flat_map(|stall| [("", 0), stall]) {
+            scope!("frame", budget = BUDGET, detail = move || stall.to_string());
+            for name in ["fft", "log"] {
+                step(clock, name, 10 + stall * u64::from(name == place));
+            }
         }
     });
     let frame = row(&profile, "frame");
+    let kept = frame.worst_overruns().iter();
+    let worst = (1970..2000)
+        .rev()
+        .chain([201, 200])
+        .map(|it| it.to_string());
     assert_eq!(
-        (frame.overruns(), frame.worst_overruns().len()),
-        (1900, Overrun::MOST_KEPT)
+        Vec::from_iter(kept.map(|it| it.detail.clone())),
+        Vec::from_iter(worst)
     );
-    for (late, ticks) in frame.worst_overruns().iter().zip((1..=2000).rev()) {
-        assert_eq!(late.detail, ticks.to_string());
-        assert_eq!(parts(late), [(0, "work", 1, ticks)]);
-    }
-    assert!(described.get() < 300, "{described:?}");
+    let mut causes = Vec::from_iter(frame.totals().causes().iter().map(|&(_, calls)| calls));
+    causes.sort_unstable();
+    assert_eq!((causes, frame.overruns()), (vec![2, 1000], 1002));
+}
+
+#[test]
+fn very_many_short_calls_do_not_push_out_the_frame_around_them() {
+    let profile = record(Config::new(), |clock| {
+        for stall in [0, 0, 9_000_000] {
+            scope!("frame", budget = Duration::from_millis(5));
+            step(clock, "read", 1_000_000 + stall);
+            scope!("filter");
+            (0..40_000).for_each(|_| step(clock, "tap", 10));
+        }
+    });
+    let sentence = "frame took 10.4 ms of 5: read took 9.00 ms more than usual";
+    assert_eq!(profile.diagnoses()[0].to_string(), sentence);
+}
+
+#[test]
+fn a_call_whose_inside_is_gone_is_not_examined() {
+    let profile = record(Config::new(), |clock| {
+        scope!("frame", budget = BUDGET);
+        (0..40_000).for_each(|_| step(clock, "tap", 1));
+    });
+    let frame = row(&profile, "frame");
+    assert_eq!((frame.overruns(), frame.totals().causes().len()), (1, 0));
+    assert_eq!(frame.worst_overruns()[0].finding, Finding::NotExamined);
 }
 
 #[test]
@@ -130,7 +153,7 @@ fn budgets_nest_and_each_sees_all_that_is_inside_it() {
     });
     let late = |tag| Vec::from_iter(row(&profile, tag).worst_overruns().iter().map(parts));
     assert_eq!(late("frame:pulse"), [[(0, "fft", 1, 90)]]);
-    let fft = (usize::from(NESTED), "fft", 4, 107);
+    let fft = (1, "fft", 4, 107);
     assert_eq!(late("frame"), [[(0, "pulse", 4, 107), fft]]);
 }
 
@@ -149,21 +172,22 @@ fn work_on_other_threads_is_part_of_the_call_that_handed_it_out() {
         }
     });
     let late = Vec::from_iter(row(&profile, "frame").worst_overruns().iter().map(parts));
-    let beam = (usize::from(NESTED), "beam", 3, 306);
+    let beam = (1, "beam", 3, 306);
     assert_eq!(late, [[(0, "beams", 1, 306), beam]]);
 }
 
 #[test]
 #[cfg(feature = "nested-event-names")]
-fn work_that_the_thread_does_meanwhile_for_others_is_no_part_of_it() {
+fn work_that_the_thread_does_meanwhile_for_others_is_blamed_by_its_own_path() {
     let profile = record(Config::new(), |clock| {
         scope!("frame", budget = BUDGET);
         step(clock, "own", 1);
         Context::while_waiting(|| step(clock, "stolen", 200));
     });
+    let culprit = &profile.diagnoses()[0].culprit;
     assert_eq!(
-        parts(&row(&profile, "frame").worst_overruns()[0]),
-        [(0, "own", 1, 1)]
+        Vec::from_iter(culprit.iter().map(|it| &*it.name)),
+        ["stolen"]
     );
 }
 
@@ -186,13 +210,8 @@ fn the_system_tells_sleeping_from_computing_and_faulting() {
     let compute = || (0..3_000_000).for_each(|step| _ = std::hint::black_box(step));
     let computed = late_call(compute);
     assert!(computed.cpu > Duration::from_micros(300), "{computed:?}");
-    let handed_out = late_call(|| {
-        let context = Context::current();
-        thread::scope(|threads| _ = threads.spawn(|| context.run(touch_fresh_pages)));
-    });
-    for faulted in [late_call(touch_fresh_pages), handed_out] {
-        assert!(faulted.page_faults >= 60, "{faulted:?}");
-    }
+    let faulted = late_call(touch_fresh_pages);
+    assert!(faulted.page_faults >= 60, "{faulted:?}");
 }
 
 #[test]
@@ -243,23 +262,48 @@ fn the_margin_of_a_row_with_several_budgets_agrees_with_its_overruns() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn all_the_tasks_of_the_busiest_helper_count_for_a_call_and_for_a_stage() {
+fn the_system_is_asked_about_the_thread_that_ran_the_culprit() {
     let hand_out = || {
-        scope!("beams");
         let context = Context::current();
-        let tasks = || (0..3).for_each(|_| context.run(touch_fresh_pages));
-        thread::scope(|threads| _ = threads.spawn(tasks));
+        let task = || {
+            scope!("beam");
+            touch_fresh_pages();
+            thread::sleep(Duration::from_millis(200));
+        };
+        thread::scope(|threads| _ = threads.spawn(|| context.run(task)));
     };
     let work = || {
         sigprof_core::Flow::begin("interval")
-            .budget(Duration::ZERO)
+            .budget(BUDGET)
             .run(hand_out);
-        scope!("frame", budget = Duration::ZERO);
+        scope!("frame", budget = BUDGET);
         hand_out();
     };
     let ((), profile) = Config::new().capture(work).unwrap();
-    let late = |tag| &row(&profile, tag).worst_overruns()[0];
-    for system in [late("frame").system, late("interval").parts[1].system] {
-        assert!(system.unwrap().page_faults >= 180, "{system:?}");
+    for tag in ["frame", "interval"] {
+        let late = &row(&profile, tag).worst_overruns()[0];
+        assert!(late.system.unwrap().page_faults >= 60, "{late:?}");
     }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_rows_that_meet_subnormal_numbers_count_those_calls() {
+    use std::hint::black_box;
+
+    let config = Config::new().counters([sigprof_core::Counter::Subnormals]);
+    let profile = record(config, |_| {
+        for level in [1.0, f32::MIN_POSITIVE / 4.0, 1.0, f32::MIN_POSITIVE / 2.0] {
+            scope!("frame");
+            for (name, level) in [("decay", level), ("gain", 1.0)] {
+                scope!(name);
+                black_box(black_box(level) * black_box(0.5));
+            }
+        }
+    });
+    let calls = |tag| row(&profile, tag).get(sigprof_core::model::Metric::SubnormalCalls);
+    assert_eq!(
+        ["frame", "frame:decay", "frame:gain"].map(calls),
+        [2, 2, 0].map(Some)
+    );
 }

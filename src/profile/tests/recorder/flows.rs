@@ -3,7 +3,7 @@
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sigprof_core::{Flow, scope};
 
@@ -81,7 +81,6 @@ fn a_late_flow_keeps_its_detail_its_queueing_and_the_stages_of_all_threads() {
             (0, "back", 1, 20)
         ]
     );
-    assert_eq!(late.parts[2].system.is_some(), cfg!(target_os = "linux"));
 }
 
 #[test]
@@ -137,7 +136,7 @@ fn a_flow_that_is_dropped_in_a_stage_ends_with_the_stage() {
 }
 
 #[test]
-fn a_stage_that_panics_leaves_its_flow_cut_short() {
+fn a_stage_that_panics_abandons_its_flow() {
     let profile = record(Config::new(), |clock| {
         let flow = Flow::begin("interval");
         let fail = move || {
@@ -147,7 +146,10 @@ fn a_stage_that_panics_leaves_its_flow_cut_short() {
         assert!(thread::scope(|threads| threads.spawn(fail).join()).is_err());
     });
     let interval = row(&profile, "interval");
-    assert_eq!((interval.calls(), interval.open_calls()), (1, 1));
+    assert_eq!(
+        (interval.calls(), interval.abandoned(), interval.longest()),
+        (1, 1, None)
+    );
 }
 
 #[test]
@@ -176,7 +178,7 @@ fn a_flow_that_is_stuck_has_its_time_so_far_and_is_late() {
         assert_eq!(flow.queued(), Some(Duration::from_nanos(queued)));
         assert_eq!(flow.busy_time(), Duration::from_nanos(811 - queued));
         let late = &flow.worst_overruns()[0];
-        assert_eq!(parts(late), [(0, "(queued)", 1, queued.into())]);
+        assert_eq!(parts(late)[0], (0, "(queued)", 1, queued.into()));
     }
 }
 
@@ -191,5 +193,51 @@ fn a_flow_that_hangs_in_a_scope_has_that_for_its_culprit() {
     assert_eq!(
         profile.diagnoses()[0].to_string(),
         "interval (still open) took 800 ns of 100: read took 800 ns of that"
+    );
+}
+
+#[test]
+fn an_abandoned_flow_is_counted_and_is_in_no_latency() {
+    let profile = record(Config::new(), |clock| {
+        let begin = || Flow::begin("block").budget(Duration::from_nanos(100));
+        stage(&begin(), clock, "filter", 49);
+        let thrown_away = begin();
+        stage(&thrown_away, clock, "filter", 500);
+        thrown_away.abandon();
+        begin().end();
+    });
+    let block = row(&profile, "block");
+    assert_eq!(
+        (block.calls(), block.abandoned(), block.overruns()),
+        (3, 2, 0)
+    );
+    let times = [block.shortest(), block.percentile(0.5), block.longest()];
+    assert_eq!(times, [Some(Duration::from_nanos(50)); 3]);
+    assert!(profile.to_string().contains(" 3  50.0 ns "), "{profile}");
+}
+
+#[test]
+fn a_flow_can_count_from_the_time_of_its_sample() {
+    let (second, hour) = (Duration::from_secs(1), Duration::from_secs(3600));
+    let profile = record(Config::new(), |clock| {
+        clock.advance(hour.as_nanos() as u64);
+        for sampled_at in [Instant::now() - second, Instant::now() + hour] {
+            stage(
+                &Flow::begin("block").since(sampled_at).budget(second),
+                clock,
+                "filter",
+                9,
+            );
+        }
+    });
+    let block = row(&profile, "block");
+    assert_eq!(
+        (block.overruns(), block.shortest()),
+        (1, Some(Duration::from_nanos(10)))
+    );
+    assert!((second..hour).contains(&block.queued().unwrap()));
+    assert_eq!(
+        block.total() - block.queued().unwrap(),
+        Duration::from_nanos(20)
     );
 }

@@ -143,3 +143,27 @@ fn threads_that_come_and_go_share_their_rows() {
         (100, 0)
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn a_thread_that_rust_has_not_named_goes_by_the_name_that_it_gave_the_system() {
+    let profile = record(Config::new(), |clock| {
+        let context = Context::current();
+        for name in [Some(c"usb reader"), None] {
+            let work = || {
+                // SAFETY: the name is a C string that is short enough.
+                name.map(|name| unsafe {
+                    libc::pthread_setname_np(libc::pthread_self(), name.as_ptr())
+                });
+                context.run(|| {
+                    scope!("read");
+                    clock.advance(1);
+                });
+            };
+            std::thread::scope(|threads| threads.spawn(work).join().unwrap());
+        }
+    });
+    let names = Vec::from_iter(profile.threads.iter().map(|thread| &*thread.name));
+    assert_eq!(names, ["usb reader", "worker 3"]);
+}

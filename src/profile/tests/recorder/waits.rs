@@ -151,7 +151,7 @@ fn a_gauge_gathers_the_readings_of_all_threads_and_makes_no_row() {
             [it.least, it.mean(), it.most, it.last],
         )
     });
-    let expected = [("gain", 1, [0.0; 4]), ("queue", 3, [-2.5, 1.5, 4.0, 3.0])];
+    let expected = [("gain", 1, [0.0; 4]), ("queue", 3, [-2.5, -2.5, 4.0, 3.0])];
     assert_eq!(
         (Vec::from_iter(found), profile.rows().count()),
         (expected.to_vec(), 0)

@@ -153,7 +153,7 @@ impl Listener for DurationLists {
     }
 
     fn call(&mut self, call: &Call, mark: Mark) {
-        if call.ending == Ending::Instant {
+        if matches!(call.ending, Ending::Instant | Ending::Abandoned) {
             return;
         }
         let function = if self.by == By::Detail {

@@ -43,9 +43,16 @@ pub struct Args {
     pub counts: Counts,
     /// The path of the row that the event's own is under.
     pub within: Option<Vec<u8>>,
-    pub value: Option<f64>,
+    /// Of a counter: each key whose value is a number. Their room is used again.
+    series: Vec<[Vec<u8>; 2]>,
+    series_len: usize,
     /// The thread whose overlapping calls a side track holds.
     pub overlaps: Vec<u8>,
+    pub budget: Time,
+    /// What the system counted, and the id of the flow that it is a stage of.
+    pub system: Vec<u8>,
+    pub flow: Vec<u8>,
+    pub is_abandoned: bool,
     pub is_open: bool,
     pub has_average: bool,
     /// The calls that a total is of.
@@ -73,8 +80,11 @@ enum ArgKey {
     Shape,
     Count(Metric),
     Within,
-    Value,
     Overlaps,
+    Budget,
+    System,
+    Flow,
+    Abandoned,
     Open,
     Average,
     Calls,
@@ -105,7 +115,10 @@ impl TraceEvent {
                 // `null`, `NaN` or `Infinity`, from an end that was never stamped.
                 Key::Duration if matches!(json.peek()?, b'n' | b'N' | b'I') => json.skip()?,
                 Key::Duration => self.duration = Time::of(json.scalar()?),
-                Key::Args if json.peek()? == b'{' => self.args.read(json)?,
+                Key::Args if json.peek()? == b'{' => {
+                    let may_be_counter = self.phase.is_none_or(|phase| phase == b'C');
+                    self.args.read(json, may_be_counter)?;
+                }
                 Key::Args | Key::Other => json.skip()?,
             }
         }
@@ -144,12 +157,15 @@ impl TraceEvent {
     fn clear(&mut self) {
         let Self { args, .. } = self;
         (args.calls, args.within) = (0, None);
+        (args.budget, args.is_abandoned) = (Time::Absent, false);
         (args.counts, args.is_open, args.has_average) = (Counts::default(), false, false);
         for text in [
             &mut args.name,
             &mut args.detail,
             &mut args.shape,
             &mut args.overlaps,
+            &mut args.system,
+            &mut args.flow,
         ] {
             text.clear();
         }
@@ -165,39 +181,76 @@ impl TraceEvent {
             id.clear();
             id.push(b'0');
         }
-        (self.args.value, self.has_global_id, self.has_source_line) = (None, false, false);
+        (
+            self.args.series_len,
+            self.has_global_id,
+            self.has_source_line,
+        ) = (0, false, false);
         (self.is_empty, self.phase) = (true, None);
         (self.time, self.duration) = (Time::Absent, Time::Absent);
     }
 }
 
 impl Args {
-    fn read(&mut self, json: &mut Json<'_>) -> ReadResult<()> {
+    /// A counter's values, each with its name.
+    pub fn series(&self) -> impl Iterator<Item = (&[u8], f64)> + Clone {
+        self.series[..self.series_len]
+            .iter()
+            .filter_map(|[name, value]| {
+                let value = String::from_utf8_lossy(value).parse::<f64>().ok();
+                Some((&**name, value.filter(|value| value.is_finite())?))
+            })
+    }
+
+    fn read(&mut self, json: &mut Json<'_>, may_be_counter: bool) -> ReadResult<()> {
         let mut object = json.object()?;
-        while let Some(key) = json.key(&mut object, ArgKey::of)? {
-            match key {
-                ArgKey::Name => json.scalar()?.clone_into(&mut self.name),
-                ArgKey::Detail => json.scalar()?.clone_into(&mut self.detail),
-                ArgKey::Shape => json.scalar()?.clone_into(&mut self.shape),
-                ArgKey::Count(metric) => {
-                    let count = String::from_utf8_lossy(json.scalar()?).parse();
-                    self.counts.set(metric, count.unwrap_or(0));
-                }
-                ArgKey::Within => self.within = Some(json.scalar()?.to_vec()),
-                ArgKey::Value => self.value = String::from_utf8_lossy(json.scalar()?).parse().ok(),
-                ArgKey::Overlaps => json.scalar()?.clone_into(&mut self.overlaps),
-                ArgKey::Open => self.is_open = json.scalar()? == b"true",
-                ArgKey::Average => {
-                    self.has_average = true;
-                    json.skip()?;
-                }
-                ArgKey::Calls => {
-                    self.calls = String::from_utf8_lossy(json.scalar()?).parse().unwrap_or(0)
-                }
-                ArgKey::Other => json.skip()?,
+        loop {
+            if self.series.len() == self.series_len {
+                self.series.push(Default::default());
             }
+            let [name, value] = &mut self.series[self.series_len];
+            let read_key = |key: &[u8]| {
+                if may_be_counter {
+                    key.clone_into(name);
+                }
+                ArgKey::of(key)
+            };
+            let Some(key) = json.key(&mut object, read_key)? else {
+                return Ok(());
+            };
+            let is_series = may_be_counter && matches!(json.peek()?, b'-' | b'0'..=b'9');
+            if !is_series && matches!(key, ArgKey::Other) {
+                json.skip()?;
+                continue;
+            }
+            let text = json.scalar()?;
+            if is_series {
+                text.clone_into(value);
+                self.series_len += 1;
+            }
+            self.set(key, text);
         }
-        Ok(())
+    }
+
+    #[inline]
+    fn set(&mut self, key: ArgKey, text: &[u8]) {
+        let count = || String::from_utf8_lossy(text).parse().unwrap_or(0);
+        match key {
+            ArgKey::Name => text.clone_into(&mut self.name),
+            ArgKey::Detail => text.clone_into(&mut self.detail),
+            ArgKey::Shape => text.clone_into(&mut self.shape),
+            ArgKey::Count(metric) => self.counts.set(metric, count()),
+            ArgKey::Within => self.within = Some(text.to_vec()),
+            ArgKey::Overlaps => text.clone_into(&mut self.overlaps),
+            ArgKey::Budget => self.budget = Time::of(text),
+            ArgKey::System => text.clone_into(&mut self.system),
+            ArgKey::Flow => text.clone_into(&mut self.flow),
+            ArgKey::Abandoned => self.is_abandoned = text == b"true",
+            ArgKey::Open => self.is_open = text == b"true",
+            ArgKey::Average => self.has_average = true,
+            ArgKey::Calls => self.calls = count(),
+            ArgKey::Other => {}
+        }
     }
 }
 
@@ -236,8 +289,11 @@ impl ArgKey {
             b"detail" => Self::Detail,
             b"shape" => Self::Shape,
             b"within" => Self::Within,
-            b"value" => Self::Value,
             b"overlaps" => Self::Overlaps,
+            b"budget" => Self::Budget,
+            b"system" => Self::System,
+            b"flow" => Self::Flow,
+            b"abandoned" => Self::Abandoned,
             b"open" => Self::Open,
             b"avg ms" => Self::Average,
             b"count" => Self::Calls,

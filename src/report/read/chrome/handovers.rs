@@ -1,4 +1,4 @@
-//! Gathers what a trace of ours says of flows and gauges.
+//! Gathers what a trace says of gauges, and one of ours of flows.
 
 use foldhash::{HashMap, HashSet};
 

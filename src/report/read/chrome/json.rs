@@ -149,7 +149,7 @@ impl<'a> Json<'a> {
     pub fn key<K>(
         &mut self,
         list: &mut List,
-        classify: impl Fn(&[u8]) -> K,
+        mut classify: impl FnMut(&[u8]) -> K,
     ) -> ReadResult<Option<K>> {
         if !self.has_item(list)? {
             return Ok(None);

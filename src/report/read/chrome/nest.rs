@@ -4,7 +4,8 @@ use super::links::RowLinks;
 use super::pair::Anchors;
 use super::spans::{Span, Spans};
 use crate::calls::{
-    CallKind, CallStream, DeclaredId, Irregular, Reading, Suspended, ThreadId, VisitKind,
+    CallKind, CallStream, DeclaredId, Ending, Irregular, Order, Reading, Suspended, ThreadId,
+    VisitKind,
 };
 use crate::read::fault::{Fault, ReadResult};
 
@@ -26,6 +27,9 @@ pub fn play(
         .map(|span| span.start)
         .chain(spans.is_ours.then_some(0));
     let origin = firsts.min().unwrap_or(0);
+    if spans.has_budgets {
+        stream.note_budgets(Order::ThreadByThread);
+    }
     let mut stack = SpanStack {
         spans,
         thread: ThreadId::default(),
@@ -88,11 +92,17 @@ impl<'a> SpanStack<'a> {
             let around = self.open.last().and_then(|around| around.row);
             entry.row = links.row_of(&entry, around, extra.within, stream);
         }
+        if self.spans.has_budgets
+            && let Some((detail, system)) = self.spans.annotations.get(&span.order)
+            && let Some(annotation) = stream.annotation(self.thread, at, entry.row)
+        {
+            (annotation.detail, annotation.system) = (detail.clone(), *system);
+        }
         if let CallKind::Flow(_) = entry.kind {
             let extent = (at, span.end.abs_diff(self.origin));
             return Ok(stream.flow(self.thread, entry, extent, extra.ending())?);
         }
-        if extra.is_instant && stream.wants_calls() {
+        if extra.ending() == Ending::Instant && stream.wants_calls() {
             stream.instant(self.thread, entry, at);
             return Ok(());
         }

@@ -6,7 +6,7 @@ use super::chains;
 use super::mend::mend;
 use super::spans::{Extra, Span, Spans};
 use super::tracks::TrackId;
-use crate::calls::{Irregular, TextId, Warnings};
+use crate::calls::{Ending, Irregular, TextId, Warnings};
 
 /// Where a `B` and `E` at one time belong, which only their place in the file can tell.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ pub fn pair(spans: &mut Spans, warnings: &mut Warnings) -> Anchors {
             warnings.count(Irregular::BeginWithoutEnd);
             span.end = last_seen[span.track as usize];
             span.extra = spans.store(Extra {
-                is_open: true,
+                ending: Some(Ending::Open),
                 ..spans.extras[span.extra as usize]
             });
         }

@@ -1,14 +1,19 @@
 //! Gathers events as spans. All must be held, since the last in the file may enclose the rest.
 
+use foldhash::HashMap;
 use sigprof_core::internal::Counts;
 use sigprof_core::internal::format::chrome::Activity;
+use sigprof_core::internal::format::raw;
+use sigprof_core::model::SystemUse;
 
 use super::depth::LeastDepth;
 use super::event::{Time, TraceEvent};
 use super::handovers::Handovers;
 use super::rounding::Resolution;
 use super::tracks::{TrackId, Tracks};
-use crate::calls::{CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId, VisitKind};
+use crate::calls::{
+    Budget, CallKind, CallStream, Ending, Entry, Irregular, LabelId, TextId, VisitKind,
+};
 use crate::read::fault::{Fault, ReadResult};
 
 /// A duration of so many nanoseconds is a negative one, written as unsigned.
@@ -35,8 +40,9 @@ pub struct Extra {
     pub counts: Counts,
     pub kind: CallKind,
     pub within: Option<TextId>,
-    pub is_open: bool,
-    pub is_instant: bool,
+    pub budget: Option<Budget>,
+    /// Unless it returned.
+    pub ending: Option<Ending>,
 }
 
 #[derive(Default)]
@@ -55,6 +61,9 @@ pub struct Spans {
     pub calls_in_totals: u64,
     /// Whether any event's row is not simply under that of the event around it.
     pub has_own_rows: bool,
+    pub has_budgets: bool,
+    /// By a span's position in the file: the detail of one with a budget, and what the system counted.
+    pub annotations: HashMap<u32, (String, Option<SystemUse>)>,
     /// Whether tracing-chrome wrote it, in which spans that share an id need not nest.
     pub ids_are_of_roots: bool,
     /// How many events had a phase.
@@ -102,19 +111,39 @@ impl Spans {
                 self.whole.extend(self.handovers.add_edge(&event.id, edge));
             }
             b'B' | b'E' | b'b' | b'e' => self.add_edge(phase, event, stream)?,
-            b'i' | b's' | b't' | b'f' | b'C' if self.is_ours => {
+            b'C' if matches!(event.time, Time::Nanoseconds(_)) => {
+                self.add_counter(event, stream)?
+            }
+            b'i' | b's' | b't' | b'f' if self.is_ours => {
                 let track = self.tracks.thread(event);
                 let mut point = self.span(track, event, stream)?;
                 point.track = self.tracks.home(track);
                 match phase {
                     b'i' => self.whole.push(point),
-                    b'C' => {
-                        (self.handovers.readings).extend(event.args.value.map(|it| (point, it)))
-                    }
                     _ => self.handovers.add_arrow(&event.id, &point),
                 }
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// A counter with several values makes a gauge of each.
+    fn add_counter(&mut self, event: &TraceEvent, stream: &mut CallStream<'_>) -> ReadResult<()> {
+        let track = self.tracks.thread(event);
+        let point = self.span(self.tracks.home(track), event, stream)?;
+        let has_several = event.args.series().nth(1).is_some();
+        for (series, value) in event.args.series() {
+            let parts = [
+                &*event.name,
+                &event.id,
+                if has_several { series } else { b"" },
+            ];
+            let parts = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty()));
+            let name = stream.names.intern_bytes(&parts.join(&b' '));
+            self.handovers
+                .readings
+                .push((Span { name, ..point }, value));
         }
         Ok(())
     }
@@ -182,8 +211,15 @@ impl Spans {
         if self.is_ours {
             extra.shape = stream.names.intern_bytes(&event.args.shape);
             extra.counts = event.args.counts;
-            extra.is_open = event.args.is_open;
-            extra.is_instant = event.phase == Some(b'i');
+            let endings = [
+                (event.args.is_open, Ending::Open),
+                (event.args.is_abandoned, Ending::Abandoned),
+                (event.phase == Some(b'i'), Ending::Instant),
+            ];
+            extra.ending = endings
+                .into_iter()
+                .find_map(|(is_it, ending)| is_it.then_some(ending));
+            extra.budget = self.note_budget(event);
             extra.within = (event.args.within.as_ref()).map(|path| stream.names.intern_bytes(path));
             let is_it = |it: &Activity| it.category().as_bytes() == event.category;
             let activity = Activity::ALL.into_iter().find(is_it).unwrap_or_default();
@@ -194,10 +230,14 @@ impl Spans {
                 _ if event.category == b"flow" => CallKind::Flow(self.handovers.flow_id(&event.id)),
                 Activity::Call => CallKind::Work,
                 Activity::Wait => CallKind::Wait,
-                Activity::Visit => CallKind::Visit(VisitKind::Task),
+                Activity::Visit if event.args.flow.is_empty() => CallKind::Visit(VisitKind::Task),
+                Activity::Visit => {
+                    CallKind::Visit(VisitKind::Stage(self.handovers.flow_id(&event.args.flow)))
+                }
                 Activity::PoolWait => CallKind::Visit(VisitKind::PoolWait),
             };
             self.has_own_rows |= extra.within.is_some()
+                || self.has_budgets
                 || matches!(extra.kind, CallKind::Visit(_) | CallKind::Flow(_));
         }
         let name = stream.names.intern_bytes(name);
@@ -210,6 +250,20 @@ impl Spans {
             name,
             extra: self.store(extra),
         })
+    }
+
+    fn note_budget(&mut self, TraceEvent { args, .. }: &TraceEvent) -> Option<Budget> {
+        let budget = match args.budget {
+            Time::Nanoseconds(budget) => budget.try_into().ok().map(Budget::of),
+            Time::Absent | Time::Malformed => None,
+        };
+        self.has_budgets |= budget.is_some();
+        if budget.is_some() || !args.system.is_empty() {
+            let system = raw::read_system(&String::from_utf8_lossy(&args.system)).ok();
+            let detail = String::from_utf8_lossy(&args.detail).into_owned();
+            self.annotations.insert(self.events, (detail, system));
+        }
+        budget
     }
 
     /// How far apart rounding can have put times that were equal, if any was written as a `dur`.
@@ -236,11 +290,7 @@ impl Spans {
 
 impl Extra {
     pub fn ending(&self) -> Ending {
-        if self.is_open {
-            Ending::Open
-        } else {
-            Ending::Returned
-        }
+        self.ending.unwrap_or(Ending::Returned)
     }
 
     pub fn entry(&self, name: TextId) -> Entry {
@@ -252,6 +302,7 @@ impl Extra {
             detail: self.detail,
             counts: self.counts,
             kind: self.kind,
+            budget: self.budget,
             row: None,
         }
     }

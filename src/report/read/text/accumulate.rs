@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 use sigprof_core::Profile;
+use sigprof_core::internal::examine::{Stretches, judge_by_sums};
 use sigprof_core::internal::format::escape;
 use sigprof_core::internal::format::raw::{Field, SideRecord};
 use sigprof_core::internal::{Totals, infer_side_by_side};
@@ -11,7 +12,7 @@ use super::fields::{self, number, optional_number, split_numbers, unescape};
 use super::head::Head;
 use super::vsipl;
 use crate::calls::{CallStream, Irregular, LabelId, ProfileBuilder, RowId};
-use crate::read::fault::ReadResult;
+use crate::read::fault::{Fault, ReadResult};
 
 pub struct TotalsReader {
     dialect: Dialect,
@@ -22,6 +23,7 @@ pub struct TotalsReader {
     missing: HashSet<RowId>,
     /// The latest row's latest overrun, whose parts may still come.
     overrun: Option<(RowId, Overrun)>,
+    stretches: Stretches,
     gauges: Vec<Gauge>,
     threads: Vec<ThreadTime>,
 }
@@ -55,6 +57,7 @@ impl TotalsReader {
             path: Vec::new(),
             missing: HashSet::default(),
             overrun: None,
+            stretches: Stretches::default(),
             gauges: Vec::new(),
             threads: Vec::new(),
         }
@@ -105,7 +108,8 @@ impl TotalsReader {
         Ok(())
     }
 
-    pub fn add_record(&mut self, record: SideRecord) {
+    pub fn add_record(&mut self, record: SideRecord) -> ReadResult<()> {
+        let Stretches { threads, rows, .. } = &self.stretches;
         match record {
             SideRecord::Durations(durations) => {
                 if let Some(&row) = self.path.last() {
@@ -121,10 +125,32 @@ impl TotalsReader {
                     overrun.parts.push(part);
                 }
             }
+            SideRecord::Meanwhile(other) => {
+                if let Some((_, overrun)) = &mut self.overrun {
+                    overrun.meanwhile.push(other);
+                }
+            }
+            SideRecord::Cause(cause, late_calls) => {
+                if let Some(&row) = self.path.last() {
+                    self.rows[row].count_cause(&cause, late_calls);
+                }
+            }
+            SideRecord::StretchThread(name) => self.stretches.threads.push(name),
+            SideRecord::StretchRow(parent, label) => {
+                parent.map_or(Ok(()), |parent| check_declared("row", parent, rows.len()))?;
+                self.stretches.rows.push((parent, label));
+            }
+            SideRecord::StretchCall(call) => {
+                check_declared("thread", call.span.thread, threads.len())?;
+                check_declared("row", call.span.row, rows.len())?;
+                self.stretches.calls.push(call);
+            }
+            SideRecord::StretchLeftOut(count) => self.stretches.left_out = count,
             SideRecord::Gauge(gauge) => self.gauges.push(gauge),
             SideRecord::Thread(thread) => self.threads.push(thread),
             _ => {}
         }
+        Ok(())
     }
 
     fn keep_overrun(&mut self) {
@@ -198,6 +224,8 @@ impl TotalsReader {
         let label = |&id: &LabelId| -> Label { stream.names.label(id) };
         let mut profile = self.rows.finish(header, label);
         (profile.gauges, profile.threads) = (self.gauges, self.threads);
+        profile.stretches = self.stretches.into();
+        judge_by_sums(&mut profile);
         if matches!(&self.dialect, Dialect::Sigprof(fields) if !has(fields, Metric::SideBySide)) {
             infer_side_by_side(&mut profile);
         }
@@ -244,4 +272,10 @@ fn our_row<'a>(line: &'a str, fields: &[Option<Field>]) -> ReadResult<(&'a str, 
 
 fn has(fields: &[Option<Field>], metric: Metric) -> bool {
     fields.contains(&Some(Field::Metric(metric)))
+}
+
+fn check_declared(what: &str, at: u32, count: usize) -> ReadResult<()> {
+    let undeclared =
+        || Fault::unusable(format!("no `# stretch_{what}:` line declares {what} {at}"));
+    ((at as usize) < count).then_some(()).ok_or_else(undeclared)
 }

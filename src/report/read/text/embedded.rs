@@ -23,7 +23,7 @@ impl EmbeddedTotals {
         } else if head::is_comment(line) {
             if let Some(record) = self.head.read_comment(line)? {
                 let body = (self.body).get_or_insert_with(|| TotalsReader::new(&self.head));
-                body.add_record(record);
+                body.add_record(record)?;
             }
         } else {
             let body = (self.body).get_or_insert_with(|| TotalsReader::new(&self.head));

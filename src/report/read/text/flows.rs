@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::calls::{
-    CallKind, CallStream, Ending, Entry, FLOWS_THREAD, FlowId, ThreadId, VisitKind,
+    CallKind, CallStream, Ending, Entry, FLOWS_THREAD, FlowId, Order, ThreadId, VisitKind,
 };
 use crate::read::fault::ReadResult;
 
@@ -22,8 +22,9 @@ struct OpenFlow {
 }
 
 impl FlowLines {
-    pub fn note_visit(&mut self, entry: Entry, start: u64) {
+    pub fn note_visit(&mut self, entry: Entry, start: u64, stream: &mut CallStream<'_>) {
         if let CallKind::Visit(VisitKind::Stage(id)) = entry.kind {
+            stream.expect_budgets(Order::OfTime);
             let flow = (self.open.entry(id)).or_insert(OpenFlow {
                 entry,
                 start,
@@ -36,11 +37,18 @@ impl FlowLines {
     pub fn add_flow(
         &mut self,
         id: FlowId,
-        entry: Entry,
+        (entry, detail): (Entry, &str),
         start: u64,
-        end: Option<u64>,
+        end: Option<(u64, Ending)>,
         stream: &mut CallStream<'_>,
     ) -> ReadResult<()> {
+        if entry.budget.is_some() {
+            stream.note_budgets(Order::OfTime);
+        }
+        let thread = self.thread(stream);
+        if let Some(annotation) = end.and_then(|_| stream.annotation(thread, start, entry.row)) {
+            detail.clone_into(&mut annotation.detail);
+        }
         let flow = OpenFlow {
             entry,
             start,
@@ -51,7 +59,7 @@ impl FlowLines {
             return Ok(());
         };
         self.open.remove(&id);
-        self.end(id, &flow, (end, Ending::Returned), stream)
+        self.end(id, &flow, end, stream)
     }
 
     /// A trace that `is_cut` has no line for the flows that were on their way.
@@ -66,6 +74,10 @@ impl FlowLines {
             .try_for_each(|(id, flow)| self.end(id, &flow, (at, Ending::Open), stream))
     }
 
+    fn thread(&mut self, stream: &mut CallStream<'_>) -> ThreadId {
+        *(self.thread).get_or_insert_with(|| stream.add_thread("", FLOWS_THREAD))
+    }
+
     fn end(
         &mut self,
         id: FlowId,
@@ -75,7 +87,7 @@ impl FlowLines {
         (end, ending): (u64, Ending),
         stream: &mut CallStream<'_>,
     ) -> ReadResult<()> {
-        let thread = *(self.thread).get_or_insert_with(|| stream.add_thread("", FLOWS_THREAD));
+        let thread = self.thread(stream);
         entry.kind = CallKind::Flow(id);
         Ok(stream.flow(thread, entry, (start, end), ending)?)
     }

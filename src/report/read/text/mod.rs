@@ -114,7 +114,7 @@ impl RunText {
                 if let Some(record) = self.head.read_comment(text)?
                     && let (_, Body::Accumulate(rows)) = self.body(stream)?
                 {
-                    rows.add_record(record);
+                    rows.add_record(record)?;
                 }
                 return Ok(());
             }
@@ -193,9 +193,8 @@ impl RunText {
         }
         match body {
             Body::Accumulate(rows) => {
-                stream.check_totals_will_do()?;
                 let profile = rows.finish(self.head.header, stream);
-                stream.end_run_with(profile);
+                stream.end_run_of_totals(profile)?;
             }
             Body::Trace(trace) => trace.end_run(self.head.header, stream)?,
         }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use sigprof_core::model::SystemUse;
+
 use crate::calls::{Call, CallStream, Ending, Entry, Irregular, Suspended, TextId, ThreadId};
 use crate::read::fault::{Fault, ReadResult};
 
@@ -68,6 +70,31 @@ impl Pairing {
     pub fn thread(&mut self, id: u64, name: &str, stream: &mut CallStream<'_>) -> ThreadId {
         let open = self.threads.entry(id);
         (open.or_insert_with(|| OpenEntries::new(id, name, stream))).thread
+    }
+
+    /// Comes before the record is [added](Self::add). The call's detail is kept only if it has a budget.
+    pub fn annotate(
+        &mut self,
+        record: &TraceRecord,
+        detail: &str,
+        system: Option<SystemUse>,
+        stream: &mut CallStream<'_>,
+    ) -> Option<()> {
+        let thread = self.thread(record.thread, "", stream);
+        let (start, budget) = match record.edge {
+            Edge::Exit { entry } if self.threads[&record.thread].indices.last() == Some(&entry) => {
+                let call = stream.innermost_mut(thread);
+                (call.start, call.budget)
+            }
+            Edge::Enter => (record.at, record.entry.budget),
+            Edge::Exit { .. } | Edge::Instant => return None,
+        };
+        let annotation = budget.and_then(|_| stream.annotation(thread, start, record.entry.row))?;
+        if !detail.is_empty() {
+            detail.clone_into(&mut annotation.detail);
+        }
+        annotation.system = system;
+        Some(())
     }
 
     pub fn see(&mut self, at: u64) {

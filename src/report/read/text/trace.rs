@@ -2,7 +2,8 @@
 
 use sigprof_core::internal::Counts;
 use sigprof_core::internal::format::escape::{self, ABSENT};
-use sigprof_core::model::{Header, Metric};
+use sigprof_core::internal::format::raw;
+use sigprof_core::model::{Header, Metric, SystemUse};
 
 use super::embedded::EmbeddedTotals;
 use super::fields::{self, Layout, number, optional_number, split_numbers, unescape};
@@ -11,7 +12,10 @@ use super::head::Head;
 use super::pairing::{Edge, Pairing, TraceRecord};
 use super::rows::DeclaredRows;
 use super::vsipl;
-use crate::calls::{CallKind, CallStream, Entry, FlowId, Irregular, LabelId, Reading, VisitKind};
+use crate::calls::{
+    Budget, CallKind, CallStream, Ending, Entry, FlowId, Irregular, LabelId, Order, Reading,
+    VisitKind,
+};
 use crate::read::fault::{Fault, Kind, ReadResult};
 
 const COLUMNS: [&str; 9] = [
@@ -63,7 +67,7 @@ impl TraceReader {
             return self.totals.read_line(line.trim_ascii_start(), stream);
         }
         let (kind, rest) = line.split_once(':').unwrap_or_default();
-        match (kind, &*Vec::from_iter(fields::split(rest).take(5))) {
+        match (kind, &*Vec::from_iter(fields::split(rest).take(7))) {
             ("# thread", [id, name, ..]) => {
                 (self.pairing).thread(number(id, "thread")?, &unescape(name)?, stream);
             }
@@ -74,22 +78,38 @@ impl TraceReader {
             ("# now", [ticks, ..]) => self.now = self.now.max(Some(number(ticks, "now")?)),
             ("# begin", &[thread, row, start, purpose, ..]) => {
                 let (entry, start) = (self.visit(row, purpose)?, number(start, "ticks")?);
-                self.flows.note_visit(entry, start);
+                self.flows.note_visit(entry, start, stream);
                 (self.pairing).begin_visit(number(thread, "thread")?, entry, start, stream)?;
             }
-            ("# visit" | "# waited", &[thread, row, start, end, purpose]) => {
-                let entry = self.visit(row, purpose)?;
+            ("# visit" | "# waited", &[thread, row, start, end, purpose, ref more @ ..]) => {
+                let (entry, thread) = (self.visit(row, purpose)?, number(thread, "thread")?);
                 let times = number(start, "ticks")?..number(end, "ticks")?;
-                self.flows.note_visit(entry, times.start);
-                (self.pairing).end_visit(number(thread, "thread")?, entry, times, stream);
+                self.flows.note_visit(entry, times.start, stream);
+                if let Some(counts) = more.first() {
+                    let (thread, system) =
+                        (self.pairing.thread(thread, "", stream), system(counts)?);
+                    (stream.annotation(thread, times.start, entry.row))
+                        .map(|it| it.system.insert(system));
+                }
+                self.pairing.end_visit(thread, entry, times, stream);
             }
-            ("# flow", &[id, row, start, end, detail]) => {
-                let mut entry = self.rows.entry(row)?;
-                entry.detail = stream.detail(entry.label.name, unescape(detail)?.as_bytes());
+            ("# flow", &[id, row, start, end, detail, ref more @ ..]) => {
+                let (mut entry, detail) = (self.rows.entry(row)?, unescape(detail)?);
+                entry.detail = stream.detail(entry.label.name, detail.as_bytes());
+                entry.budget =
+                    optional_number(more.first().unwrap_or(&ABSENT), "budget")?.map(Budget::of);
                 let (start, end) = (number(start, "ticks")?, optional_number(end, "ticks")?);
                 self.pairing.see(end.unwrap_or(start));
-                let id = number::<u64>(id, "flow")? as FlowId;
-                self.flows.add_flow(id, entry, start, end, stream)?;
+                let ending = match more.get(1) {
+                    Some(&"abandoned") => Ending::Abandoned,
+                    _ => Ending::Returned,
+                };
+                let (id, end) = (
+                    number::<u64>(id, "flow")? as FlowId,
+                    end.map(|at| (at, ending)),
+                );
+                self.flows
+                    .add_flow(id, (entry, &detail), start, end, stream)?;
             }
             ("# gauge", &[thread, at, value, name, ..]) => {
                 let reading = Reading {
@@ -119,19 +139,27 @@ impl TraceReader {
     }
 
     pub fn read_record(&mut self, line: &str, stream: &mut CallStream<'_>) -> ReadResult<()> {
-        let record = match &self.layout {
-            Some(layout) => self.our_record(layout, line, stream)?,
-            None => vsipl_record(line, stream)?,
+        let Some(layout) = &self.layout else {
+            return self.pairing.add(&vsipl_record(line, stream)?, stream);
         };
+        let (record, detail, system) = self.our_record(layout, line, stream)?;
+        if record.entry.budget.is_some() {
+            stream.note_budgets(Order::OfTime);
+        }
+        if detail != ABSENT || system.is_some() {
+            self.pairing
+                .annotate(&record, &unescape(detail)?, system, stream);
+        }
         self.pairing.add(&record, stream)
     }
 
-    fn our_record(
+    /// With its detail, still escaped, and what the system counted.
+    fn our_record<'a>(
         &self,
         layout: &Layout<{ COLUMNS.len() }>,
-        line: &str,
+        line: &'a str,
         stream: &mut CallStream<'_>,
-    ) -> ReadResult<TraceRecord> {
+    ) -> ReadResult<(TraceRecord, &'a str, Option<SystemUse>)> {
         let mut fields = fields::split(line);
         let [index, tag, ticks, open_id, ops, thread, parent, row, detail] =
             layout.pick(&mut fields)?;
@@ -146,19 +174,24 @@ impl TraceReader {
             entry.detail = stream.detail(entry.label.name, unescape(detail)?.as_bytes());
         }
         entry.counts.set(Metric::Ops, number(ops, "op count")?);
-        for (key, count) in fields.filter_map(|field| field.split_once('=')) {
-            if let Some(metric) = Counts::metric_named(key.as_bytes()) {
-                entry.counts.set(metric, number(count, key)?);
+        let mut counted = None;
+        for (key, value) in fields.filter_map(|field| field.split_once('=')) {
+            match (key, Counts::metric_named(key.as_bytes())) {
+                (_, Some(metric)) => entry.counts.set(metric, number(value, key)?),
+                ("budget", _) => entry.budget = Some(Budget::of(number(value, key)?)),
+                ("system", _) => counted = Some(system(value)?),
+                _ => {}
             }
         }
-        Ok(TraceRecord {
+        let record = TraceRecord {
             index: number(index, "index")?,
             edge: edge(open_id)?,
             at: number(ticks, "ticks")?,
             thread: optional_number(thread, "thread")?.unwrap_or(1),
             parent: optional_number(parent, "parent")?,
             entry,
-        })
+        };
+        Ok((record, detail, counted))
     }
 
     pub fn end_run(self, mut header: Header, stream: &mut CallStream<'_>) -> ReadResult<()> {
@@ -216,4 +249,8 @@ fn edge(open_id: &str) -> ReadResult<Edge> {
             entry: number(open_id, "open id")?,
         },
     })
+}
+
+fn system(field: &str) -> ReadResult<SystemUse> {
+    raw::read_system(field).map_err(|expected| Fault::unusable(format!("expected {expected}")))
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use sigprof_core::internal::format::chrome::{Activity, Event, Track};
 
 use crate::analyze::{Findings, TimedCall};
-use crate::calls::{DeclaredId, Ending, LabelId, Visit, VisitKind};
+use crate::calls::{Budget, DeclaredId, Ending, FlowId, LabelId, ThreadId, Visit, VisitKind};
 
 /// A thread's events with their rows, each before those inside it.
 pub fn merged<'a>(
@@ -26,6 +26,10 @@ pub fn merged<'a>(
             ));
         };
         let event = Event {
+            flow: match visit.kind {
+                VisitKind::Stage(flow @ 1..) => Some(flow_id(flow, visit.thread, findings)),
+                _ => None,
+            },
             activity: match visit.kind {
                 VisitKind::PoolWait => Activity::PoolWait,
                 VisitKind::Task | VisitKind::Stage(_) => Activity::Visit,
@@ -47,6 +51,12 @@ pub fn call_event<'a>(call: &TimedCall, findings: &'a Findings) -> Event<'a> {
         detail: &findings.names[call.detail],
         counts: findings.timeline.particulars(call).counts,
         open: call.ending == Ending::Open,
+        is_abandoned: call.ending == Ending::Abandoned,
+        budget_ns: findings
+            .timeline
+            .particulars(call)
+            .budget
+            .map(Budget::ticks),
         activity: if call.is_wait {
             Activity::Wait
         } else {
@@ -54,6 +64,11 @@ pub fn call_event<'a>(call: &TimedCall, findings: &'a Findings) -> Event<'a> {
         },
         ..labelled(call.label, call.start, duration, findings)
     }
+}
+
+/// Each run counts its flows afresh.
+pub fn flow_id(flow: FlowId, thread: ThreadId, findings: &Findings) -> u64 {
+    (findings.names[thread].run as u64) << FlowId::BITS | u64::from(flow)
 }
 
 fn labelled(label: LabelId, start: u64, duration: Option<u64>, findings: &Findings) -> Event<'_> {

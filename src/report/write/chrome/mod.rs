@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use sigprof_core::internal::format::chrome::{self, Activity, Event, Pending, ThreadTracks, Track};
 use sigprof_core::internal::format::escape;
 
-use self::events::{call_event, merged};
+use self::events::{call_event, flow_id, merged};
 use super::{Format, Writer};
 use crate::Options;
 use crate::analyze::{Findings, Kept, Plan, TimedCall, TimedFlow};
@@ -38,7 +38,7 @@ const FLUSH_AT: usize = 1 << 16;
 fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     write_events(findings, out)?;
     let mut totals = options.limits().prune(&findings.profile);
-    // The events now count from the first of them.
+    // The events now count from their origin.
     let origin = findings.timeline.origins.first().copied().unwrap_or(0);
     let origin = totals.header.ticks_in(Duration::from_nanos(origin));
     (totals.header.reset_ticks.iter_mut()).for_each(|reset| *reset = reset.saturating_sub(origin));
@@ -65,8 +65,8 @@ fn write_events(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         visits.sort_by_key(|visit| (visit.start, Reverse(visit.end)));
         file.thread(thread, calls, &visits)?;
     }
-    for (id, flow) in (1..).zip(&timeline.flows) {
-        file.flow(id, flow)?;
+    for flow in &timeline.flows {
+        file.flow(flow)?;
     }
     for reading in &timeline.readings {
         let (track, name) = (file.track(reading.thread), &findings.names[reading.name]);
@@ -154,7 +154,8 @@ impl ChromeFile<'_> {
         Ok(())
     }
 
-    fn flow(&mut self, id: u64, flow: &TimedFlow) -> io::Result<()> {
+    fn flow(&mut self, flow: &TimedFlow) -> io::Result<()> {
+        let id = flow_id(flow.id, flow.call.thread, self.findings);
         let stages = self.findings.timeline.stages(flow).iter();
         let stages = Vec::from_iter(stages.map(|stage| (self.track(stage.thread), stage.start)));
         let mut whole = call_event(&flow.call, self.findings);

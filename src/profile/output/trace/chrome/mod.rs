@@ -47,7 +47,7 @@ impl EventMaker {
     }
 
     /// Rounds both ends rather than the duration, so that a child stays inside its parent.
-    fn of_row(&self, row: TraceRowId, thread: u32, start: u64, end: Option<CallEnd>) -> Event<'_> {
+    fn of_row(&self, row: TraceRowId, thread: u32, start: u64, end: Option<&CallEnd>) -> Event<'_> {
         let KnownRow { label, kind, .. } = &self.rows[row];
         let start_ns = self.header.nanoseconds(start);
         let duration_ns = end.map(|end| self.header.nanoseconds(end.at).saturating_sub(start_ns));
@@ -63,12 +63,18 @@ impl EventMaker {
         }
     }
 
-    fn of_call<'a>(&'a self, call: &'a TracedCall, end: Option<CallEnd>) -> Event<'a> {
+    fn of_call<'a>(&'a self, call: &'a TracedCall, end: Option<&'a CallEnd>) -> Event<'a> {
         let event = self.of_row(call.row, call.thread, call.start, end);
         let parent = self.rows[call.row].parent;
         let is_away = call.visit.is_some() || parent != call.row_around;
         Event {
             detail: &call.detail,
+            flow: match call.visit {
+                Some(VisitReason::Stage { flow }) => Some(flow),
+                _ => None,
+            },
+            budget_ns: call.budget.map(|ticks| self.header.nanoseconds(ticks)),
+            system: end.and_then(|end| end.system.as_deref()),
             counts: call.counts.plus(call.late_counts),
             activity: match call.visit {
                 None => event.activity,
@@ -141,7 +147,7 @@ impl TraceFormat for ChromeFormat {
     }
 
     fn exit(&mut self, call: TracedCall, end: CallEnd) {
-        let event = self.events.of_call(&call, Some(end));
+        let event = self.events.of_call(&call, Some(&end));
         self.threads[call.recorder as usize].end(&mut self.pending, call.index, &event);
     }
 
@@ -151,8 +157,9 @@ impl TraceFormat for ChromeFormat {
 
     fn flow(&mut self, id: u64, flow: &TracedFlow) {
         let events = &self.events;
-        let mut whole = events.of_row(flow.row, flow.thread, flow.start, Some(flow.end));
-        whole.detail = &flow.detail;
+        let mut whole = events.of_row(flow.row, flow.thread, flow.start, Some(&flow.end));
+        (whole.detail, whole.is_abandoned) = (&flow.detail, flow.is_abandoned);
+        whole.budget_ns = flow.budget.map(|ticks| events.header.nanoseconds(ticks));
         let place = |&(start, thread)| (events.track(thread), events.header.nanoseconds(start));
         let stages = Vec::from_iter(flow.stages.iter().map(place));
         chrome::flow(&mut self.pending.bytes, id, &whole, &stages);
@@ -181,8 +188,8 @@ impl TraceFormat for ChromeFormat {
     fn provisional_end(&self, open: &mut dyn Iterator<Item = (&TracedCall, u64)>) -> Vec<u8> {
         let mut ending = Vec::new();
         for (call, at) in open {
-            let end = CallEnd { at, is_open: true };
-            chrome::event(&mut ending, &self.events.of_call(call, Some(end)));
+            let end = CallEnd::open_at(at);
+            chrome::event(&mut ending, &self.events.of_call(call, Some(&end)));
         }
         // Writing to a vector cannot fail.
         let _ = chrome::close(&mut ending, None);

@@ -18,7 +18,9 @@ pub const BUILD: &str = env!("SIGPROF_BUILD");
 
 /// The examination of late calls.
 pub mod examine {
-    pub use crate::examine::{Conclusion, Directory, Examiner, LateCall, Window, judge_by_sums};
+    pub use crate::examine::{
+        Conclusion, Directory, Examiner, LateCall, Loss, Window, judge_by_sums,
+    };
     pub use crate::model::span::{Outcome, Span, SpanKind, StoredCall, Stretches};
 }
 

@@ -292,3 +292,19 @@ fn a_long_trace_is_examined_in_pieces() {
         ["frame 150"]
     );
 }
+
+#[test]
+fn times_at_the_end_of_their_range_upset_no_examination() {
+    let script = receiver(30, |stage, number| {
+        only_if((stage, number) == ("filter", 9), 100)
+    });
+    let ([_, trace, _], mut random) = (files(&script), fastrand::Rng::with_seed(5));
+    for file in [&trace, include_str!("fixtures/format1-overruns.txt")].repeat(10) {
+        let words = file.split(' ').map(|word| match word.parse::<u64>() {
+            Ok(100_000..) if random.u8(..10) == 0 => (u64::MAX / random.u64(1..4)).to_string(),
+            _ => word.to_owned(),
+        });
+        let outcome = run(Vec::from_iter(words).join(" "), &["--view", "causes"]);
+        assert!(matches!(outcome.status, Some(0 | 2)), "{outcome:?}");
+    }
+}

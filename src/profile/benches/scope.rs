@@ -81,7 +81,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     ] {
         let config = Config::new().counters(counters.iter().copied());
         let (cost, profile) = config.capture(|| at_depth(4, &mut steady(shaped_scopes)))?;
-        let is_counted = |row: Row<'_>| !name.contains("cycles") || row.get(Metric::Cycles).is_some();
+        let is_counted =
+            |row: Row<'_>| !name.contains("cycles") || row.get(Metric::Cycles).is_some();
         if profile.rows().any(is_counted) {
             report(&format!("counters {name}"), cost);
         }

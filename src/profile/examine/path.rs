@@ -76,12 +76,13 @@ impl Path {
     }
 
     /// Gives each place the time of those inside it.
-    fn add_up(&mut self, places: &Places) {
+    pub fn add_up(&mut self, places: &Places) {
         for place in Vec::from_iter(self.shares.keys().rev().copied()) {
             let share = self.shares.entry(place).or_default();
-            share.time += share.own;
+            share.time = share.time.saturating_add(share.own);
             if let (time, Some(parent)) = (share.time, places.parent(place)) {
-                self.shares.entry(parent).or_default().time += time;
+                let around = self.shares.entry(parent).or_default();
+                around.time = around.time.saturating_add(time);
             }
         }
         let mut by_time =
@@ -137,7 +138,7 @@ impl Evidence {
         let held = (queues
             .into_iter()
             .map(|(stage, gap)| walk.holders(stage, gap, top)))
-        .sum();
+        .fold(0, u64::saturating_add);
         Some(Self {
             path,
             holders: walk.take_path(),
@@ -212,20 +213,20 @@ impl Walk<'_> {
             Some(&last) => window.span(last).start.clamp(gap.start, gap.end - 1),
             None => gap.start,
         };
-        let mut held = 0;
+        let mut held = 0.0;
         while let Some(at) = holders.pop() {
             let span = window.span(at);
             let is_stage = |at| matches!(window.span(at).kind, SpanKind::Stage(_));
             if !is_stage(at) && window.children(at).any(is_stage) {
                 holders.extend(window.children(at));
             } else if let Some(times) = span.within(&gap).filter(|_| !span.kind.waits()) {
-                held += times.end - times.start;
+                held += (times.end - times.start) as f64;
                 let row = if is_stage(at) { span.row } else { top.row };
                 self.path.shares.entry(Place::CALL).or_default().calls += u64::from(is_stage(at));
                 self.follow(at, span.times(), Step { row, ..top });
             }
         }
-        (held as f64 / (gap.end - seen_from) as f64 * (gap.end - gap.start) as f64) as u64
+        (held / (gap.end - seen_from) as f64 * (gap.end - gap.start) as f64) as u64
     }
 
     /// Books `times`, which are of the span at this position.
@@ -302,7 +303,7 @@ impl Walk<'_> {
             return;
         }
         let share = self.path.shares.entry(step.place).or_default();
-        share.own += end - start;
+        share.own = share.own.saturating_add(end - start);
         if end - start > share.longest.duration() {
             let row = step.row;
             share.longest = Span {

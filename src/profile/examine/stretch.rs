@@ -93,10 +93,10 @@ impl Stretch {
                     span.kind.waits(),
                 );
                 let (time, _, last) = rows.entry(key).or_insert((0, at, *span));
-                (*time, *last) = (*time + times.end - times.start, *span);
+                (*time, *last) = (time.saturating_add(times.end - times.start), *span);
             }
         }
-        let mut found = Vec::from_iter(rows.into_values().filter(|it| it.0 * 2 > stall.duration()));
+        let mut found = Vec::from_iter(rows.into_values().filter(|it| it.0 > stall.duration() / 2));
         found.sort_by_key(|&(time, at, span)| (span.thread, time, Reverse(at)));
         found.dedup_by_key(|(.., span)| span.thread);
         found.sort_by_key(|(.., span)| {

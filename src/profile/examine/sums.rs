@@ -10,9 +10,11 @@ use super::conclusion::queue_label;
 use super::path::{Path, Share};
 use super::places::{Place, Places};
 use super::verdict::Verdict;
-use crate::model::span::Span;
-use crate::model::{Cause, Label, Overrun, SystemUse};
+use crate::model::{Cause, Finding, Label, Overrun, Part, SystemUse};
 use crate::{Profile, Row};
+
+/// So many parts of a late call are looked at, and none that is shorter than its time over this.
+const MOST_PARTS: u32 = 128;
 
 /// Gives a verdict to each overrun that has none. Each is then an incident of one call.
 pub fn judge_by_sums(profile: &mut Profile) {
@@ -45,7 +47,8 @@ fn judged(row: Row<'_>, profile: &Profile) -> Vec<Overrun> {
         find_own_times(&mut usual, &places);
     }
     let judge = |(overrun, path): (&Overrun, &Path)| {
-        let is_queued = path.queued() > path.work().saturating_sub(usual.work()) + usual.queued();
+        let is_queued =
+            path.queued().saturating_sub(usual.queued()) > path.work().saturating_sub(usual.work());
         let verdict = match usual.work() {
             _ if is_queued => {
                 let shares = [path, &usual].map(|it| Share {
@@ -53,14 +56,9 @@ fn judged(row: Row<'_>, profile: &Profile) -> Vec<Overrun> {
                     ..it.get(Place::QUEUE)
                 });
                 let time = shares[0].time - shares[1].time;
-                Verdict::new(
-                    crate::model::Finding::Stalled,
-                    Some(Place::QUEUE),
-                    time,
-                    shares,
-                )
+                Verdict::new(Finding::Stalled, Some(Place::QUEUE), time, shares)
             }
-            work if work > 0 && path.work() > work + work / 8 => {
+            work if work > 0 && path.work().saturating_sub(work) > work / 8 => {
                 Verdict::of_stall(path, &usual, &places)
             }
             _ => Verdict::of_usual(path, &places),
@@ -89,7 +87,6 @@ fn judged(row: Row<'_>, profile: &Profile) -> Vec<Overrun> {
 fn path(overrun: &Overrun, places: &mut Places, routes: &mut HashMap<Place, Vec<Label>>) -> Path {
     let share = |time: Duration, system: Option<SystemUse>| Share {
         time: time.as_nanos() as u64,
-        longest: Span::default(),
         system: system.map(|system| SystemUse {
             elapsed: time,
             ..system
@@ -101,7 +98,13 @@ fn path(overrun: &Overrun, places: &mut Places, routes: &mut HashMap<Place, Vec<
         .insert(Place::CALL, share(overrun.duration, overrun.system));
     routes.insert(Place::CALL, Vec::new());
     let mut around = vec![Place::CALL];
-    for part in &overrun.parts {
+    let matters = |part: &&Part| part.time >= overrun.duration / MOST_PARTS;
+    for part in overrun
+        .parts
+        .iter()
+        .filter(matters)
+        .take(MOST_PARTS as usize)
+    {
         around.truncate(part.depth.saturating_add(1));
         let parent = around.last().copied().unwrap_or_default();
         let mut new = share(part.time, part.system);
@@ -114,7 +117,7 @@ fn path(overrun: &Overrun, places: &mut Places, routes: &mut HashMap<Place, Vec<
         path.shares.insert(place, new);
         let route = [&routes[&parent][..], std::slice::from_ref(&part.label)].concat();
         routes.entry(place).or_insert(route);
-        around.extend((around.len() < DEEPEST).then_some(place));
+        around.push(place);
     }
     let queued = path.queued();
     (path.shares.entry(Place::CALL))
@@ -130,9 +133,6 @@ fn path(overrun: &Overrun, places: &mut Places, routes: &mut HashMap<Place, Vec<
     });
     path
 }
-
-/// Deeper parts count as being at this depth.
-const DEEPEST: usize = 64;
 
 fn time_inside(path: &Path, parent: Place, places: &Places) -> u64 {
     let inside = path

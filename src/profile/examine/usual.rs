@@ -88,7 +88,7 @@ impl Usual {
     ) -> &'a Kind {
         let is_outside = |place| places.ancestry(place).all(|it| it != culprit);
         let distance = |kind: &Kind| distance(call, &kind.median, is_outside);
-        let near = distance(nearest) + nearest.median.work() / LIKENESS;
+        let near = distance(nearest).saturating_add(nearest.median.work() / LIKENESS);
         let has_it = |kind: &Kind| kind.median.shares.contains_key(&culprit);
         let is_like = |kind: &&Kind| {
             kind.keeps_to(budget) && has_it(kind) == has_it(nearest) && distance(kind) <= near
@@ -106,12 +106,12 @@ impl Usual {
             let (ours, theirs) = (&*kind.median, &*commonest.median);
             let is_new = |place| !theirs.shares.contains_key(&place);
             let has_other_work =
-                distance(ours, theirs, is_new) * 2 > distance(ours, theirs, |_| true);
+                distance(ours, theirs, is_new) > distance(ours, theirs, |_| true) / 2;
             if !kind.keeps_to(budget) {
                 return has_other_work && kind.calls > 2;
             }
             let ready = waited_for_core(ours).saturating_sub(waited_for_core(theirs));
-            let was_preempted = ready * 3 > distance(ours, theirs, |_| true) * 2;
+            let was_preempted = ready > distance(ours, theirs, |_| true) / 3 * 2;
             has_other_work || (kind.calls > 1 && !was_preempted)
         };
         self.kinds.iter().filter(is_regular)
@@ -161,7 +161,7 @@ fn distance(a: &Path, b: &Path, counts: impl Fn(Place) -> bool) -> u64 {
         .filter(|place| !a.shares.contains_key(place));
     let places = a.shares.keys().chain(only_in_b).copied();
     let places = places.filter(|&place| place != Place::QUEUE && counts(place));
-    (places.map(|place| a.get(place).own.abs_diff(b.get(place).own))).sum()
+    (places.map(|place| a.get(place).own.abs_diff(b.get(place).own))).fold(0, u64::saturating_add)
 }
 
 fn waited_for_core(call: &Path) -> u64 {

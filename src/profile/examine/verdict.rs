@@ -129,7 +129,7 @@ impl Judge<'_> {
         let usual_queue = commonest.median.queued() * u64::from(commonest.keeps_to(self.budget));
         let queued = path.queued().saturating_sub(usual_queue);
         let excess = path.work().saturating_sub(nearest.median.work());
-        if queued > excess && path.work() + usual_queue <= self.budget {
+        if queued > excess && path.work().saturating_add(usual_queue) <= self.budget {
             return self.of_queue(evidence, &commonest.median, queued);
         }
         let is_stall = match nearest.keeps_to(self.budget) {
@@ -207,16 +207,20 @@ impl Judge<'_> {
             shortest: usual.shortest,
             ..Path::default()
         };
-        for (&place, share) in holders.shares.iter().rev() {
+        for (&place, share) in &holders.shares {
             let usual = usual.get(place);
             let times = share.calls as f64 / usual.calls.max(1) as f64;
             let own = (usual.own as f64 * times) as u64;
-            let entry = expected.shares.entry(place).or_default();
-            (entry.own, entry.time, entry.system) = (own, entry.time + own, usual.system);
-            if let (time, Some(parent)) = (entry.time, self.places.parent(place)) {
-                expected.shares.entry(parent).or_default().time += time;
-            }
+            expected.shares.insert(
+                place,
+                Share {
+                    own,
+                    time: 0,
+                    ..usual
+                },
+            );
         }
+        expected.add_up(self.places);
         expected
     }
 }

@@ -8,7 +8,10 @@ use hashbrown::HashMap;
 use crate::model::SystemUse;
 use crate::model::span::{Outcome, Span, SpanKind};
 
-/// Spans that one thread's ring has overwritten.
+/// A thread may be so deep in calls of its own as a task that it handed out begins.
+const MOST_LEVELS_IN_HOST: usize = 1024;
+
+/// Spans that are gone, as when a ring has overwritten them.
 #[derive(Clone, Copy, Debug)]
 pub struct Loss {
     /// The thread, or `None` if it may have worked for any other.
@@ -118,7 +121,7 @@ impl Window {
         let is_before =
             |it: &Span| (it.kind.is_flow(), it.thread, it.start) <= (false, owner, task.start);
         let latest = self.spans.partition_point(is_before).checked_sub(1);
-        let mut around = iter::successors(latest, |&at| self.parents[at]);
+        let mut around = iter::successors(latest, |&at| self.parents[at]).take(MOST_LEVELS_IN_HOST);
         around.find(|&at| {
             let span = &self.spans[at];
             let is_for_it = task.row == span.row || task.row == Self::NO_ROW;

@@ -8,7 +8,7 @@ use std::mem;
 use foldhash::{HashMap, HashSet};
 use sigprof_core::internal::convert_ticks;
 use sigprof_core::internal::examine::{
-    Directory, Examiner, LateCall, Outcome, Span, SpanKind, Stretches, Window,
+    Directory, Examiner, LateCall, Loss, Outcome, Span, SpanKind, Stretches, Window,
 };
 use sigprof_core::model::{Label, Overrun, SystemUse};
 
@@ -44,6 +44,8 @@ pub(super) struct Lateness {
     /// How many of those were there at the last examination.
     examined: usize,
     system: Vec<((u32, u64, u64), SystemUse)>,
+    /// What has been forgotten, oldest first.
+    losses: Vec<Loss>,
     late: Vec<LateCall>,
     learnt_until: Option<u64>,
     /// The threads and rows whose last call was late.
@@ -189,17 +191,27 @@ impl Lateness {
         let first_recent = self.spans.len() - BATCH;
         // Long calls are kept longer, as in the recorder.
         let long = *lengths.select_nth_unstable(self.spans.len() - BATCH / 4).1;
-        let mut at = 0..;
-        self.spans.retain(|span| {
-            at.next() >= Some(first_recent) || span.end >= needed || span.duration() > long
-        });
+        let is_forgotten = |span: &mut Span| span.end < needed && span.duration() <= long;
+        let mut loss = Loss {
+            thread: None,
+            until: 0,
+            shorter_than: 0,
+        };
+        for span in self.spans.extract_if(..first_recent, is_forgotten) {
+            loss.until = loss.until.max(span.end);
+            loss.shorter_than = loss.shorter_than.max(span.duration().saturating_add(1));
+        }
+        // One that is older and of shorter calls says nothing more.
+        self.losses
+            .retain(|older| older.shorter_than > loss.shorter_than || older.until > loss.until);
+        self.losses.push(loss);
         let kept = HashSet::from_iter(self.spans.iter().map(|it| (it.thread, it.start, it.end)));
         self.system.retain(|(span, _)| kept.contains(span));
         self.examined = self.spans.len();
     }
 
     fn examine(&mut self, spans: Vec<Span>, until: u64, names: &Names) {
-        let window = Window::new(spans, self.system.iter().copied(), Vec::new());
+        let window = Window::new(spans, self.system.iter().copied(), self.losses.clone());
         let late = self
             .late
             .extract_if(.., |call| call.span.end <= until)

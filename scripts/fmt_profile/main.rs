@@ -1,7 +1,6 @@
 //! `fmt-profile`, the command line of [`sigprof_report`]: parse, read, write, and say how it went.
 
 mod cli;
-mod terminal;
 mod watch;
 
 use std::fs::File;
@@ -10,20 +9,15 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use sigprof_cli::terminal::{self, Progress, tell};
+use sigprof_cli::{GATE_FAILED, exit_status};
 use sigprof_core::file;
 use sigprof_report::{Inputs, Machine, Report, Request, Symbols};
 
 use self::cli::Arguments;
-use self::terminal::{Progress, tell};
-
-const GATE_FAILED: u8 = 1;
-const BAD_INPUT_OR_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    run(&Arguments::from_command_line()).unwrap_or_else(|error| {
-        tell("error", &format!("{error:#}"));
-        ExitCode::from(BAD_INPUT_OR_USAGE)
-    })
+    exit_status(run(&Arguments::from_command_line()))
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {

@@ -14,6 +14,7 @@ pub fn has_colour() -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
+/// Buffered, and with colour only if it is wanted.
 pub fn standard_output() -> impl Write {
     let out: Box<dyn Write> = if has_colour() {
         Box::new(AutoStream::always(io::stdout().lock()))
@@ -36,6 +37,7 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// For reading files. Small ones get no bar.
     pub fn of_bytes() -> Self {
         let style = ProgressStyle::with_template("Reading {wide_bar} {bytes} of {total_bytes}");
         Self {
@@ -44,6 +46,7 @@ impl Progress {
         }
     }
 
+    /// For work of a known number of steps.
     pub fn of_steps() -> Self {
         Self {
             bar: ProgressBar::no_length(),

@@ -30,6 +30,17 @@ pub fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", text::printable(message));
 }
 
+/// Repeats on standard error what another program printed, with none of its control characters.
+pub fn quote(output: &str) {
+    for line in anstream::adapter::strip_str(output).to_string().lines() {
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            text::printable(&line.replace('\t', "    "))
+        );
+    }
+}
+
 /// A bar that is drawn only on a terminal, and is cleared when this is dropped.
 pub struct Progress {
     bar: ProgressBar,
@@ -52,6 +63,27 @@ impl Progress {
             bar: ProgressBar::no_length(),
             least_shown: 0,
         }
+    }
+
+    /// For work that may end before its last step, and has a [message](Self::say).
+    pub fn of_at_most(steps: u64) -> Self {
+        let style =
+            ProgressStyle::with_template("{msg} {wide_bar} {pos} of at most {len}, {elapsed}");
+        Self {
+            bar: ProgressBar::new(steps).with_style(style.expect("the template is valid")),
+            least_shown: 0,
+        }
+    }
+
+    /// Shows how many steps are done, and what is going on.
+    pub fn say(&self, done: u64, message: &'static str) {
+        self.bar.set_position(done);
+        self.bar.set_message(message);
+    }
+
+    /// Takes the bar off the screen while `print` runs.
+    pub fn hide_for<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
     }
 
     /// Takes how much is done, and of how much.

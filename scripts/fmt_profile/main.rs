@@ -10,9 +10,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use sigprof_cli::terminal::{self, Progress, tell};
-use sigprof_cli::{GATE_FAILED, exit_status};
+use sigprof_cli::{deliver, exit_status};
 use sigprof_core::file;
-use sigprof_report::{Inputs, Machine, Report, Request, Symbols};
+use sigprof_report::{Inputs, Machine, Request, Symbols};
 
 use self::cli::Arguments;
 
@@ -34,11 +34,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         inputs.progress = Some(Box::new(progress.updater()));
         let report = request(arguments, &inputs)?.read(&inputs)?;
         drop(progress);
-        write_report(&report, output)?;
-        if let Some(failure) = report.failure() {
-            tell("error", &failure);
-            return Ok(ExitCode::from(GATE_FAILED));
-        }
+        return deliver(&report, output);
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -61,20 +57,6 @@ fn request(arguments: &Arguments, inputs: &Inputs) -> Result<Request> {
         request.options.machine = Some(Machine::load(path)?);
     }
     Ok(request)
-}
-
-/// A pipe that its reader has closed is no error.
-fn write_report(report: &Report, output: Option<&Path>) -> Result<()> {
-    (report.warnings().iter()).for_each(|warning| tell("warning", warning));
-    let written = match output {
-        Some(path) => report.save(path),
-        None => report.write(&mut terminal::standard_output()),
-    };
-    match written {
-        Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => {}
-        written => written?.iter().for_each(|note| tell("note", note)),
-    }
-    Ok(())
 }
 
 fn measure_machine(output: Option<&Path>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The options by name, for views to say which they take and for messages to mention them.
 
-use crate::Options;
+use crate::{Options, View};
 
 macro_rules! choices {
     ($($name:ident: $field:literal, $is_given:expr;)+) => {
@@ -45,14 +45,25 @@ choices! {
     Depth: "depth", |it| it.depth.is_some();
     MinPercent: "min_percent", |it| it.min_percent.is_some();
     Sort: "sort", |it| it.sort.is_some();
+    Reverse: "reverse", |it| it.reverse;
     Top: "top", |it| it.top.is_some();
     Machine: "machine", |it| it.machine.is_some();
     FailAbove: "fail_above", |it| it.fail_above.is_some();
+    Noise: "noise", |it| it.noise.is_some();
     Baseline: "baseline", |_| false;
     Output: "output", |_| false;
 }
 
 impl Choice {
+    /// Whether `view` lists it. One that can sort can do so either way.
+    pub fn is_taken_by(self, view: &View) -> bool {
+        view.takes.contains(&if self == Self::Reverse {
+            Self::Sort
+        } else {
+            self
+        })
+    }
+
     /// Whether it takes calls out of every figure.
     pub fn narrows(self) -> bool {
         use Choice::{Detail, Focus, From, Hide, Slowest, To};

@@ -13,8 +13,8 @@ use crate::read::Symbols;
 /// square of the depth.
 pub(crate) const DEFAULT_DEPTH: usize = 1024;
 
-/// Rows smaller than this are too noisy to judge, and matter too little.
-const DEFAULT_JUDGED_PERCENT: f64 = 1.0;
+/// A row that is smaller than this on both sides matters too little to judge.
+const DEFAULT_JUDGED_PERCENT: f64 = 0.01;
 
 /// What to keep of the input, and how to show it. Each field does what the option of `fmt-profile`
 /// with the same name does. [`Request`](crate::Request) has an example.
@@ -41,6 +41,8 @@ pub struct Options {
     pub min_percent: Option<f64>,
     /// Orders the rows by the column with this key or heading.
     pub sort: Option<String>,
+    /// Turns the order of the rows around.
+    pub reverse: bool,
     /// Shows only this many rows.
     pub top: Option<usize>,
     /// What makes a row of the flat and account views.
@@ -60,6 +62,9 @@ pub struct Options {
     /// Fails the [gate](crate::Report::failure) if a row is clearly this many percent slower.
     /// With no baseline, it fails if more than this percentage of a row's calls passed their budget.
     pub fail_above: Option<f64>,
+    /// The percentage by which runs of the same code differ on this machine. A smaller change does
+    /// not count. A gate needs it if each side has only one run.
+    pub noise: Option<f64>,
     /// In the `vsipl` format, shows seconds and not ticks.
     pub sec: bool,
     /// In the `vsipl` format, gives a row with no count the operations of its children.
@@ -99,10 +104,12 @@ impl Options {
         }
     }
 
-    pub(crate) fn rules(&self) -> Rules {
+    pub(crate) fn rules(&self, is_paired: bool) -> Rules {
         Rules {
             limit: self.fail_above.map(|percent| percent / 100.0),
+            noise: self.noise.map(|percent| percent / 100.0),
             min_share: self.min_percent.unwrap_or(DEFAULT_JUDGED_PERCENT) / 100.0,
+            is_paired,
         }
     }
 }

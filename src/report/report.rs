@@ -7,7 +7,7 @@ use sigprof_core::Profile;
 use sigprof_core::file;
 use sigprof_core::internal::table::Table;
 
-use crate::analyze::Findings;
+use crate::analyze::{Comparison, Findings};
 use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::options::DEFAULT_DEPTH;
@@ -97,6 +97,20 @@ impl Report {
     #[must_use]
     pub fn failure(&self) -> Option<String> {
         gate::failure(&self.findings, &self.options)
+    }
+
+    /// Why a gate on pairs of runs neither passes nor fails, if so. It is no API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn indecision(&self) -> Option<String> {
+        gate::indecision(self.findings.comparison.as_ref()?)
+    }
+
+    /// Whether more runs would hardly change the outcome of a comparison. It is no API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn is_settled(&self) -> bool {
+        (self.findings.comparison.as_ref()).is_none_or(Comparison::is_settled)
     }
 
     /// Writes the report, and returns the notes that its format has no place for.

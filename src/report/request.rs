@@ -24,6 +24,8 @@ use crate::{Format, Options, Report, View};
 ///
 /// let mut request = Request::new(Format::MARKDOWN);
 /// request.options.fail_above = Some(10.0);
+/// // Several runs on a side would measure this.
+/// request.options.noise = Some(2.0);
 /// let report = request.compare([yesterday], [today])?;
 /// report.write(&mut std::io::stdout())?;
 /// if let Some(failure) = report.failure() {
@@ -32,7 +34,6 @@ use crate::{Format, Options, Report, View};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Request {
     /// Without one, it is the first of [`View::ALL`] that takes all the options given.
     pub view: Option<View>,
@@ -40,6 +41,7 @@ pub struct Request {
     pub format: Format,
     /// All other choices.
     pub options: Options,
+    is_paired: bool,
 }
 
 impl Request {
@@ -101,7 +103,8 @@ impl Request {
     ///
     /// # Errors
     ///
-    /// If the view or the format shows no comparison, or a side has no scopes.
+    /// If the view or the format shows no comparison, a side has no scopes, or a gate cannot judge
+    /// these runs.
     pub fn compare(
         self,
         baseline: impl IntoIterator<Item = Profile>,
@@ -109,6 +112,15 @@ impl Request {
     ) -> Result<Report> {
         let baseline: Supply<'_> = &mut supply("the baseline", baseline);
         self.gather(&mut supply("the new run", new), Some(baseline))
+    }
+
+    /// As [`compare`](Self::compare), for runs that were made in pairs, each in random order.
+    /// It is no API.
+    #[doc(hidden)]
+    pub fn compare_pairs(mut self, pairs: &[[Profile; 2]]) -> Result<Report> {
+        let [old, new] = [0, 1].map(|side| pairs.iter().map(move |pair| pair[side].clone()));
+        self.is_paired = true;
+        self.compare(old, new)
     }
 
     fn gather(self, inputs: Supply<'_>, baseline: Option<Supply<'_>>) -> Result<Report> {
@@ -120,6 +132,10 @@ impl Request {
         {
             let (from, to) = (options.name(Choice::From), options.name(Choice::To));
             return Err(Error::new(format!("{to} must be later than {from}")));
+        }
+        if options.noise.is_some() && !is_compared {
+            let [noise, baseline] = [Choice::Noise, Choice::Baseline].map(|it| options.name(it));
+            return Err(Error::new(format!("{noise} needs a {baseline}")));
         }
         let mut plan = self.format.plan.unwrap_or_else(|| (view.plan)(options));
         if self.format.has_percentiles || options.percentiles || is_compared {
@@ -134,7 +150,7 @@ impl Request {
             };
             let baseline =
                 Findings::gather(plan, options.selection(), options.picking(), baseline)?;
-            findings.compare_with(baseline, options.rules())?;
+            findings.compare_with(baseline, options.rules(self.is_paired))?;
         }
         findings
             .profile
@@ -153,19 +169,19 @@ impl Request {
                 .given()
                 .chain(is_compared.then_some(Choice::Baseline)),
         );
-        given.retain(|choice| View::ALL.iter().any(|view| view.takes.contains(choice)));
+        given.retain(|choice| View::ALL.iter().any(|view| choice.is_taken_by(view)));
         // The page has totals by detail beside its tree.
         if matches!(format.writer, Writer::Page(_)) && options.by == Some(crate::By::Detail) {
             given.retain(|&choice| choice != Choice::By);
         }
-        let takes_all = |view: &View| given.iter().all(|field| view.takes.contains(field));
+        let takes_all = |view: &View| given.iter().all(|field| field.is_taken_by(view));
         let shows_any_view = matches!(format.writer, Writer::Table(_));
         let implied = View::ALL.iter().copied().find(takes_all);
         let view = (self.view.or(implied.filter(|_| shows_any_view))).unwrap_or(View::TREE);
 
         let format_name = format!("the {} format", format.name());
-        if let Some(field) = given.iter().find(|field| !view.takes.contains(field)) {
-            let takers = View::ALL.iter().filter(|view| view.takes.contains(field));
+        if let Some(field) = given.iter().find(|field| !field.is_taken_by(&view)) {
+            let takers = View::ALL.iter().filter(|view| field.is_taken_by(view));
             let takers = Vec::from_iter(takers.map(|view| view.name())).join(", ");
             let field = options.name(*field);
             return Err(Error::new(if shows_any_view {

@@ -1,7 +1,6 @@
 //! The flags and their help.
 
 mod request;
-mod values;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -13,13 +12,36 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+use sigprof_cli::flags::ChoosingRows;
+use sigprof_cli::flags::values::{growth, one_of, period};
 use sigprof_core::internal::BUILD;
-use sigprof_report::{By, Format, Recursive, Regex, View};
+use sigprof_report::{By, Format, Recursive, View};
 
-use self::values::{BY, RECURSIVE, growth, one_of, percentage, period, time};
+const BY: &[(&str, &str, By)] = &[
+    ("name", "A row for each name", By::Name),
+    (
+        "shape",
+        "A row for each name and shape, such as each size of FFT",
+        By::Shape,
+    ),
+    (
+        "detail",
+        "A row for each name and detail, such as each header or template",
+        By::Detail,
+    ),
+];
+
+const RECURSIVE: &[(&str, &str, Recursive)] = &[
+    (
+        "all",
+        "The outermost call too, as llvm-xray 19 counts",
+        Recursive::All,
+    ),
+    ("inner", "Only the calls inside it", Recursive::Inner),
+];
 
 /// `--watch` has its own columns and keys, and follows totals.
-const NOT_WITH_WATCH: [&str; 21] = [
+const NOT_WITH_WATCH: [&str; 23] = [
     "view",
     "format",
     "output",
@@ -37,9 +59,11 @@ const NOT_WITH_WATCH: [&str; 21] = [
     "detail",
     "slowest",
     "sort",
+    "reverse",
     "top",
     "baseline",
     "fail_above",
+    "noise",
     "Classic",
 ];
 
@@ -68,7 +92,8 @@ Examples:
   fmt-profile xray-log --symbols map.yaml --recursive-calls-only
                                                   What recurses?
 
-Exit status: 0 if all is well, 1 if --fail-above is exceeded, 2 for bad input or usage.";
+Exit status: 0 if all is well, 1 if --fail-above is exceeded, 2 for bad input or usage, or
+if --fail-above cannot judge. `sigprof compare` makes the runs of a comparison by itself.";
 
 static LONG_VERSION: LazyLock<String> =
     LazyLock::new(|| format!("{} ({BUILD})", env!("CARGO_PKG_VERSION")));
@@ -139,6 +164,9 @@ pub struct Arguments {
     rows: ChoosingRows,
 
     #[command(flatten)]
+    ordering: Ordering,
+
+    #[command(flatten)]
     comparing: Comparing,
 
     #[command(flatten)]
@@ -146,47 +174,15 @@ pub struct Arguments {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Choosing rows", about = None, long_about = None)]
-struct ChoosingRows {
-    /// Show only scopes whose name matches, and in a tree those around them
-    #[arg(long, value_name = "REGEX")]
-    filter: Vec<Regex>,
-
-    /// Take out scopes whose name matches; their parent gets their children and self time
-    #[arg(long, value_name = "REGEX")]
-    hide: Vec<Regex>,
-
-    /// Keep only scopes whose name matches and all inside them, as if nothing else had run
-    #[arg(long, value_name = "REGEX")]
-    focus: Vec<Regex>,
-
-    /// Keep only what ran after TIME, such as 9.9ms, from the first call (needs a trace)
-    #[arg(long, value_name = "TIME", value_parser = time)]
-    from: Option<Duration>,
-
-    /// Keep only what ran before TIME (needs a trace)
-    #[arg(long, value_name = "TIME", value_parser = time)]
-    to: Option<Duration>,
-
-    /// Keep only calls whose detail matches and all inside them (needs a trace)
-    #[arg(long, value_name = "REGEX")]
-    detail: Vec<Regex>,
-
-    /// Keep only the N longest top-level calls that remain and all inside them (needs a trace)
-    #[arg(long, value_name = "N")]
-    slowest: Option<NonZeroUsize>,
-
-    /// Show N levels [default: 1024, or 8 for callers]
-    #[arg(long, value_name = "N")]
-    depth: Option<NonZeroUsize>,
-
-    /// Leave out rows with less than P percent of the run
-    #[arg(long, value_name = "P", value_parser = percentage)]
-    min_percent: Option<f64>,
-
-    /// Order a view that is no tree by a column, such as self, calls, max or name
+#[command(next_help_heading = "Ordering rows", about = None, long_about = None)]
+struct Ordering {
+    /// Order a view that is no tree by a column, such as self, calls, max, start or name
     #[arg(long, value_name = "COLUMN")]
     sort: Option<String>,
+
+    /// Turn the order around: the least first, the latest start first, or names from Z to A
+    #[arg(long)]
+    reverse: bool,
 
     /// Show only the first N rows [default: all, or 20 for gaps]
     #[arg(long, value_name = "N")]
@@ -204,6 +200,10 @@ struct Comparing {
     /// no baseline, if more than P percent of its calls passed their budget
     #[arg(long, value_name = "P", value_parser = growth)]
     fail_above: Option<f64>,
+
+    /// Take runs of the same code to differ by P percent, which a gate needs with one run a side
+    #[arg(long, value_name = "P", value_parser = growth)]
+    noise: Option<f64>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -34,36 +34,25 @@ impl Arguments {
     }
 
     fn options(&self) -> Options {
-        let Self { rows, classic, .. } = self;
-        let mut options = Options::default();
-        options.filter.clone_from(&rows.filter);
-        options.hide.clone_from(&rows.hide);
-        options.focus.clone_from(&rows.focus);
-        (options.from, options.to) = (rows.from, rows.to);
-        options.detail.clone_from(&rows.detail);
-        options.slowest = rows.slowest.map(NonZeroUsize::get);
-        options.depth = rows.depth.map(NonZeroUsize::get);
-        options.min_percent = rows.min_percent;
-        options.sort.clone_from(&rows.sort);
-        options.top = rows.top.map(NonZeroUsize::get);
+        let Self {
+            rows,
+            ordering,
+            classic,
+            ..
+        } = self;
+        let mut options = rows.showing(rows.narrowing());
+        options.sort.clone_from(&ordering.sort);
+        options.reverse = ordering.reverse;
+        options.top = ordering.top.map(NonZeroUsize::get);
         options.period = self.period;
         options.by = self.by;
         options.recursive_calls_only = self.recursive_calls_only;
         options.no_times = self.no_times;
         options.percentiles = self.percentiles;
         options.fail_above = self.comparing.fail_above;
+        options.noise = self.comparing.noise;
         (options.sec, options.sum) = (classic.sec, classic.sum);
         options.extra.clone_from(&classic.extra);
-        options.spell = Some(flag);
         options
-    }
-}
-
-/// The flag that sets a field of the library's options or inputs.
-fn flag(field: &str) -> String {
-    match field {
-        "output" => "-o".into(),
-        "extra" => "-extra".into(),
-        _ => format!("--{}", field.replace('_', "-")),
     }
 }

@@ -3,6 +3,10 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::process::Stdio;
+use std::time::Duration;
+
+use sigprof_core::clock::FakeClock;
+use sigprof_core::{Config, scope};
 
 use crate::support::{ACCUMULATE, Folder, command, json, run, run_command};
 
@@ -106,6 +110,41 @@ fn an_option_that_would_do_nothing_is_refused() {
     ] {
         run(ACCUMULATE, arguments).fails(message);
     }
+}
+
+#[test]
+fn starts_sort_from_the_earliest_and_any_order_can_be_reversed() {
+    let (folder, clock) = (Folder::new(), FakeClock::default());
+    let file = folder.path("raw.txt");
+    let frames = || {
+        for microseconds in [20, 40, 30] {
+            scope!("frame", budget = Duration::from_micros(10));
+            clock.advance(microseconds * 1000);
+        }
+    };
+    Config::new()
+        .output(&file)
+        .fake_clock(&clock)
+        .capture(frames)
+        .unwrap();
+    for (order, expected) in [
+        ("", &["40", "30", "20"][..]),
+        ("--reverse --top 2", &["20", "30"]),
+        ("--sort start", &["20", "40", "30"]),
+        ("--sort start --reverse", &["30", "40", "20"]),
+    ] {
+        let arguments = [&file, "--view", "overruns"]
+            .into_iter()
+            .chain(order.split_whitespace());
+        assert_eq!(
+            json("", &Vec::from_iter(arguments)).table("duration_s"),
+            expected,
+            "{order}"
+        );
+    }
+    let names = json("a 1\nc 2\nb 3\n", &["--sort", "name", "--reverse"]);
+    assert_eq!(names.table("name"), ["c", "b", "a"]);
+    run(ACCUMULATE, &["--view", "tree", "--reverse"]).fails("takes no --reverse");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Runs against a baseline.
 
+use sigprof_report::{Format, Request};
+
 use crate::support::{ACCUMULATE, CHROME, Folder, Outcome, TRACE, run};
 
 /// An accumulate file from tags, times in µs and calls.
@@ -55,7 +57,7 @@ fn causes(old: &str, new: &str) -> Vec<String> {
 }
 
 fn gate(old: &str, new: &str, arguments: &str) -> Option<i32> {
-    compare(old, new, &format!("--fail-above {arguments}")).status
+    compare(old, new, &format!("--noise 0 --fail-above {arguments}")).status
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn the_gate_fails_on_one_operation_even_if_the_whole_is_within_the_limit() {
     let report = compare(
         &frames(100, 1),
         &frames(130, 1),
-        "--fail-above 10% --format markdown",
+        "--fail-above 10% --noise 2% --format markdown",
     );
     assert_eq!(report.status, Some(1));
     assert_eq!(
@@ -137,10 +139,86 @@ fn the_gate_passes_up_to_its_limit_and_for_any_gain() {
 }
 
 #[test]
-fn a_row_under_one_percent_is_judged_only_on_request() {
-    let (old, new) = (frames(4, 1), frames(8, 1));
+fn with_one_run_a_side_the_gate_needs_to_be_told_the_noise() {
+    let (old, new) = (frames(100, 1), frames(130, 1));
+    compare(&old, &old, "--fail-above 10%").fails("one run each");
+    let status = |noise| compare(&old, &new, &format!("--fail-above 10% --noise {noise}")).status;
+    assert_eq!([status("29%"), status("30%")], [Some(1), Some(0)]);
+    let report = compare(&old, &new, "--noise 50%");
+    let fft = report
+        .text()
+        .lines()
+        .find(|it| it.ends_with("fft"))
+        .unwrap();
+    assert!(
+        fft.contains("+30.0%  50.0%") && fft.contains("within noise"),
+        "{fft}"
+    );
+    run(&old, &["--noise", "2%"]).fails("--noise needs a --baseline");
+}
+
+#[test]
+fn a_stated_noise_does_not_hide_a_greater_one_that_is_measured() {
+    let (old, new) = (repeats([100, 200, 300]), repeats([130, 260, 390]));
     assert_eq!(gate(&old, &new, "10%"), Some(0));
-    assert_eq!(gate(&old, &new, "10% --min-percent 0.5"), Some(1));
+}
+
+#[test]
+fn a_small_row_is_judged_and_a_tiny_one_says_that_it_is_not() {
+    let with_lock = |time| profile(1, &[("frame", 1_000_000, 1), ("frame:lock", time, 1)]);
+    let (old, new) = (with_lock(10), with_lock(300));
+    assert_eq!(causes(&old, &new), ["frame/lock slower"]);
+    assert_eq!(gate(&old, &new, "10%"), Some(1));
+    assert_eq!(gate(&old, &new, "10% --min-percent 1"), Some(0));
+    let report = compare(&old, &with_lock(90), "--fail-above 10% --noise 0");
+    assert!(report.text().contains("too small  └─ lock"), "{report:?}");
+}
+
+#[test]
+fn a_large_profile_has_no_more_false_alarms_than_a_small_one() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut alarms = |rows: usize| {
+        let mut run = || {
+            // Runs differ by a third, and no row is steadier than another.
+            let mut time = || 1000.0 * (0..4).map(|_| 1.0 + 0.4 * random.f64()).product::<f64>();
+            let stacks = String::from_iter((0..rows).map(|row| format!("r{row} {}\n", time())));
+            let request = Request::new(Format::RAW);
+            request
+                .read_from("run", &mut stacks.as_bytes())
+                .unwrap()
+                .into_profile()
+        };
+        let runs = Vec::from_iter((0..24).map(|_| run()));
+        let fails = |_: &usize| {
+            let mut runs = random.choose_multiple(runs.iter(), 6);
+            random.shuffle(&mut runs);
+            let [old, new] = [&runs[..3], &runs[3..]].map(|side| side.iter().copied().cloned());
+            let mut request = Request::default();
+            request.options.fail_above = Some(10.0);
+            request.compare(old, new).unwrap().failure().is_some()
+        };
+        (0..100).filter(fails).count()
+    };
+    let counts = [2, 200].map(&mut alarms);
+    assert!(counts.iter().all(|&count| count <= 3), "{counts:?}");
+}
+
+#[test]
+fn the_calls_of_folded_stacks_are_blank() {
+    let counted = profile(1, &[("a", 100, 4)]);
+    for (old, new, calls, text) in [
+        ("a 100000\n", "a 100000\n", "null null", "0 a"),
+        ("a 100000\n", &counted, "null 4", "0 → 4 a"),
+        (&counted, "a 100000\n", "4 null", "0 4 → a"),
+    ] {
+        assert_eq!(table(old, new, "baseline_calls calls"), [calls]);
+        let report = compare(old, new, "");
+        let line = Vec::from_iter(report.text().lines().nth(1).unwrap().split_whitespace());
+        assert!(
+            line.join(" ").ends_with(&format!("+0.0% {text}")),
+            "{line:?}"
+        );
+    }
 }
 
 #[test]
@@ -225,7 +303,7 @@ fn clock_rates_and_loop_counts_are_no_change() {
             "setup 500 1 same"
         ]
     );
-    let report = compare(&old, &new, "--fail-above 0");
+    let report = compare(&old, &new, "--fail-above 0 --noise 0");
     assert!(
         report.text().contains("same number of calls of: frame."),
         "{report:?}"
@@ -276,7 +354,7 @@ fn the_blocks_of_a_chain_are_no_loop_count() {
         )
     };
     assert_eq!(
-        compare(&fftm(100, 1), &fftm(300, 8), "--fail-above 10%").status,
+        compare(&fftm(100, 1), &fftm(300, 8), "--fail-above 10% --noise 2%").status,
         Some(1)
     );
 }
@@ -291,7 +369,7 @@ fn an_instant_in_common_is_not_enough_for_a_gate() {
 fn a_row_that_came_or_went_is_a_cause_only_if_its_parent_changed() {
     let old = profile(1, &[("a", 100, 1), ("a:b", 60, 1), ("a:b:c", 50, 1)]);
     let renamed = profile(1, &[("a", 100, 1), ("a:x", 60, 1), ("a:x:c", 50, 1)]);
-    let report = compare(&old, &renamed, "--fail-above 10%");
+    let report = compare(&old, &renamed, "--fail-above 10% --noise 2%");
     assert!(
         report
             .text()
@@ -317,7 +395,7 @@ fn a_new_top_level_row_counts_against_the_whole() {
         profile(1, &[("a", 100, 1)]),
         profile(1, &[("a", 100, 1), ("b", 50, 1)]),
     );
-    let report = compare(&old, &new, "--fail-above 10%");
+    let report = compare(&old, &new, "--fail-above 10% --noise 2%");
     assert_eq!(report.status, Some(1));
     assert!(
         report.stderr.contains("the whole run (+50.0%)"),

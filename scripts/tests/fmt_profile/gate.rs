@@ -1,14 +1,15 @@
 //! The gate on runs that the recorder made, with their distributions, waits and budgets.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fastrand::Rng;
+use serde_json::Value;
 use sigprof_core::clock::FakeClock;
 use sigprof_core::{Config, instant, scope};
 
-use crate::support::{Folder, Outcome, json, run};
+use crate::support::{ACCUMULATE, CHROME, Folder, Outcome, TRACE, json, run};
 
-const FRAMES: u64 = 200;
 const STAGES: [(&str, f64); 4] = [
     ("range", 400.0),
     ("doppler", 300.0),
@@ -19,6 +20,7 @@ const STAGES: [(&str, f64); 4] = [
 /// A run of frames of 1 ms, with a budget of 3 ms.
 #[derive(Clone, Copy)]
 struct Chain {
+    frames: u64,
     /// What each stage's time is multiplied by.
     factors: [f64; 4],
     /// In this many frames `cfar` stalls, for this many microseconds.
@@ -31,6 +33,7 @@ struct Chain {
 }
 
 const PLAIN: Chain = Chain {
+    frames: 200,
     factors: [1.0; 4],
     stalls: (0, 0.0),
     preemption: 0.0,
@@ -59,7 +62,7 @@ impl Chain {
         };
         let work = || {
             scope!("main");
-            for frame in 0..FRAMES {
+            for frame in 0..self.frames {
                 {
                     scope!("receive", category = Wait);
                     pass(self.idle);
@@ -87,10 +90,9 @@ fn runs<const N: usize>(chains: [Chain; N], seed: u64) -> String {
 fn gate<const N: usize>(old: [Chain; N], new: [Chain; N], arguments: &[&str]) -> Outcome {
     let folder = Folder::new();
     let old = folder.file("old.txt", runs(old, 1));
-    run(
-        runs(new, 2),
-        &[&["--baseline", &old, "--fail-above", "10%"], arguments].concat(),
-    )
+    let gate = ["--baseline", &old, "--fail-above", "10%"];
+    let noise = (N == 1).then_some("--noise=2%");
+    run(runs(new, 2), &[&gate, noise.as_slice(), arguments].concat())
 }
 
 #[track_caller]
@@ -233,6 +235,172 @@ fn with_no_baseline_a_run_is_held_to_its_budgets() {
     run(&late, &["--fail-above", "4%"]).text();
     run(&late, &["--fail-above", "1%", "--view", "flat"]).fails("these do: tree, overruns");
     run(runs([PLAIN], 1), &["--fail-above", "1%"]).fails("no row here has a budget");
+}
+
+#[test]
+fn neither_gate_passes_an_unfinished_profile() {
+    let finished = runs(
+        [Chain {
+            has_budget: true,
+            ..PLAIN
+        }],
+        1,
+    );
+    let crashed = finished.replace("# tag", "# running: yes\n# tag");
+    run(&finished, &["--fail-above", "0"]).text();
+    for view in ["tree", "overruns"] {
+        run(&crashed, &["--fail-above", "0", "--view", view])
+            .fails("input: the profile is unfinished");
+    }
+    let folder = Folder::new();
+    let (good, bad) = (
+        folder.file("good", finished.repeat(3)),
+        folder.file("bad", crashed),
+    );
+    for [old, new] in [[&good, &bad], [&bad, &good]] {
+        run("", &["--baseline", old, new]).text();
+        run("", &["--baseline", old, new, "--fail-above", "10%"])
+            .fails("bad: the profile is unfinished");
+    }
+}
+
+#[test]
+fn a_run_that_a_panic_ended_is_unfinished() {
+    let folder = Folder::new();
+    let file = folder.path("raw");
+    let crash = || {
+        scope!("frame", budget = Duration::from_secs(1000));
+        std::panic::resume_unwind(Box::new(()));
+    };
+    assert!(std::panic::catch_unwind(|| Config::new().output(&file).capture(crash)).is_err());
+    run("", &[&file, "--fail-above", "0"]).fails("unfinished");
+}
+
+#[test]
+fn a_file_that_was_cut_short_is_unfinished_also_after_it_is_converted() {
+    let folder = Folder::new();
+    let old = folder.file("old", ACCUMULATE.repeat(3));
+    let gate = |new: &str| run(new, &["--baseline", &old, "--fail-above", "10%"]);
+    for (whole, end) in [
+        (ACCUMULATE, "# end"),
+        (TRACE, "#| # format"),
+        (CHROME, "\"sigprofTotals"),
+    ] {
+        let cut = &whole[..whole.find(end).unwrap()];
+        gate(whole).text();
+        gate(cut).fails("unfinished");
+        gate(run(cut, &["--format", "raw"]).text()).fails("unfinished");
+    }
+}
+
+#[test]
+fn a_cold_start_is_no_change_when_the_loop_counts_differ_and_hides_none() {
+    let cold = |frames, cold_frames| Chain {
+        frames,
+        stalls: (cold_frames, 5000.0),
+        ..PLAIN
+    };
+    for (long, short) in [
+        (cold(200, 1), cold(20, 1)),
+        (cold(200, 3), cold(20, 3)),
+        (cold(200, 1), cold(4, 1)),
+    ] {
+        // A flat `main` is a single call, with no loop count.
+        let hide = ["--hide", "main"];
+        for (old, new) in [(long, short), (short, long)] {
+            assert!(
+                gate([old; 3], [new; 3], &hide)
+                    .text()
+                    .contains("No row changed clearly")
+            );
+            assert_blames(&gate([old; 3], [new.times(1.3); 3], &hide), "cfar (+");
+        }
+    }
+}
+
+#[test]
+fn a_lock_that_holds_up_some_calls_of_a_small_row_is_caught_on_a_busy_machine() {
+    let old = Chain {
+        factors: [1.0, 1.0, 0.005, 1.0],
+        ..PLAIN
+    };
+    let new = Chain {
+        stalls: (60, 100.0),
+        ..old
+    };
+    // The first run of each side is interrupted often.
+    let busy = |chain| {
+        [0.004, 0.0, 0.0, 0.0, 0.0].map(|preemption| Chain {
+            preemption,
+            ..chain
+        })
+    };
+    assert_blames(&gate(busy(old), busy(new), &[]), "cfar (+29");
+}
+
+#[test]
+#[cfg(feature = "nested-event-names")]
+fn skipping_calls_that_did_nothing_is_no_slowdown() {
+    let folder = Folder::new();
+    let [old, new] = [200, 0].map(|idle_polls| {
+        let (file, clock) = (folder.path(&format!("{idle_polls}")), FakeClock::default());
+        let work = || {
+            scope!("main");
+            for call in 0..100 + idle_polls {
+                scope!("poll");
+                clock.advance(if call < 100 { 50_000 } else { 20 });
+            }
+        };
+        Config::new()
+            .output(&file)
+            .fake_clock(&clock)
+            .capture(work)
+            .unwrap();
+        file
+    });
+    assert_eq!(
+        json("", &["--baseline", &old, &new]).table("verdict"),
+        ["same"; 2]
+    );
+}
+
+#[test]
+fn every_verdict_follows_from_the_change_and_noise_beside_it() {
+    let mut verdicts = BTreeSet::new();
+    for factors in [[0.25, 1.0, 1.07, 1.4], [1.0; 4]] {
+        let busy = |chain| {
+            [0.0, 0.02, 0.1].map(|preemption| Chain {
+                preemption,
+                ..chain
+            })
+        };
+        let new = busy(Chain { factors, ..PLAIN }).map(|it| Chain {
+            stalls: (9, 900.0),
+            ..it
+        });
+        let report = gate(busy(PLAIN), new, &["--format", "json"]);
+        let report: Value = serde_json::from_str(&report.stdout).unwrap();
+        for row in report["rows"].as_array().unwrap() {
+            let (Some(change), Some(noise)) =
+                (row["judged_change"].as_f64(), row["noise"].as_f64())
+            else {
+                continue;
+            };
+            let expected = match change.abs() {
+                ..=0.05 => "same",
+                size if size <= noise => "within noise",
+                _ if change > 0.0 => "slower",
+                _ => "faster",
+            };
+            assert_eq!(row["verdict"], expected, "{row}");
+            assert!(
+                expected != "same" || row["change"].as_f64().unwrap().abs() <= 0.05,
+                "{row}"
+            );
+            verdicts.insert(expected);
+        }
+    }
+    assert_eq!(verdicts.len(), 4, "{verdicts:?}");
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn a_profile_in_memory_is_written_as_the_program_writes_its_file() {
 fn two_profiles_are_compared_and_held_to_a_limit() {
     let failure = |new: &str| {
         let mut request = Request::default();
-        request.options.fail_above = Some(10.0);
+        (request.options.fail_above, request.options.noise) = (Some(10.0), Some(2.0));
         let report = request.compare([load("a;b 100\na 900\n")], [load(new)]);
         report.unwrap().failure()
     };

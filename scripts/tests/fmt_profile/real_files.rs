@@ -308,3 +308,11 @@ fn every_vsipl_file_reads_and_comes_back_from_raw() {
         assert_eq!(json(raw.text(), &[]).rows(), report.rows(), "{file}");
     }
 }
+
+#[test]
+#[ignore = "needs ../shared/faults"]
+fn one_cold_frame_in_runs_of_different_lengths_passes_the_gate() {
+    let [old, new] = ["old", "new"].map(|side| data(&format!("../faults/cold_start/{side}")));
+    let report = json("", &["--baseline", &old, &new, "--fail-above", "10%"]);
+    assert_eq!(report.table("verdict"), ["within noise"]);
+}

@@ -13,7 +13,7 @@ mod timeline;
 
 pub use self::account::{Account, Recursive};
 pub use self::callers::callers;
-pub use self::compare::{Change, Comparison, Rules, Symptom, Verdict};
+pub use self::compare::{Certainty, Change, Comparison, Finding, Rules, Symptom, Verdict};
 pub use self::findings::{Findings, Kept, Plan};
 pub use self::gaps::Gap;
 pub use self::limits::{Limits, innermost, levels};

@@ -8,6 +8,9 @@ use super::columns;
 use crate::Options;
 use crate::error::{Error, Result};
 
+/// The numbers in these columns are places in a sequence, and not amounts, so the least is first.
+const RISING: [&str; 3] = ["start_s", "start", "rank"];
+
 /// Sorts as `options` say, or else by `default`. Ties go by the first field.
 pub fn rank(table: &mut Table<'_>, options: &Options, default: &str) -> Result<()> {
     rank_with_waits(table, options, default, |_| false)
@@ -35,7 +38,8 @@ pub fn rank_with_waits<'a>(
         (column.cell(line), table.fields()[0].cell(line), item)
     };
     let mut keyed = Vec::from_iter(table.items.iter().map(cells));
-    keyed.sort_by(|a, b| order(&a.0, &b.0).then_with(|| order(&a.1, &b.1)));
+    let is_reversed = options.reverse != RISING.contains(&column.name);
+    keyed.sort_by(|a, b| order(&a.0, &b.0, is_reversed).then_with(|| order(&a.1, &b.1, false)));
     if options.sort.is_none() {
         keyed.sort_by_key(|&(.., item)| is_wait(item));
     }
@@ -45,10 +49,15 @@ pub fn rank_with_waits<'a>(
     Ok(())
 }
 
-/// Texts go from A to Z, and numbers from the greatest down.
-fn order(a: &Cell, b: &Cell) -> Ordering {
-    match (a, b) {
+/// Texts go from A to Z, and numbers from the greatest down. Blanks come last either way.
+fn order(a: &Cell, b: &Cell, is_reversed: bool) -> Ordering {
+    let order = match (a, b) {
+        (Cell::Absent, _) | (_, Cell::Absent) => {
+            return (*a == Cell::Absent).cmp(&(*b == Cell::Absent));
+        }
         (Cell::Text(a), Cell::Text(b)) => a.cmp(b),
+        (Cell::Path(a), Cell::Path(b)) => a.cmp(b),
         _ => b.partial_cmp(a).unwrap_or(Ordering::Equal),
-    }
+    };
+    if is_reversed { order.reverse() } else { order }
 }

@@ -1,105 +1,111 @@
-//! Counts, with real runs, how often `--fail-above 10%` trips on identical code, and how often it
-//! catches and names an operation that is 30% slower, or catches all of them being so.
+//! Counts, with real runs on a busy machine, how often a gate fails on identical code, and how
+//! often it catches and names an operation that is slower.
 //!
 //! `docs/comparing.md` has the command and the results.
 
+mod judges;
 mod pipeline;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
-use anyhow::{Result, bail, ensure};
-use serde_json::Value;
+use anyhow::{Context, Result, bail};
 
-use self::pipeline::{EVERYTHING, OPERATIONS};
+use self::judges::{Outcome, Trial};
+use self::pipeline::{PIPELINES, Pipeline, Slowdown};
 
-/// Each trial is judged from its first run on each side, its first three, and so on.
-const REPEATS: [usize; 4] = [1, 3, 5, 10];
+/// By how many percent one operation is slower, and the gate's limit.
+const CASES: [(usize, usize); 4] = [(0, 10), (0, 5), (30, 10), (10, 5)];
 
-/// How many trials ended in each way.
-#[derive(Clone, Copy, Default)]
-struct Score {
-    false_alarms: usize,
-    caught_and_named: usize,
-    caught_everything: usize,
+/// So many trials run at once for each core, and are each other's load.
+const TRIALS_PER_CORE: usize = 2;
+
+/// Has no factor in common with the number of operations, so a few trials reach all channels.
+const STRIDE: usize = 7;
+
+struct Scores {
+    pairs: usize,
+    paired: Outcome,
+    from_files: Outcome,
+    hyperfine: Option<bool>,
 }
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match *Vec::from_iter(arguments.iter().map(String::as_str)) {
-        ["--pipeline", output, ref slowed @ ..] => {
-            pipeline::run(output.as_ref(), slowed.first().copied())
+        ["--run", name, operation, percent] => {
+            let pipeline = PIPELINES.iter().find(|it| it.name == name);
+            pipeline.context("no such pipeline")?.run(Slowdown {
+                operation: operation.parse()?,
+                percent: percent.parse()?,
+            })
         }
-        [fmt_profile, trials] => measure(fmt_profile, trials.parse()?),
-        _ => bail!("usage: gate FMT_PROFILE TRIALS"),
+        [programs, trials, with_hyperfine] => {
+            measure(programs.as_ref(), trials.parse()?, with_hyperfine.parse()?)
+        }
+        _ => bail!("usage: gate FOLDER_OF_PROGRAMS TRIALS TRIALS_WITH_HYPERFINE"),
     }
 }
 
-fn measure(fmt_profile: &str, trials: usize) -> Result<()> {
-    let mut scores = REPEATS.map(|_| Score::default());
-    for slowed in OPERATIONS.into_iter().cycle().take(trials) {
-        let folder = tempfile::tempdir()?;
-        let versions = [None, None, Some(slowed), Some(EVERYTHING)];
-        let [old, same, slow, all_slow] = record_in_turns(folder.path(), versions)?;
-        for (score, runs) in scores.iter_mut().zip(REPEATS) {
-            let alarm = compare(fmt_profile, &old[..runs], &same[..runs])?;
-            score.false_alarms += usize::from(alarm.is_some());
-            let causes = compare(fmt_profile, &old[..runs], &slow[..runs])?.unwrap_or_default();
-            score.caught_and_named += usize::from(causes.iter().any(|cause| cause == slowed));
-            let causes = compare(fmt_profile, &old[..runs], &all_slow[..runs])?;
-            score.caught_everything += usize::from(causes.is_some());
+fn measure(programs: &Path, trials: usize, with_hyperfine: usize) -> Result<()> {
+    println!(
+        "{:35}sigprof compare{:23}3 runs a side  hyperfine\n\
+         pipeline        slowdown  limit    fails  names  cannot judge  pairs     fails  names   slower",
+        "", ""
+    );
+    for pipeline in PIPELINES {
+        for (percent, limit) in CASES {
+            let scores = side_by_side(trials, |number| {
+                let operation = number * STRIDE;
+                let trial = Trial::new(programs, pipeline, Slowdown { operation, percent }, limit)?;
+                let (paired, pairs) = trial.sigprof_compare()?;
+                Ok(Scores {
+                    pairs,
+                    paired,
+                    from_files: trial.three_runs_a_side()?,
+                    hyperfine: (number < with_hyperfine)
+                        .then(|| trial.hyperfine())
+                        .transpose()?,
+                })
+            })?;
+            print_line(pipeline, percent, limit, &scores);
         }
     }
     println!(
-        "Of {trials} trials:\nruns a side  identical code failed  slowdown caught and named  of everything"
+        "Counts are of {trials} trials, and of {with_hyperfine} for hyperfine. Pairs are medians."
     );
-    for (score, runs) in scores.iter().zip(REPEATS) {
-        let (alarms, caught) = (score.false_alarms, score.caught_and_named);
-        println!(
-            "{runs:11}  {alarms:21}  {caught:25}  {:13}",
-            score.caught_everything
-        );
-    }
     Ok(())
 }
 
-/// Runs each version of the pipeline as a process of its own, and returns the files of each.
-fn record_in_turns<const N: usize>(
-    folder: &Path,
-    versions: [Option<&str>; N],
-) -> Result<[Vec<PathBuf>; N]> {
-    let mut files = [const { Vec::new() }; N];
-    for round in 0..REPEATS[REPEATS.len() - 1] {
-        // A fixed order can give each version a core of its own.
-        let mut turns = Vec::from_iter(versions.into_iter().enumerate());
-        fastrand::shuffle(&mut turns);
-        for (version, slowed) in turns {
-            let file = folder.join(format!("{version}.{round}.txt"));
-            let mut command = Command::new(std::env::current_exe()?);
-            command.arg("--pipeline").arg(&file).args(slowed);
-            ensure!(command.status()?.success(), "{command:?} failed");
-            files[version].push(file);
-        }
-    }
-    Ok(files)
+fn side_by_side<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+    let (next, threads) = (AtomicUsize::new(0), thread::available_parallelism()?.get());
+    let work = || {
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        Vec::from_iter(numbers.take_while(|&number| number < count).map(&job))
+    };
+    thread::scope(|scope| {
+        let workers = Vec::from_iter((0..threads * TRIALS_PER_CORE).map(|_| scope.spawn(work)));
+        (workers
+            .into_iter()
+            .flat_map(|it| it.join().expect("a trial panicked")))
+        .collect()
+    })
 }
 
-/// If the gate fails, the names of the rows that are blamed.
-fn compare(fmt_profile: &str, old: &[PathBuf], new: &[PathBuf]) -> Result<Option<Vec<String>>> {
-    let mut command = Command::new(fmt_profile);
-    for file in old {
-        command.arg("--baseline").arg(file);
-    }
-    let command = command.args(["--fail-above", "10%", "--format", "json"]);
-    let output = command.args(new).output()?;
-    match output.status.code() {
-        Some(0) => return Ok(None),
-        Some(1) => {}
-        _ => bail!("{}", String::from_utf8_lossy(&output.stderr)),
-    }
-    let report: Value = serde_json::from_slice(&output.stdout)?;
-    let rows = report["rows"].as_array().into_iter().flatten();
-    let blamed = rows.filter(|row| row["is_cause"] == true && row["over_limit"] == true);
-    let name = |row: &Value| Some(row["path"].as_array()?.last()?.as_str()?.into());
-    Ok(Some(blamed.filter_map(name).collect()))
+fn print_line(pipeline: Pipeline, percent: usize, limit: usize, scores: &[Scores]) {
+    let count = |test: fn(&Scores) -> bool| scores.iter().filter(|it| test(it)).count();
+    let mut pairs = Vec::from_iter(scores.iter().map(|it| it.pairs));
+    pairs.sort_unstable();
+    println!(
+        "{:14}  {percent:7}%  {limit:4}%  {:7}  {:5}  {:12}  {:5}  {:8}  {:5}  {:7}",
+        pipeline.name,
+        count(|it| it.paired.fails()),
+        count(|it| it.paired == Outcome::Names),
+        count(|it| it.paired == Outcome::CannotJudge),
+        pairs.get(pairs.len() / 2).unwrap_or(&0),
+        count(|it| it.from_files.fails()),
+        count(|it| it.from_files == Outcome::Names),
+        count(|it| it.hyperfine == Some(true)),
+    );
 }

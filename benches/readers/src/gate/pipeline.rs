@@ -1,15 +1,14 @@
-//! A small radar pipeline, any one operation of which can be made 30% slower.
+//! The programs that the gate is tried on. Any one operation of each can be made slower.
 
 use std::hint::black_box;
-use std::path::Path;
 
 use anyhow::Result;
 use sigprof::ndarray::{Array1, Array2};
-use sigprof::num_complex::c32;
+use sigprof::num_complex::{Complex32, c32};
 use sigprof::ops::{self, Direction, Each, Fftm};
-use sigprof::{Category, Config, Mode, scope};
+use sigprof::{Category, Config, scope};
 
-pub const OPERATIONS: [&str; 6] = [
+const OPERATIONS: [&str; 6] = [
     "range fft",
     "matched filter",
     "corner turn",
@@ -18,53 +17,127 @@ pub const OPERATIONS: [&str; 6] = [
     "detect",
 ];
 
-/// Stands for all operations at once.
-pub const EVERYTHING: &str = "everything";
-
-const PULSES: usize = 32;
 const SAMPLES: usize = 256;
 const FRAMES: usize = 30;
 
-/// Records one run in `output`.
-pub fn run(output: &Path, slowed: Option<&str>) -> Result<()> {
-    // A slowed operation does 13 blocks in the time booked for 10, so only its time gives it away.
-    let operation = |name: &str, block: &mut dyn FnMut() -> Result<(), ops::Error>| {
-        scope!(name);
-        let is_slowed = slowed.is_some_and(|slowed| slowed == name || slowed == EVERYTHING);
-        (0..if is_slowed { 13 } else { 10 }).try_for_each(|_| block())
-    };
-    let noise = || c32(fastrand::f32() - 0.5, fastrand::f32() - 0.5);
-    let echoes = Array2::from_shape_simple_fn((PULSES, SAMPLES), noise);
-    let response = Array1::from_shape_simple_fn(SAMPLES, noise);
-    let window: Array1<f32> = ops::hanning(PULSES);
-    let [mut spectra, mut filtered] = [(); 2].map(|()| Array2::zeros((PULSES, SAMPLES)));
-    let [mut turned, mut tapered, mut map] = [(); 3].map(|()| Array2::zeros((SAMPLES, PULSES)));
-    let mut magnitudes = Array2::zeros((SAMPLES, PULSES));
-    let range = Fftm::new(echoes.dim(), Each::Row, Direction::Forward);
-    let doppler = Fftm::new(turned.dim(), Each::Row, Direction::Forward);
+/// An operation is this many blocks. A slowed one does more, so only its time gives it away.
+const BLOCKS: usize = 10;
 
-    let config = Config::new().mode(Mode::Accumulate).output(output);
-    let session = config.categories([Category::User]).start()?;
-    for _ in 0..FRAMES {
-        scope!("frame");
+/// A radar that puts each of its channels through the same six operations.
+#[derive(Clone, Copy)]
+pub struct Pipeline {
+    pub name: &'static str,
+    channels: usize,
+    pulses: usize,
+}
+
+pub const PIPELINES: [Pipeline; 2] = [
+    Pipeline {
+        name: "six-operations",
+        channels: 1,
+        pulses: 32,
+    },
+    // Nine rows for each channel, one for the frame, and one for setting up.
+    Pipeline {
+        name: "200-rows",
+        channels: 22,
+        pulses: 4,
+    },
+];
+
+/// Which operation takes how much longer.
+#[derive(Clone, Copy, Default)]
+pub struct Slowdown {
+    /// Its place among the operations of all channels.
+    pub operation: usize,
+    /// A multiple of 10.
+    pub percent: usize,
+}
+
+impl Pipeline {
+    /// The first and last names in the path of an operation's row, below `frame`.
+    pub fn names_of(self, operation: usize) -> [String; 2] {
+        let channel = operation / OPERATIONS.len() % self.channels;
+        let name = OPERATIONS[operation % OPERATIONS.len()];
+        [format!("channel {channel}"), name.into()]
+    }
+
+    /// Records one run, as the environment says.
+    pub fn run(self, slowdown: Slowdown) -> Result<()> {
+        let session = Config::from_env()?.categories([Category::User]).start()?;
+        let names = Vec::from_iter((0..self.channels).map(|it| format!("channel {it}")));
+        let [slowed_channel, slowed] = self.names_of(slowdown.operation);
+        let mut channel = Channel::new(self.pulses);
+        for _ in 0..FRAMES {
+            scope!("frame");
+            for name in &names {
+                scope!(name.as_str());
+                channel.process(|operation| {
+                    let is_slowed = *name == slowed_channel && operation == slowed;
+                    BLOCKS + usize::from(is_slowed) * BLOCKS * slowdown.percent / 100
+                })?;
+            }
+        }
+        session.finish()?;
+        Ok(())
+    }
+}
+
+struct Channel {
+    response: Array1<Complex32>,
+    window: Array1<f32>,
+    by_pulse: [Array2<Complex32>; 3],
+    by_range: [Array2<Complex32>; 3],
+    magnitudes: Array2<f32>,
+    range: Fftm<f32>,
+    doppler: Fftm<f32>,
+}
+
+impl Channel {
+    fn new(pulses: usize) -> Self {
+        scope!("set up");
+        let noise = || c32(fastrand::f32() - 0.5, fastrand::f32() - 0.5);
+        let (by_pulse, by_range) = ((pulses, SAMPLES), (SAMPLES, pulses));
+        Self {
+            response: Array1::from_shape_simple_fn(SAMPLES, noise),
+            window: ops::hanning(pulses),
+            by_pulse: [(); 3].map(|()| Array2::from_shape_simple_fn(by_pulse, noise)),
+            by_range: [(); 3].map(|()| Array2::zeros(by_range)),
+            magnitudes: Array2::zeros(by_range),
+            range: Fftm::new(by_pulse, Each::Row, Direction::Forward),
+            doppler: Fftm::new(by_range, Each::Row, Direction::Forward),
+        }
+    }
+
+    fn process(&mut self, blocks_of: impl Fn(&str) -> usize) -> Result<()> {
+        let operation = |name: &str, block: &mut dyn FnMut() -> Result<(), ops::Error>| {
+            let blocks = blocks_of(name);
+            scope!(name);
+            (0..blocks).try_for_each(|_| block())
+        };
+        let [echoes, spectra, filtered] = &mut self.by_pulse;
+        let [turned, tapered, map] = &mut self.by_range;
         {
             scope!("range");
-            operation("range fft", &mut || range.apply(&echoes, &mut spectra))?;
+            operation("range fft", &mut || {
+                self.range.apply(&*echoes, &mut *spectra)
+            })?;
             operation("matched filter", &mut || {
-                ops::vmmul(Each::Row, &response, &spectra, &mut filtered)
+                ops::vmmul(Each::Row, &self.response, &*spectra, &mut *filtered)
             })?;
         }
-        operation("corner turn", &mut || ops::trans(&filtered, &mut turned))?;
+        operation("corner turn", &mut || ops::trans(&*filtered, &mut *turned))?;
         {
             scope!("doppler");
             operation("taper", &mut || {
-                ops::vmmul(Each::Row, &window, &turned, &mut tapered)
+                ops::vmmul(Each::Row, &self.window, &*turned, &mut *tapered)
             })?;
-            operation("doppler fft", &mut || doppler.apply(&tapered, &mut map))?;
+            operation("doppler fft", &mut || {
+                self.doppler.apply(&*tapered, &mut *map)
+            })?;
         }
-        operation("detect", &mut || ops::mag(&map, &mut magnitudes))?;
-        black_box(&magnitudes);
+        operation("detect", &mut || ops::mag(&*map, &mut self.magnitudes))?;
+        black_box(&self.magnitudes);
+        Ok(())
     }
-    session.finish()?;
-    Ok(())
 }

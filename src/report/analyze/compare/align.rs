@@ -4,22 +4,22 @@ use sigprof_core::Profile;
 use sigprof_core::internal::Node;
 use sigprof_core::model::Label;
 
-use super::noise::RunFigures;
 use super::reading::RunReading;
+use super::sample::median;
 use super::spelling::Spelling;
 use crate::calls::{ProfileBuilder, outermost_rows};
 
-pub struct Aligned<'a> {
+pub struct Aligned {
     /// Every row of any run, depth first, with no totals.
     pub nodes: Vec<Node>,
     /// For each node, its readings in the runs that have it, in the order of the runs.
-    pub readings: Vec<Vec<RunReading<'a>>>,
+    pub readings: Vec<Vec<RunReading>>,
     /// False if a flat run forced the others to be flattened too.
     pub nested: bool,
 }
 
-impl<'a> Aligned<'a> {
-    pub fn new(runs: &[&'a Profile]) -> Self {
+impl Aligned {
+    pub fn new(runs: &[&Profile]) -> Self {
         let mut union = Union {
             rows: ProfileBuilder::default(),
             readings: Vec::new(),
@@ -58,38 +58,29 @@ impl<'a> Aligned<'a> {
 }
 
 /// The runs that must be scaled, each with its factor.
-fn loop_scales(readings: &[RunReading<'_>], first_new: usize) -> Vec<(usize, f64)> {
+fn loop_scales(readings: &[RunReading], first_new: usize) -> Vec<(usize, f64)> {
     // Folded stacks have no counts, and an instant is no loop: it takes no time.
-    let timed = (readings.iter()).filter(|it| it.figures.calls > 0.0 && it.figures.total > 0.0);
+    let timed = readings.iter().filter(|it| it.figures.total > 0.0);
+    let counted = timed.filter_map(|it| Some((it, it.figures.calls.filter(|&n| n > 0.0)?)));
     // A step of a chain has a call for each block, so only its operations tell how often it ran.
-    let calls_differ =
-        (timed.clone().zip(timed.clone().skip(1))).any(|(a, b)| a.figures.calls != b.figures.calls);
-    let is_by_ops = calls_differ && timed.clone().all(|it| it.shaped_ops > 0.0);
-    let loops = timed.map(|it| {
-        (
-            it.run,
-            if is_by_ops {
-                it.shaped_ops
-            } else {
-                it.figures.calls
-            },
-        )
-    });
+    let calls_differ = (counted.clone().zip(counted.clone().skip(1))).any(|(a, b)| a.1 != b.1);
+    let is_by_ops = calls_differ && counted.clone().all(|(it, _)| it.shaped_ops > 0.0);
+    let loops = counted.map(|(it, calls)| (it.run, if is_by_ops { it.shaped_ops } else { calls }));
     let new = loops.clone().filter(|&(run, _)| run >= first_new);
-    let wanted = RunFigures::new(new.map(|(_, calls)| calls)).median();
+    let wanted = median(new.map(|(_, calls)| calls));
     let unlike = loops.filter(|&(_, calls)| wanted > 0.0 && calls != wanted);
     unlike.map(|(run, calls)| (run, wanted / calls)).collect()
 }
 
 struct Union<'a> {
     rows: ProfileBuilder<Label>,
-    readings: Vec<Vec<RunReading<'a>>>,
+    readings: Vec<Vec<RunReading>>,
     nested: bool,
     spelling: Spelling<'a>,
 }
 
-impl<'a> Union<'a> {
-    fn add(&mut self, position: usize, run: &'a Profile) {
+impl Union<'_> {
+    fn add(&mut self, position: usize, run: &Profile) {
         let label = |node: &Node| self.spelling.common(&node.label);
         let is_outermost = (!self.nested).then(|| outermost_rows(run, label));
         let mut ancestors = Vec::new();

@@ -1,215 +1,148 @@
 //! Decides whether one row has changed.
 
-use super::noise::{self, RunFigures};
-use super::reading::RunReading;
-use super::{Change, Figures, Symptom, Verdict, tail};
+use super::evidence::Evidence;
+use super::noise::Estimate;
+use super::{Certainty, Change, Finding, Rules, Symptom, Verdict};
 
 /// A smaller change is not worth a remark, unless the limit is smaller still.
 const NOTABLE: f64 = 0.05;
 
+/// With no limit, more runs are wanted while a change of this much could be hiding in the noise.
+pub const WORTH_MORE_RUNS: f64 = 0.1;
+
 /// The most that converting clock rates and loop counts can alter a figure, as a fraction.
 const ROUNDING: f64 = 1e-9;
 
-/// A change in the totals that is this many times the greatest disturbance needs no other evidence.
-const PLAIN: f64 = 2.0;
-
-/// With fewer calls in a run, its 99th percentile is just its longest call.
-const FEWEST_CALLS_FOR_P99: f64 = 100.0;
-
-/// Interrupts alone move a 99th percentile by less than this.
-const LEAST_P99_SECONDS: f64 = 100e-6;
-
 pub struct Judge {
-    /// How many runs the baseline has, and the new side, whose runs come after them.
-    pub runs: [usize; 2],
-    pub limit: Option<f64>,
-    /// A row that takes less on both sides is not judged.
+    pub rules: Rules,
+    /// The time of a row that takes less on both sides is not judged.
     pub least_seconds: f64,
-    /// How slow the machine was in each run, if that is known.
-    pub paces: Option<Vec<f64>>,
-    /// The most seconds that the machine is seen to have added to any row.
-    pub disturbance: f64,
-}
-
-type Sides<'a> = [&'a [RunReading<'a>]; 2];
-
-/// One way of looking at a row, and what it shows.
-#[derive(Clone, Copy)]
-struct Finding {
-    verdict: Verdict,
-    symptom: Symptom,
-    /// The figure that was judged, on each side.
-    figures: [f64; 2],
-    noise: Option<f64>,
 }
 
 impl Judge {
-    pub fn change(&self, readings: &[RunReading<'_>]) -> Change {
-        let first_new = readings.partition_point(|it| it.run < self.runs[0]);
-        let sides: Sides<'_> = readings.split_at(first_new).into();
-        let [old, new] = [0, 1].map(|side| self.medians(sides[side], self.runs[side]));
-        let totals = self.find(sides, |it| it.figures.total);
-        let finding = match sides.map(<[_]>::is_empty) {
-            [true, _] => totals.with_verdict(Verdict::Came),
-            [_, true] => totals.with_verdict(Verdict::Gone),
-            _ if readings.iter().all(|it| it.is_wait) => totals.with_verdict(Verdict::Wait),
-            _ if old.total == 0.0 && new.total == 0.0 => self.of_instants(sides, totals),
-            _ => self.of_scopes(sides),
-        };
-        Change {
+    pub fn change(&self, evidence: &Evidence) -> Change {
+        let [old, new] = evidence.figures;
+        let total = evidence.total.map(|it| self.finding(Symptom::Total, it));
+        let mut change = Change {
             old,
             new,
-            judged: finding.figures,
-            noise: finding.noise,
-            symptom: finding.symptom,
-            verdict: finding.verdict,
-            self_verdict: self.find(sides, |it| it.figures.self_time).verdict,
+            total,
+            typical: self.typical(evidence),
+            finding: None,
+            seconds: new.work - old.work,
+            verdict: Verdict::Same,
+            self_verdict: (evidence.self_time).map_or(Verdict::Same, |it| self.verdict(it)),
+            certainty: Certainty::Settled,
             is_cause: false,
-            is_over_limit: self.is_over_limit(&finding),
-        }
-    }
-
-    fn medians(&self, side: &[RunReading<'_>], runs: usize) -> Figures {
-        let figures = || side.iter().map(|it| it.figures);
-        let median =
-            |pick: fn(Figures) -> f64| RunFigures::new(figures().map(pick)).padded(runs).median();
-        let where_known = |pick: fn(Figures) -> Option<f64>| {
-            (figures().any(|it| pick(it).is_some()))
-                .then(|| RunFigures::new(figures().filter_map(pick)).median())
+            is_over_limit: false,
         };
-        Figures {
-            total: median(|it| it.total),
-            self_time: median(|it| it.self_time),
-            calls: median(|it| it.calls),
-            p99: where_known(|it| it.p99),
-            overruns: where_known(|it| it.overruns),
-        }
-    }
-
-    /// The first finding that fails the gate, or else the first that shows a change.
-    fn of_scopes(&self, sides: Sides<'_>) -> Finding {
-        let has_tail = tail::has_grown(sides);
-        let time = self.of_time(sides, has_tail);
-        let p99 = self.of_p99(sides).filter(|_| has_tail);
-        let findings = || {
-            [Some(time), self.of_overruns(sides), p99]
-                .into_iter()
-                .flatten()
-        };
-        (findings().find(|it| self.is_over_limit(it)))
-            .or_else(|| findings().find(|it| it.verdict == Verdict::Slower))
-            .unwrap_or(time)
-    }
-
-    fn of_time(&self, sides: Sides<'_>, has_tail: bool) -> Finding {
-        let work = self.find(sides, |it| it.work);
-        let knows_steady = sides.into_iter().flatten().all(|it| it.knows_steady);
-        let is_plain =
-            (work.noise).is_none_or(|noise| work.size() > PLAIN * noise.max(self.disturbance));
-        let is_backed = is_plain || (has_tail && work.verdict == Verdict::Slower);
-        if !knows_steady || (work.has_changed() && is_backed) {
-            return work;
-        }
-        // The steady times leave out the calls that were disturbed, but not a slow spell that
-        // lasted a whole run. So either the quickest runs agree, or a gap parts the two sides.
-        let steady = self.find(sides, |it| it.steady);
-        let quickest = sides.map(|side| {
-            side.iter()
-                .map(|it| it.steady)
-                .fold(f64::INFINITY, f64::min)
-        });
-        let agrees = |finding: &Finding| {
-            finding.has_changed() && self.verdict(quickest, None) == finding.verdict
-        };
-        let with_gap = steady
-            .noise
-            .map(|noise| noise + self.notable() * steady.figures[0]);
-        if agrees(&steady) && self.verdict(steady.figures, with_gap) == steady.verdict {
-            return steady;
-        }
-        let paced =
-            (self.paces.as_ref()).map(|paces| self.find(sides, |it| it.steady / paces[it.run]));
-        paced.filter(agrees).unwrap_or(match work.verdict {
-            Verdict::Same => work,
-            _ => work.with_verdict(Verdict::WithinNoise),
-        })
-    }
-
-    fn of_p99(&self, sides: Sides<'_>) -> Option<Finding> {
-        let mut all = sides.into_iter().flatten();
-        let has_calls = all.all(|it| {
-            it.durations
-                .is_some_and(|it| it.calls() as f64 >= FEWEST_CALLS_FOR_P99)
-        });
-        let matters = self.find(sides, |it| it.work).figures[1] >= self.least_seconds;
-        let finding = self.measure(sides, Symptom::P99, |it| it.figures.p99.unwrap_or(0.0));
-        (has_calls && matters && finding.size() > LEAST_P99_SECONDS).then_some(finding)
-    }
-
-    fn of_overruns(&self, sides: Sides<'_>) -> Option<Finding> {
-        let [old, new] =
-            sides.map(|side| side.iter().map(|it| it.late).collect::<Option<Vec<_>>>());
-        let share = |it: &RunReading<'_>| {
-            it.late
-                .map_or(0.0, |[late, all]| late as f64 / all.max(1) as f64)
-        };
-        tail::is_more_common([old?, new?]).then(|| self.measure(sides, Symptom::Overruns, share))
-    }
-
-    /// An instant takes no time, so only its count can change.
-    fn of_instants(&self, sides: Sides<'_>, totals: Finding) -> Finding {
-        totals.with_verdict(
-            match self
-                .measure(sides, Symptom::Time, |it| it.figures.calls)
-                .verdict
-            {
-                Verdict::Slower => Verdict::More,
-                Verdict::Faster => Verdict::Fewer,
-                other => other,
+        change.verdict = match evidence.has_runs {
+            [false, _] => Verdict::Came,
+            [_, false] => Verdict::Gone,
+            _ if evidence.is_wait => Verdict::Wait,
+            _ => match evidence.calls.map(|calls| self.verdict(calls)) {
+                Some(Verdict::Slower) => Verdict::More,
+                Some(Verdict::Faster) => Verdict::Fewer,
+                Some(other) => other,
+                None => self.judge_scope(&mut change, evidence),
             },
-        )
+        };
+        change
     }
 
-    /// Judges a time, unless it is too small to matter.
-    fn find(&self, sides: Sides<'_>, seconds: impl Fn(&RunReading<'_>) -> f64) -> Finding {
-        let finding = self.measure(sides, Symptom::Time, seconds);
-        let matters = finding.figures.iter().any(|&it| it >= self.least_seconds);
-        if matters {
-            finding
+    /// If cheap calls come or go, the quicker half changes and the total does not. The typical
+    /// time then means nothing.
+    fn typical(&self, evidence: &Evidence) -> Option<Finding> {
+        let ((estimate, before), total) = (evidence.typical?, evidence.total?);
+        let typical = self.finding(Symptom::Typical, estimate);
+        let way = estimate.change.signum();
+        let furthest = total.change + way * total.noise.unwrap_or(0.0);
+        let room = way * furthest.exp_m1() * evidence.figures[0].work;
+        let is_ruled_out = typical.has_changed() && 2.0 * room < typical.change().abs() * before;
+        (!is_ruled_out).then_some(typical)
+    }
+
+    fn judge_scope(&self, change: &mut Change, evidence: &Evidence) -> Verdict {
+        let matters = change.old.work.max(change.new.work) >= self.least_seconds;
+        let grown = |symptom, estimate: Option<Estimate>| {
+            Some(self.finding(symptom, estimate?)).filter(|it| it.verdict == Verdict::Slower)
+        };
+        let time = weightier(change.typical, change.total);
+        let findings = [
+            time.filter(|_| matters),
+            change.total.filter(|_| matters),
+            change.typical.filter(|_| matters),
+            grown(Symptom::Overruns, evidence.overruns),
+            grown(Symptom::P99, evidence.p99).filter(|_| matters),
+        ];
+        let first = |test: &dyn Fn(&Finding) -> bool| findings.into_iter().flatten().find(test);
+        let failing = first(&|it| self.is_over_limit(it));
+        change.is_over_limit = failing.is_some();
+        change.finding =
+            (failing.or_else(|| first(&|it| it.verdict == Verdict::Slower))).or(findings[0]);
+        let Some(finding) = change.finding else {
+            let is_notable = time.is_some_and(|it| it.verdict != Verdict::Same);
+            return if is_notable {
+                Verdict::TooSmall
+            } else {
+                Verdict::Same
+            };
+        };
+        change.certainty = self.certainty(change, &finding);
+        match (finding.symptom, evidence.typical) {
+            (Symptom::Typical, Some((_, before))) if before > 0.0 => {
+                change.seconds = finding.change() * before;
+            }
+            (Symptom::P99 | Symptom::Overruns, _) => change.seconds = change.seconds.max(0.0),
+            _ => {}
+        }
+        finding.verdict
+    }
+
+    fn certainty(&self, change: &Change, finding: &Finding) -> Certainty {
+        let bound = self.rules.bound();
+        if change.is_over_limit {
+            return match is_beyond(finding.least(), bound) {
+                true => Certainty::SurelyOver,
+                false => Certainty::Open,
+            };
+        }
+        if self.rules.limit.is_none() && finding.has_changed() {
+            return Certainty::Settled;
+        }
+        // With no limit, a gain is as much worth finding as a loss.
+        let size = |it: &Estimate| self.rules.limit.map_or(it.change.abs(), |_| it.change);
+        let Some(steadiest) = change.typical.or(change.total).map(|it| it.estimate) else {
+            return Certainty::Settled;
+        };
+        // A busy machine leaves every total in doubt, so only one that stands out asks for more.
+        let total_stands_out = change.total.is_some_and(|Finding { estimate, .. }| {
+            is_beyond(size(&estimate), bound) && size(&estimate) > estimate.doubt
+        });
+        if is_beyond(size(&steadiest), bound) && finding.verdict == Verdict::WithinNoise {
+            Certainty::SeemsOver
+        } else if is_beyond(size(&steadiest) + steadiest.doubt, bound) || total_stands_out {
+            Certainty::Open
         } else {
-            finding.with_verdict(Verdict::Same)
+            Certainty::Settled
         }
     }
 
-    fn measure(
-        &self,
-        sides: Sides<'_>,
-        symptom: Symptom,
-        figure: impl Fn(&RunReading<'_>) -> f64,
-    ) -> Finding {
-        let [old, new] =
-            [0, 1].map(|at| RunFigures::new(sides[at].iter().map(&figure)).padded(self.runs[at]));
-        let (figures, noise) = ([old.median(), new.median()], noise::margin(&old, &new));
+    fn finding(&self, symptom: Symptom, estimate: Estimate) -> Finding {
         Finding {
-            verdict: self.verdict(figures, noise),
             symptom,
-            figures,
-            noise,
+            verdict: self.verdict(estimate),
+            estimate,
         }
     }
 
-    fn notable(&self) -> f64 {
-        self.limit
-            .map_or(NOTABLE, |limit| limit.clamp(ROUNDING, NOTABLE))
-    }
-
-    fn verdict(&self, [before, after]: [f64; 2], noise: Option<f64>) -> Verdict {
-        let size = (after - before).abs();
-        if !is_beyond(size, before * self.notable()) {
+    fn verdict(&self, Estimate { change, noise, .. }: Estimate) -> Verdict {
+        let notable = self.rules.limit.map_or(NOTABLE, |limit| limit.min(NOTABLE));
+        if change.exp_m1().abs() <= notable + ROUNDING {
             Verdict::Same
-        } else if noise.is_some_and(|noise| !is_beyond(size, noise)) {
+        } else if change.abs() <= noise.unwrap_or(0.0) + ROUNDING {
             Verdict::WithinNoise
-        } else if after > before {
+        } else if change > 0.0 {
             Verdict::Slower
         } else {
             Verdict::Faster
@@ -217,26 +150,26 @@ impl Judge {
     }
 
     fn is_over_limit(&self, finding: &Finding) -> bool {
-        let exceeds = |limit| is_beyond(finding.size(), finding.figures[0] * limit);
-        finding.verdict == Verdict::Slower && self.limit.is_some_and(exceeds)
+        let exceeds = |limit| is_beyond(finding.estimate.change, limit);
+        finding.verdict == Verdict::Slower && self.rules.limit.is_some_and(exceeds)
     }
 }
 
-impl Finding {
-    fn size(&self) -> f64 {
-        (self.figures[1] - self.figures[0]).abs()
-    }
-
-    fn has_changed(&self) -> bool {
-        matches!(self.verdict, Verdict::Slower | Verdict::Faster)
-    }
-
-    fn with_verdict(self, verdict: Verdict) -> Self {
-        Self { verdict, ..self }
-    }
+/// The one that shows the greater change for sure. Failing that, the one that shows any.
+fn weightier(typical: Option<Finding>, total: Option<Finding>) -> Option<Finding> {
+    let (Some(typical), Some(total)) = (typical, total) else {
+        return typical.or(total);
+    };
+    let is_total = match [typical, total].map(|it| it.has_changed()) {
+        [true, true] => total.least() > typical.estimate.change.abs() + ROUNDING,
+        [false, false] => typical.verdict == Verdict::Same && total.verdict != Verdict::Same,
+        [_, total_has_changed] => total_has_changed,
+    };
+    Some(if is_total { total } else { typical })
 }
 
-/// A change of exactly the limit is not above it, however the floats round.
-fn is_beyond(size: f64, bound: f64) -> bool {
-    size > bound * (1.0 + ROUNDING)
+/// Takes the logarithm of a ratio, and a fraction. A change of exactly the limit is not above it,
+/// however the floats round.
+fn is_beyond(change: f64, bound: f64) -> bool {
+    change > bound.ln_1p() + ROUNDING
 }

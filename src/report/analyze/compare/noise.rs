@@ -1,103 +1,129 @@
-//! Tells a change from the scatter of repeated runs, by the Mann–Whitney test: of all pairs of a
-//! run from each side, nearly every one must point the same way.
+//! Measures how one figure changed in every row, and how much of that chance could explain.
 //!
-//! Timings have long tails. One stalled run would swamp a variance, but spoils only its own pairs.
+//! The work is done on logarithms, so that a change is a ratio and rows of any size are alike.
 
-/// A normal variable exceeds this many standard deviations once in a hundred times.
-const ONE_PERCENT: f64 = 2.33;
+use super::reading::{RunReading, sides};
+use super::sample::{Design, Shift, median};
 
-/// A larger sample is thinned evenly, since pairs grow with its square.
-const MOST_RUNS: usize = 32;
+/// How often identical code may seem clearly slower, in any row at all.
+const CHANCE: f64 = 0.01;
 
-/// One figure from each run of one side, none of them negative.
-pub struct RunFigures {
-    /// Runs that lack the row are only counted, since there may be thousands for each row.
-    zeros: usize,
-    /// In ascending order.
-    values: Vec<f64>,
+/// Pairs are judged again as more come in, which gives chance about this many tries.
+const TRIES_WITH_PAIRS: f64 = 4.0;
+
+/// Few runs can agree by luck. So a row is taken to have this many more, which scatter as much as
+/// the median row's do.
+const BORROWED_RUNS: f64 = 2.0;
+
+/// With fewer, one row's own change would pass for the machine's.
+const FEWEST_ROWS_FOR_PACE: usize = 3;
+
+/// Zero has no logarithm, and counts as this much of the row's least other value.
+const NEXT_TO_NOTHING: f64 = 1e-3;
+
+/// How a figure changed. Each field is the logarithm of a ratio.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub change: f64,
+    /// The most that chance does to any row. It is unknown with one run on each side.
+    pub noise: Option<f64>,
+    /// The most that it does to this one, which is less.
+    pub doubt: f64,
 }
 
-impl RunFigures {
-    pub fn new(values: impl IntoIterator<Item = f64>) -> Self {
-        let mut values = Vec::from_iter(values);
-        values.sort_unstable_by(f64::total_cmp);
-        Self { zeros: 0, values }
+/// The logarithm of a figure in each run. It is `None` for a row that is not to be judged by it.
+pub type Series = Option<Vec<f64>>;
+
+#[derive(Clone, Copy)]
+pub struct Noise {
+    pub design: Design,
+    /// What the user says that it is at least, as a fraction.
+    pub stated: Option<f64>,
+}
+
+impl Noise {
+    /// The chance that is left for each of so many rows.
+    pub fn chance(self, rows: usize) -> f64 {
+        let tries = match self.design.is_paired {
+            true => TRIES_WITH_PAIRS,
+            false => 1.0,
+        };
+        CHANCE / tries / rows.max(1) as f64
     }
 
-    /// With zeros for the runs that it lacks.
-    pub fn padded(self, runs: usize) -> Self {
-        let zeros = runs - self.values.len();
-        Self { zeros, ..self }
-    }
-
-    fn len(&self) -> usize {
-        self.zeros + self.values.len()
-    }
-
-    fn ranked(&self, rank: usize) -> f64 {
-        (rank.checked_sub(self.zeros)).map_or(0.0, |at| self.values[at])
-    }
-
-    /// 0 if there are no values.
-    pub fn median(&self) -> f64 {
-        match self.len() {
-            0 => 0.0,
-            len => self.ranked((len - 1) / 2).midpoint(self.ranked(len / 2)),
+    /// A run without the row counts as zero. Where most runs are such, there is nothing to judge.
+    pub fn series(self, row: &[RunReading], figure: impl Fn(&RunReading) -> f64) -> Series {
+        let [old, new] = sides(row, self.design);
+        let is_common =
+            2 * old.len() >= self.design.runs[0] || 2 * new.len() >= self.design.runs[1];
+        if old.is_empty() || new.is_empty() || !is_common {
+            return None;
         }
-    }
-
-    /// How far runs lie from the median, if there are several.
-    fn scatter(&self) -> Option<Vec<f64>> {
-        let (step, median) = (self.len().div_ceil(MOST_RUNS), self.median());
-        let ranks = (self.len() > 1).then(|| (step / 2..self.len()).step_by(step))?;
-        Some(ranks.map(|rank| self.ranked(rank) - median).collect())
-    }
-}
-
-/// How far apart the medians must be to count. It is unknown with one run on each side.
-pub fn margin(old: &RunFigures, new: &RunFigures) -> Option<f64> {
-    let mut sides = [old, new];
-    sides.sort_by(|a, b| a.median().total_cmp(&b.median()));
-    let (faster, slower, excused) = match sides.map(RunFigures::scatter) {
-        [None, None] => return None,
-        // A lone run may have strayed as far as any of the other side's.
-        [Some(scatter), None] | [None, Some(scatter)] => (scatter.clone(), scatter, 0),
-        [Some(faster), Some(slower)] => {
-            let excused = excused_pairs(faster.len(), slower.len());
-            (faster, slower, excused)
+        let positive = row.iter().map(&figure).filter(|&it| it > 0.0);
+        let least = positive.reduce(f64::min)? * NEXT_TO_NOTHING;
+        let mut series = vec![least.ln(); self.design.all_runs()];
+        for reading in row {
+            series[reading.run] = figure(reading).max(least).ln();
         }
-    };
-    let mut overlaps: Vec<_> = (faster.iter())
-        .flat_map(|fast| slower.iter().map(move |slow| fast - slow))
-        .collect();
-    let (_, overlap, _) = overlaps.select_nth_unstable_by(excused, |a, b| b.total_cmp(a));
-    Some(overlap.max(0.0))
-}
-
-/// How many pairs may be in the wrong order. With few runs, none may.
-fn excused_pairs(runs: usize, other_runs: usize) -> usize {
-    let pairs = (runs * other_runs) as f64;
-    let deviation = (pairs * (runs + other_runs + 1) as f64 / 12.0).sqrt();
-    (pairs / 2.0 - ONE_PERCENT * deviation).max(0.0) as usize
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn identical_code_stands_clear_about_once_in_a_hundred_times() {
-        let mut random = fastrand::Rng::with_seed(7);
-        for runs in [5, 10, 100] {
-            // Skewed, as timings are.
-            let mut sample = || RunFigures::new((0..runs).map(|_| 1.0 - random.f64().ln()));
-            let pairs = (0..2000).map(|_| (sample(), sample()));
-            let is_clear = |(old, new): &(RunFigures, RunFigures)| {
-                new.median() - old.median() > margin(old, new).unwrap()
-            };
-            let alarms = pairs.filter(is_clear).count();
-            let expected = if runs > MOST_RUNS { 0..=30 } else { 8..=30 };
-            assert!(expected.contains(&alarms), "{alarms} with {runs} runs");
-        }
+        Some(series)
     }
+
+    /// One for each row.
+    pub fn estimates(self, rows: impl Iterator<Item = Series>) -> Vec<Option<Estimate>> {
+        let shifts = Vec::from_iter(rows.map(|series| Some(self.design.shift(&series?))));
+        let usual = median(shifts.iter().flatten().map(|shift| shift.variance));
+        let chance = self.chance(shifts.iter().flatten().count());
+        let stated = self.stated.map(f64::ln_1p);
+        let estimate = |mut shift: Shift| {
+            if shift.freedom > 0.0 {
+                let squares = shift.variance * shift.freedom + usual * BORROWED_RUNS;
+                shift.freedom += BORROWED_RUNS;
+                shift.variance = shift.variance.max(squares / shift.freedom);
+            }
+            Estimate {
+                change: shift.size,
+                noise: shift
+                    .margin(chance)
+                    .into_iter()
+                    .chain(stated)
+                    .reduce(f64::max),
+                doubt: shift.margin(CHANCE).unwrap_or(0.0),
+            }
+        };
+        shifts.into_iter().map(|it| it.map(estimate)).collect()
+    }
+
+    /// As [`estimates`](Self::estimates), for a figure that follows the machine's speed. Where that
+    /// drifts, all rows move together, and one that moves against the others stands out sooner.
+    pub fn estimates_despite_drift(
+        self,
+        rows: &[Series],
+        is_leaf: impl Fn(usize) -> bool,
+    ) -> Vec<Option<Estimate>> {
+        let mut estimates = self.estimates(rows.iter().cloned());
+        let leaves = (0..rows.len()).filter(|&row| is_leaf(row));
+        let Some(pace) = pace(&Vec::from_iter(leaves.filter_map(|row| rows[row].as_ref()))) else {
+            return estimates;
+        };
+        let Some(drift) = self.design.shift(&pace).margin(self.chance(2)) else {
+            return estimates;
+        };
+        let at_one_pace =
+            |series: &Vec<f64>| series.iter().zip(&pace).map(|(a, b)| a - b).collect();
+        let relative = self.estimates(rows.iter().map(|row| row.as_ref().map(at_one_pace)));
+        for (own, relative) in (estimates.iter_mut().flatten()).zip(relative.iter().flatten()) {
+            let shared = (own.change - relative.change) * own.change.signum();
+            let noise = relative.noise.map(|it| it + shared.max(0.0).min(drift));
+            own.noise = own.noise.zip(noise).map(|(a, b)| a.min(b));
+        }
+        estimates
+    }
+}
+
+/// How slow each run was: the median over the rows of how far each lies above its usual value.
+fn pace(rows: &[&Vec<f64>]) -> Option<Vec<f64>> {
+    let runs = rows.get(FEWEST_ROWS_FOR_PACE - 1)?.len();
+    let usual = Vec::from_iter(rows.iter().map(|row| median(row.iter().copied())));
+    let of_run = |run| median(rows.iter().zip(&usual).map(|(row, usual)| row[run] - usual));
+    Some((0..runs).map(of_run).collect())
 }

@@ -6,9 +6,9 @@ mod summary;
 
 use sigprof_core::internal::table::{Cell, Table, Tone};
 
-use self::phrases::{counts, difference, whole_calls, word};
+use self::phrases::{counts, difference, figure, noise, whole_calls, word};
 use crate::Options;
-use crate::analyze::{Change, Comparison, Verdict};
+use crate::analyze::{Change, Comparison, Symptom, Verdict};
 
 pub fn table<'a>(comparison: &'a Comparison, options: &Options) -> Table<'a> {
     let Comparison {
@@ -23,7 +23,8 @@ pub fn table<'a>(comparison: &'a Comparison, options: &Options) -> Table<'a> {
     table.field("shape", |row| {
         Cell::Text(profile.row_at(row).label().shape.clone())
     });
-    add_figures(&mut table, changes, profile.header.nested);
+    add_times(&mut table, changes);
+    add_self_time_and_calls(&mut table, changes, profile.header.nested);
     table
         .field("verdict", |row| {
             Cell::Text(word(changes[row].verdict).into())
@@ -36,45 +37,63 @@ pub fn table<'a>(comparison: &'a Comparison, options: &Options) -> Table<'a> {
     table
 }
 
-fn add_figures<'a>(table: &mut Table<'a>, changes: &'a [Change], has_self_time: bool) {
-    let of = |value: fn(&Change) -> Cell| move |row: usize| value(&changes[row]);
+/// Each change stands to the left of its noise, so that a verdict can be read off its line.
+fn add_times<'a>(table: &mut Table<'a>, changes: &'a [Change]) {
+    let of = |value: fn(&Change) -> Option<Cell>| move |row: usize| value(&changes[row]).into();
     table
         .column(
             "baseline_total_s",
             "baseline",
-            of(|c| Cell::Seconds(c.old.total)),
+            of(|c| Some(Cell::Seconds(c.old.total))),
         )
-        .column("total_s", "total", of(|c| Cell::Seconds(c.new.total)))
+        .column("total_s", "total", of(|c| Some(Cell::Seconds(c.new.total))))
         .column(
             "change",
             "change",
-            of(|c| {
-                relative(c.new.total - c.old.total, c.old.total)
-                    .map(Cell::Change)
-                    .into()
-            }),
+            of(|c| relative(c.old.total, c.new.total)),
         )
-        .column(
-            "noise",
-            "noise",
-            of(|c| {
-                c.noise
-                    .and_then(|noise| relative(noise, c.judged[0]))
-                    .map(Cell::Share)
-                    .into()
-            }),
+        .figure(
+            "without waits",
+            of(|c| relative(c.old.work, c.new.work).filter(|_| has_waits(c))),
         )
+        .figure("noise", of(|c| c.total.map(noise)))
+        .figure("typical", of(|c| Some(Cell::Change(c.typical?.change()))))
+        .figure("noise", of(|c| c.typical.map(noise)))
+        .field("noise", of(|c| c.finding?.noise().map(Cell::Share)))
+        .field(
+            "judged_by",
+            of(|c| Some(Cell::Text(figure(c.symptom()?).into()))),
+        )
+        .field(
+            "judged_change",
+            of(|c| Some(Cell::Change(c.finding?.change()))),
+        );
+}
+
+fn add_self_time_and_calls<'a>(table: &mut Table<'a>, changes: &'a [Change], has_self_time: bool) {
+    let of = |value: fn(&Change) -> Cell| move |row: usize| value(&changes[row]);
+    table
         .field("baseline_self_s", of(|c| Cell::Seconds(c.old.self_time)))
         .field("self_s", of(|c| Cell::Seconds(c.new.self_time)))
-        .field("baseline_calls", of(|c| Cell::Count(whole_calls(c)[0])))
-        .field("calls", of(|c| Cell::Count(whole_calls(c)[1])));
+        .field(
+            "baseline_calls",
+            of(|c| whole_calls(c)[0].map(Cell::Count).into()),
+        )
+        .field("calls", of(|c| whole_calls(c)[1].map(Cell::Count).into()));
     if has_self_time {
         table.figure(
             "self change",
             of(|c| difference(c.new.self_time - c.old.self_time)),
         );
     }
-    table.figure("calls", of(|c| Cell::Text(counts(whole_calls(c)).into())));
+    table.figure(
+        "calls",
+        of(|c| {
+            counts(whole_calls(c))
+                .map(|it| Cell::Text(it.into()))
+                .into()
+        }),
+    );
 }
 
 /// These come last, and only for runs that have them.
@@ -104,18 +123,27 @@ fn add_real_time_columns<'a>(table: &mut Table<'a>, changes: &'a [Change]) {
     }
     table.figure(
         "judged by",
-        of(|c| (c.is_beyond_totals()).then(|| Cell::Text(phrases::finding(c).into()))),
+        of(|c| is_about_slow_calls(c).then(|| Cell::Text(phrases::finding(c).into()))),
     );
 }
 
-fn relative(seconds: f64, baseline: f64) -> Option<f64> {
-    (baseline > 0.0).then(|| seconds / baseline)
+fn is_about_slow_calls(change: &Change) -> bool {
+    matches!(change.symptom(), Some(Symptom::P99 | Symptom::Overruns))
+}
+
+fn has_waits(change: &Change) -> bool {
+    change.total.is_some() && [change.old, change.new].iter().any(|it| it.work < it.total)
+}
+
+fn relative(old: f64, new: f64) -> Option<Cell> {
+    (old > 0.0).then(|| Cell::Change((new - old) / old))
 }
 
 /// Rows that stayed the same get no word, so that the others stand out.
 fn remark(change: &Change) -> Cell {
     match change.verdict {
         Verdict::Same => Cell::Absent,
+        Verdict::TooSmall => Cell::Text("too small".into()),
         _ if change.is_over_limit => Cell::Text("over limit".into()),
         verdict => Cell::Text(word(verdict).into()),
     }
@@ -123,7 +151,11 @@ fn remark(change: &Change) -> Cell {
 
 fn tone(verdict: Verdict) -> Tone {
     match verdict {
-        Verdict::Same | Verdict::WithinNoise | Verdict::More | Verdict::Fewer => Tone::Plain,
+        Verdict::Same
+        | Verdict::TooSmall
+        | Verdict::WithinNoise
+        | Verdict::More
+        | Verdict::Fewer => Tone::Plain,
         Verdict::Wait => Tone::Waiting,
         Verdict::Slower => Tone::Slower,
         Verdict::Faster => Tone::Faster,

@@ -4,10 +4,12 @@ use sigprof_core::Row;
 use sigprof_core::internal::table::{Cell, text};
 use sigprof_core::model::Header;
 
-use super::gate;
-use super::phrases::{MOST_NAMED, counts, difference, finding, list, whole_calls, word};
+use super::phrases::{
+    MOST_NAMED, counts, difference, finding, list, percentage, whole_calls, with_noise, word,
+};
+use super::{gate, is_about_slow_calls};
 use crate::Options;
-use crate::analyze::{Change, Comparison, Symptom, Verdict};
+use crate::analyze::{Certainty, Change, Comparison, Symptom, Verdict};
 use crate::calls::Run;
 use crate::choice::Choice;
 use crate::view::{columns, runs};
@@ -27,12 +29,8 @@ pub fn notes(comparison: &Comparison, options: &Options) -> Vec<String> {
     notes.extend(summary.scaling());
     notes.extend(summary.inner_loop());
     notes.extend(summary.unlike_runs());
-    if let Some(limit) = gate::limit(comparison) {
-        notes.push(match gate::against_baseline(comparison) {
-            Some(failure) => format!("The gate fails: {failure}."),
-            None => format!("The gate passes: nothing is clearly slower by more than {limit}."),
-        });
-    }
+    notes.extend(summary.undecided());
+    notes.extend(summary.gate());
     notes
 }
 
@@ -48,14 +46,16 @@ impl Summary<'_> {
             .whole
             .filter(|whole| whole.old.total > 0.0)?;
         let [old, new] = [whole.old, whole.new].map(|side| text::duration(side.total));
-        let verdict = match whole.verdict {
-            Verdict::WithinNoise => ", within noise",
-            _ => "",
+        let total = Cell::Change(whole.new.total / whole.old.total - 1.0);
+        let remark = match whole.finding {
+            Some(it) if it.verdict == Verdict::WithinNoise => ", within noise".into(),
+            Some(it) if it.has_changed() && it.symptom == Symptom::Typical => {
+                let typical = Some(finding(&whole)).filter(|it| *it != total.to_string());
+                typical.map_or_else(String::new, |it| format!(", typically {it}"))
+            }
+            _ => String::new(),
         };
-        Some(format!(
-            "In all: {old} → {new} ({}{verdict}).",
-            Cell::Change(whole.new.total / whole.old.total - 1.0)
-        ))
+        Some(format!("In all: {old} → {new} ({total}{remark})."))
     }
 
     fn causes(&self) -> Vec<String> {
@@ -66,14 +66,15 @@ impl Summary<'_> {
         let sentence = |&node: &usize| {
             let change = &self.comparison.changes[node];
             let (path, verdict) = (self.path(node), word(change.verdict));
-            if change.symptom != Symptom::Time {
+            if is_about_slow_calls(change) {
                 return format!("Cause: {path} has more slow calls ({}).", finding(change));
             }
-            let mut figures = difference(change.seconds()).to_string();
+            let mut figures = difference(change.seconds).to_string();
             if matches!(change.verdict, Verdict::Slower | Verdict::Faster) {
                 figures += &format!(", {}", finding(change));
-                if has_other_calls(change) {
-                    figures += &format!(", calls {}", counts(whole_calls(change)));
+                if let Some(calls) = counts(whole_calls(change)).filter(|_| has_other_calls(change))
+                {
+                    figures += &format!(", calls {calls}");
                 }
             }
             format!("Cause: {path} is {verdict} ({figures}).")
@@ -95,23 +96,63 @@ impl Summary<'_> {
     }
 
     fn repeats(&self) -> String {
-        match (
-            self.comparison.old_runs.len(),
-            self.comparison.new_runs.len(),
-        ) {
-            (1, 1) => "With one run on each side, noise is unknown: any of this may be chance. \
-                       Give several runs of each."
+        let Comparison {
+            old_runs,
+            new_runs,
+            rules,
+            ..
+        } = self.comparison;
+        match (old_runs.len(), new_runs.len(), rules.noise.map(percentage)) {
+            (pairs, ..) if rules.is_paired => {
+                format!("Times are medians over {pairs} pairs of runs.")
+            }
+            (1, 1, Some(noise)) => {
+                format!("With one run on each side, noise is the {noise} stated.")
+            }
+            (1, 1, None) => "With one run on each side, noise is unknown: any of this may be \
+                             chance. Give several runs of each."
                 .into(),
-            (old, new) => format!(
+            (old, new, _) => format!(
                 "Times are medians over the runs: {old} of the baseline, and {new} compared with it."
             ),
         }
     }
 
     fn judging(&self) -> Option<String> {
-        let note = "Where totals would mislead, a row is judged by its work without waits or \
-                    disturbances, by its 99th percentile, or by its overruns.";
-        (self.comparison.changes.iter().any(Change::is_beyond_totals)).then(|| note.into())
+        let note = "A change counts if it is beyond the noise to its right. The typical change \
+                    leaves out the slower half of the calls, and runs that stand apart.";
+        let has_typical = self
+            .comparison
+            .changes
+            .iter()
+            .any(|it| it.typical.is_some());
+        has_typical.then(|| note.into())
+    }
+
+    fn undecided(&self) -> Option<String> {
+        let rules = self.comparison.rules;
+        let is_asked = rules.limit.is_some() || rules.is_paired;
+        if !is_asked || self.comparison.any(|it| it.is_over_limit) {
+            return None;
+        }
+        let is_open = |change: &Change| change.certainty != Certainty::Settled;
+        let rows = gate::deepest(self.comparison, is_open, with_noise)?;
+        let bound = percentage(rules.bound());
+        Some(format!(
+            "It takes more runs to rule out a change of {bound} in: {rows}."
+        ))
+    }
+
+    fn gate(&self) -> Option<String> {
+        let limit = percentage(self.comparison.rules.limit?);
+        let failure = gate::against_baseline(self.comparison);
+        Some(match (failure, gate::indecision(self.comparison)) {
+            (Some(failure), _) => format!("The gate fails: {failure}."),
+            (None, Some(doubt)) => format!("The gate cannot judge: {doubt}."),
+            (None, None) => {
+                format!("The gate passes: nothing is clearly slower by more than {limit}.")
+            }
+        })
     }
 
     fn scaling(&self) -> Option<String> {
@@ -180,6 +221,5 @@ impl Summary<'_> {
 }
 
 fn has_other_calls(change: &Change) -> bool {
-    let [old, new] = whole_calls(change);
-    old != new && old > 0 && new > 0
+    matches!(whole_calls(change), [Some(old @ 1..), Some(new @ 1..)] if old != new)
 }

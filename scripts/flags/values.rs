@@ -4,30 +4,6 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use sigprof_core::internal::table::text;
-use sigprof_report::{By, Recursive};
-
-pub const BY: &[(&str, &str, By)] = &[
-    ("name", "A row for each name", By::Name),
-    (
-        "shape",
-        "A row for each name and shape, such as each size of FFT",
-        By::Shape,
-    ),
-    (
-        "detail",
-        "A row for each name and detail, such as each header or template",
-        By::Detail,
-    ),
-];
-
-pub const RECURSIVE: &[(&str, &str, Recursive)] = &[
-    (
-        "all",
-        "The outermost call too, as llvm-xray 19 counts",
-        Recursive::All,
-    ),
-    ("inner", "Only the calls inside it", Recursive::Inner),
-];
 
 /// Picks a value by its name, and lists the names in the help. `describe` gives an item's name,
 /// help and value.
@@ -43,15 +19,18 @@ pub fn one_of<T: Sync, V: Clone + Send + Sync + 'static>(
     })
 }
 
+/// Such as `9.9ms`.
 pub fn time(text: &str) -> Result<Duration, &'static str> {
     text::parse_duration(text)
         .ok_or("expected a time with its unit (ns, us, ms or s), such as 9.9ms")
 }
 
+/// A time that is not zero.
 pub fn period(text: &str) -> Result<Duration, &'static str> {
     (Some(time(text)?).filter(|period| !period.is_zero())).ok_or("expected at least 1ns")
 }
 
+/// With or without its `%`.
 pub fn percentage(text: &str) -> Result<f64, &'static str> {
     (growth(text).ok().filter(|&value| value <= 100.0)).ok_or("expected a number from 0 to 100")
 }

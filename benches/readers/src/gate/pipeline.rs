@@ -17,7 +17,6 @@ const OPERATIONS: [&str; 6] = [
     "detect",
 ];
 
-const SAMPLES: usize = 256;
 const FRAMES: usize = 30;
 
 /// An operation is this many blocks. A slowed one does more, so only its time gives it away.
@@ -28,20 +27,21 @@ const BLOCKS: usize = 10;
 pub struct Pipeline {
     pub name: &'static str,
     channels: usize,
-    pulses: usize,
+    /// Pulses, and samples in each.
+    shape: (usize, usize),
 }
 
 pub const PIPELINES: [Pipeline; 2] = [
     Pipeline {
         name: "six-operations",
         channels: 1,
-        pulses: 32,
+        shape: (32, 256),
     },
     // Nine rows for each channel, one for the frame, and one for setting up.
     Pipeline {
         name: "200-rows",
         channels: 22,
-        pulses: 4,
+        shape: (8, 64),
     },
 ];
 
@@ -67,7 +67,7 @@ impl Pipeline {
         let session = Config::from_env()?.categories([Category::User]).start()?;
         let names = Vec::from_iter((0..self.channels).map(|it| format!("channel {it}")));
         let [slowed_channel, slowed] = self.names_of(slowdown.operation);
-        let mut channel = Channel::new(self.pulses);
+        let mut channel = Channel::new(self.shape);
         for _ in 0..FRAMES {
             scope!("frame");
             for name in &names {
@@ -94,12 +94,12 @@ struct Channel {
 }
 
 impl Channel {
-    fn new(pulses: usize) -> Self {
+    fn new((pulses, samples): (usize, usize)) -> Self {
         scope!("set up");
         let noise = || c32(fastrand::f32() - 0.5, fastrand::f32() - 0.5);
-        let (by_pulse, by_range) = ((pulses, SAMPLES), (SAMPLES, pulses));
+        let (by_pulse, by_range) = ((pulses, samples), (samples, pulses));
         Self {
-            response: Array1::from_shape_simple_fn(SAMPLES, noise),
+            response: Array1::from_shape_simple_fn(samples, noise),
             window: ops::hanning(pulses),
             by_pulse: [(); 3].map(|()| Array2::from_shape_simple_fn(by_pulse, noise)),
             by_range: [(); 3].map(|()| Array2::zeros(by_range)),

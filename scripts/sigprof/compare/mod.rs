@@ -14,8 +14,10 @@ use sigprof_cli::terminal::{Progress, tell};
 use sigprof_core::{Profile, file};
 use sigprof_report::{Report, Request};
 
-pub use self::arguments::Arguments;
 use self::side::Side;
+
+/// In a box, since they are far larger than those of the other command.
+pub type Arguments = Box<arguments::Arguments>;
 
 /// Even a limit of time leaves this many pairs, since fewer say next to nothing of the noise.
 const FEWEST_PAIRS: usize = 3;

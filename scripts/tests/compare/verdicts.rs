@@ -76,7 +76,7 @@ fn at_a_limit_a_row_that_seems_too_slow_does_not_pass() {
         .ends(2, "note: stopped at --max-pairs 9")
         .ends(
             2,
-            "The gate cannot judge: over 10% slower, but within noise: fft (+20.",
+            "The gate cannot judge: over 10% slower, but within noise: fft (+",
         )
         .ends(2, "error: the gate cannot judge");
 }

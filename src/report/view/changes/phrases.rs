@@ -4,8 +4,8 @@ use sigprof_core::internal::table::{Cell, text};
 
 use crate::analyze::{Change, Finding, Symptom, Verdict};
 
-/// Beyond this, the digits of a noise say nothing.
-const GREATEST_NOISE: f64 = 1000.0;
+/// The digits of a noise say nothing if it is this many times both the baseline and the change.
+const VAST: f64 = 10.0;
 
 /// The table has the rest.
 pub const MOST_NAMED: usize = 5;
@@ -59,7 +59,7 @@ pub fn with_noise(change: &Change) -> String {
 
 pub fn noise(finding: Finding) -> Cell {
     match finding.noise() {
-        Some(noise) if noise > GREATEST_NOISE => Cell::Text("vast".into()),
+        Some(noise) if noise > VAST * finding.change().max(1.0) => Cell::Text("vast".into()),
         noise => noise.map(Cell::Share).into(),
     }
 }

@@ -117,7 +117,8 @@ fn starts_sort_from_the_earliest_and_any_order_can_be_reversed() {
     let (folder, clock) = (Folder::new(), FakeClock::default());
     let file = folder.path("raw.txt");
     let frames = || {
-        for microseconds in [20, 40, 30] {
+        // Late calls in a row would be one incident.
+        for microseconds in [20, 1, 1, 40, 1, 1, 30] {
             scope!("frame", budget = Duration::from_micros(10));
             clock.advance(microseconds * 1000);
         }

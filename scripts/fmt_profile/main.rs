@@ -1,7 +1,6 @@
 //! `fmt-profile`, the command line of [`sigprof_report`]: parse, read, write, and say how it went.
 
 mod cli;
-mod terminal;
 mod watch;
 
 use std::fs::File;
@@ -10,20 +9,15 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use sigprof_cli::terminal::{self, Progress, tell};
+use sigprof_cli::{deliver, exit_status};
 use sigprof_core::file;
-use sigprof_report::{Inputs, Machine, Report, Request, Symbols};
+use sigprof_report::{Inputs, Machine, Request, Symbols};
 
 use self::cli::Arguments;
-use self::terminal::{Progress, tell};
-
-const GATE_FAILED: u8 = 1;
-const BAD_INPUT_OR_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    run(&Arguments::from_command_line()).unwrap_or_else(|error| {
-        tell("error", &format!("{error:#}"));
-        ExitCode::from(BAD_INPUT_OR_USAGE)
-    })
+    exit_status(run(&Arguments::from_command_line()))
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -40,11 +34,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         inputs.progress = Some(Box::new(progress.updater()));
         let report = request(arguments, &inputs)?.read(&inputs)?;
         drop(progress);
-        write_report(&report, output)?;
-        if let Some(failure) = report.failure() {
-            tell("error", &failure);
-            return Ok(ExitCode::from(GATE_FAILED));
-        }
+        return deliver(&report, output);
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -67,20 +57,6 @@ fn request(arguments: &Arguments, inputs: &Inputs) -> Result<Request> {
         request.options.machine = Some(Machine::load(path)?);
     }
     Ok(request)
-}
-
-/// A pipe that its reader has closed is no error.
-fn write_report(report: &Report, output: Option<&Path>) -> Result<()> {
-    (report.warnings().iter()).for_each(|warning| tell("warning", warning));
-    let written = match output {
-        Some(path) => report.save(path),
-        None => report.write(&mut terminal::standard_output()),
-    };
-    match written {
-        Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => {}
-        written => written?.iter().for_each(|note| tell("note", note)),
-    }
-    Ok(())
 }
 
 fn measure_machine(output: Option<&Path>) -> Result<()> {

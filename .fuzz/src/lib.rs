@@ -50,7 +50,7 @@ fn compare_with_itself(mut file: &[u8]) -> Option<()> {
         .ok()?;
     let profile = report.into_profile();
     let mut request = Request::default();
-    request.options.fail_above = Some(10.0);
+    (request.options.fail_above, request.options.noise) = (Some(10.0), Some(2.0));
     let comparison = request.compare([profile.clone()], [profile]).ok()?;
     (comparison.write(&mut io::sink())).expect("a report can be written");
     Some(())

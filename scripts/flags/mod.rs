@@ -25,7 +25,7 @@ pub struct ChoosingRows {
     #[arg(long, value_name = "REGEX")]
     focus: Vec<Regex>,
 
-    /// Keep only what ran after TIME, such as 9.9ms, from the first call (needs a trace)
+    /// Keep only what ran after TIME, such as 9.9ms, as --view events counts it (needs a trace)
     #[arg(long, value_name = "TIME", value_parser = time)]
     from: Option<Duration>,
 

@@ -49,6 +49,7 @@ choices! {
     Top: "top", |it| it.top.is_some();
     Machine: "machine", |it| it.machine.is_some();
     FailAbove: "fail_above", |it| it.fail_above.is_some();
+    NoAllocations: "no_allocations", |it| it.no_allocations;
     Noise: "noise", |it| it.noise.is_some();
     Baseline: "baseline", |_| false;
     Output: "output", |_| false;

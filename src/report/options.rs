@@ -27,7 +27,7 @@ pub struct Options {
     pub hide: Vec<Regex>,
     /// Keeps only scopes whose name matches and all inside them, as if nothing else had run.
     pub focus: Vec<Regex>,
-    /// Keeps only the time after this, counted from the first call of a trace.
+    /// Keeps only the time after this, counted as the events view counts.
     pub from: Option<Duration>,
     /// Keeps only the time before this.
     pub to: Option<Duration>,
@@ -60,8 +60,11 @@ pub struct Options {
     /// The time that one count of folded stacks stands for. It is a nanosecond if not given.
     pub period: Option<Duration>,
     /// Fails the [gate](crate::Report::failure) if a row is clearly this many percent slower.
-    /// With no baseline, it fails if more than this percentage of a row's calls passed their budget.
+    /// With no baseline, it fails if more than this percentage of a row's calls passed their budget
+    /// or were abandoned.
     pub fail_above: Option<f64>,
+    /// Fails the gate if a call with a budget allocated memory, or a scope inside one did.
+    pub no_allocations: bool,
     /// The percentage by which runs of the same code differ on this machine. A smaller change does
     /// not count. A gate needs it if each side has only one run.
     pub noise: Option<f64>,

@@ -96,7 +96,8 @@ impl Request {
     ///
     /// If the options do not go with the view or the format, or these need a trace.
     pub fn report(self, profile: Profile) -> Result<Report> {
-        self.gather(&mut supply("the profile", [profile]), None)
+        let is_picked = self.options.picking().is_given();
+        self.gather(&mut supply("the profile", [profile], is_picked), None)
     }
 
     /// Reports on what changed. Each profile is one run, and several on a side measure the noise.
@@ -110,8 +111,9 @@ impl Request {
         baseline: impl IntoIterator<Item = Profile>,
         new: impl IntoIterator<Item = Profile>,
     ) -> Result<Report> {
-        let baseline: Supply<'_> = &mut supply("the baseline", baseline);
-        self.gather(&mut supply("the new run", new), Some(baseline))
+        let is_picked = self.options.picking().is_given();
+        let baseline: Supply<'_> = &mut supply("the baseline", baseline, is_picked);
+        self.gather(&mut supply("the new run", new, is_picked), Some(baseline))
     }
 
     /// As [`compare`](Self::compare), for runs that were made in pairs, each in random order.
@@ -221,11 +223,17 @@ impl Request {
 fn supply(
     name: &str,
     profiles: impl IntoIterator<Item = Profile>,
+    is_read_again: bool,
 ) -> impl FnMut(&mut CallStream<'_>) -> Result<()> {
-    let mut profiles = profiles.into_iter();
+    let mut profiles = Vec::from_iter(profiles);
     move |stream| {
         stream.warnings.begin_file(name.into());
-        for profile in &mut profiles {
+        let copies = if is_read_again {
+            profiles.clone()
+        } else {
+            Vec::new()
+        };
+        for profile in std::mem::replace(&mut profiles, copies) {
             (stream.run_of_totals(profile)).map_err(|it| Error::new(format!("{name}: {it}")))?;
         }
         if stream.runs.is_empty() {

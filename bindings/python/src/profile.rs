@@ -23,6 +23,7 @@ enum Subject {
         baseline: Runs,
         new: Runs,
         fail_above: Option<f64>,
+        noise: Option<f64>,
     },
 }
 
@@ -66,23 +67,28 @@ pub fn load(
 /// Compares `new` with `baseline`, as `fmt-profile --baseline` does.
 ///
 /// Each is a profile, or several runs of one, from which the noise is measured. With `fail_above`,
-/// the result has a `failure` if a row is clearly that many percent slower.
+/// the result has a `failure` if a row is clearly that many percent slower. With one run on each
+/// side, that needs `noise`, the percentage by which runs of the same code differ.
 #[pyfunction]
-#[pyo3(signature = (baseline, new, *, fail_above=None))]
+#[pyo3(signature = (baseline, new, *, fail_above=None, noise=None))]
 pub fn compare(
     baseline: &Bound<'_, PyAny>,
     new: &Bound<'_, PyAny>,
     fail_above: Option<f64>,
+    noise: Option<f64>,
 ) -> PyResult<Py<Comparison>> {
-    if let Some(percent) = fail_above.filter(|percent| !(0.0..f64::INFINITY).contains(percent)) {
-        let message = format!("fail_above is {percent}, but must be a percentage from 0 up");
-        return Err(PyValueError::new_err(message));
+    for (name, percent) in [("fail_above", fail_above), ("noise", noise)] {
+        if let Some(percent) = percent.filter(|percent| !(0.0..f64::INFINITY).contains(percent)) {
+            let message = format!("{name} is {percent}, but must be a percentage from 0 up");
+            return Err(PyValueError::new_err(message));
+        }
     }
     let py = baseline.py();
     let report = Report(Subject::Change {
         baseline: runs("baseline", baseline)?,
         new: runs("new", new)?,
         fail_above,
+        noise,
     });
     let failure = py.detach(|| report.make(request(Format::TEXT)).map(|it| it.failure()));
     let failure = failure.map_err(exception)?;
@@ -153,8 +159,9 @@ impl Report {
                 baseline,
                 new,
                 fail_above,
+                noise,
             } => {
-                request.options.fail_above = *fail_above;
+                (request.options.fail_above, request.options.noise) = (*fail_above, *noise);
                 request.compare(baseline.iter().map(copy), new.iter().map(copy))
             }
         }

@@ -55,6 +55,7 @@ def test_a_comparison_finds_the_slower_row() -> None:
     after = [stacks(f"main;fft {1400_000_000 + run}\nmain;mag 300000000\n") for run in range(5)]
     assert "fft" in str(sigprof.compare(before, after, fail_above=10).failure)
     assert sigprof.compare(after, before, fail_above=10).failure is None
+    assert sigprof.compare(before[0], after[0], fail_above=10, noise=2).failure
     change = column(sigprof.compare(before[0], after[0]), "change")
     assert (change["main:fft"], change["main:mag"]) == pytest.approx((1.0, 0.0))
 

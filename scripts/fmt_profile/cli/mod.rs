@@ -41,7 +41,7 @@ const RECURSIVE: &[(&str, &str, Recursive)] = &[
 ];
 
 /// `--watch` has its own columns and keys, and follows totals.
-const NOT_WITH_WATCH: [&str; 23] = [
+const NOT_WITH_WATCH: [&str; 24] = [
     "view",
     "format",
     "output",
@@ -63,6 +63,7 @@ const NOT_WITH_WATCH: [&str; 23] = [
     "top",
     "baseline",
     "fail_above",
+    "no_allocations",
     "noise",
     "Classic",
 ];
@@ -197,9 +198,13 @@ struct Comparing {
     baseline: Vec<PathBuf>,
 
     /// Exit with status 1 if a row is clearly more than P percent slower than in the baseline; with
-    /// no baseline, if more than P percent of its calls passed their budget
+    /// no baseline, if more than P percent of its calls passed their budget or were abandoned
     #[arg(long, value_name = "P", value_parser = growth)]
     fail_above: Option<f64>,
+
+    /// Exit with status 1 if a call with a budget allocated memory
+    #[arg(long)]
+    no_allocations: bool,
 
     /// Take runs of the same code to differ by P percent, which a gate needs with one run a side
     #[arg(long, value_name = "P", value_parser = growth)]

@@ -50,6 +50,7 @@ impl Arguments {
         options.no_times = self.no_times;
         options.percentiles = self.percentiles;
         options.fail_above = self.comparing.fail_above;
+        options.no_allocations = self.comparing.no_allocations;
         options.noise = self.comparing.noise;
         (options.sec, options.sum) = (classic.sec, classic.sum);
         options.extra.clone_from(&classic.extra);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::Value;
 use sigprof_core::clock::FakeClock;
-use sigprof_core::{Config, instant, scope};
+use sigprof_core::{Config, Flow, instant, scope};
 
 use crate::support::{ACCUMULATE, CHROME, Folder, Outcome, TRACE, json, run};
 
@@ -463,4 +463,43 @@ fn the_tags_of_vsipl_match_our_names_and_shapes() {
             "{tag}"
         );
     }
+}
+
+#[test]
+fn an_abandoned_flow_fails_the_budget_gate() {
+    let folder = Folder::new();
+    let work = || {
+        let begin = || Flow::begin("block").budget(Duration::from_secs(1000));
+        (0..9).for_each(|_| begin().run(|| ()));
+        begin().abandon();
+    };
+    let path = folder.path("raw.txt");
+    Config::new().output(&path).capture(work).unwrap();
+    let failed = run("", &[&path, "--fail-above", "0"]);
+    assert_eq!(failed.status, Some(1));
+    assert!(
+        failed.stderr.contains("block (1 of 10, with 1 abandoned)"),
+        "{failed:?}"
+    );
+    assert_eq!(run("", &[&path, "--fail-above", "10%"]).status, Some(0));
+    run("", &[&path, "--no-allocations"]).fails("were not counted");
+}
+
+#[test]
+fn the_gate_can_require_that_no_call_with_a_budget_allocates() {
+    let file = |in_fft: u64| {
+        format!(
+            "# format: sigprof 1\n# mode: pm_accum\n# nesting: on\n# clocks_per_sec: 1000\n\
+             # tag : total ticks : num calls : op count : mops : budget ticks : allocations\n\
+             set-up : 5 : 1 : 0 : 0 : - : 70\nframe : 9 : 1 : 0 : 0 : 10 : 0\n\
+             frame:fft : 4 : 1 : 0 : 0 : - : {in_fft}\n# end\n"
+        )
+    };
+    assert_eq!(run(file(0), &["--no-allocations"]).status, Some(0));
+    let failed = run(file(3), &["--no-allocations"]);
+    assert_eq!(failed.status, Some(1));
+    assert!(
+        failed.stderr.contains("allocated memory: frame:fft (3)"),
+        "{failed:?}"
+    );
 }

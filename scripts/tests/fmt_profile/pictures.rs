@@ -74,7 +74,15 @@ fn a_failed_gate_still_writes_the_page() {
         folder.file("old", spans(&[("a", 0, 10)])),
         folder.path("report.html"),
     );
-    let arguments = ["--baseline", &old, "--fail-above", "10%", "-o", &page];
+    let arguments = [
+        "--baseline",
+        &old,
+        "--fail-above",
+        "10%",
+        "--noise=2%",
+        "-o",
+        &page,
+    ];
     assert_eq!(run(spans(&[("a", 0, 20)]), &arguments).status, Some(1));
     let report = report(&std::fs::read_to_string(page).unwrap());
     assert_eq!(report["comparison"]["rows"][0]["tone"], "slower cause");

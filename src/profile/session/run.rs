@@ -167,6 +167,8 @@ impl LiveRun {
         *state = RunState::Ended { at };
         output.iter_mut().for_each(Output::stop_flushing);
         let mut profile = lock(&self.collector).snapshot(at);
+        // A panic ends the run before the program's work is done, which no gate may pass.
+        profile.header.running = std::thread::panicking();
         match output.map_or(Ok(()), |output| output.finish(&mut profile, at)) {
             Ok(()) => Ok(profile),
             Err(error) => Err(error.with_profile(profile)),

@@ -43,7 +43,7 @@ fn rows_count_what_the_program_allocates_and_nothing_of_the_recorders() {
             let expected = match row.name() {
                 "all" | "frame" => [Some(100), Some(55_000)],
                 "buffer" => [Some(50), Some(50_000)],
-                "quiet" => [Some(0), Some(0)],
+                "quiet" | "interval" => [Some(0), Some(0)],
                 _ => [None, None],
             };
             let found =
@@ -51,4 +51,18 @@ fn rows_count_what_the_program_allocates_and_nothing_of_the_recorders() {
             assert_eq!(found, expected, "{row:?}");
         }
     }
+}
+
+#[test]
+fn a_stage_counts_for_its_flow_and_the_recorder_for_nothing() {
+    let work = || {
+        for len in [0, 100, 0] {
+            let flow = sigprof_core::Flow::begin("block").budget(std::time::Duration::ZERO);
+            flow.run(|| drop(black_box(vec![1_u8; len])));
+        }
+    };
+    let ((), profile) = Config::new().capture(work).unwrap();
+    let block = profile.row("block").unwrap();
+    let counts = [Metric::Allocations, Metric::AllocatedBytes].map(|metric| block.get(metric));
+    assert_eq!(counts, [Some(1), Some(100)]);
 }

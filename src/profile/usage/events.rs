@@ -86,7 +86,8 @@ impl EventGroup {
 
     pub fn read(&self) -> Option<GroupReading> {
         let mut words = [[0; 8]; 3 + MOST];
-        self.leader()?.read(words.as_flattened_mut()).ok()?;
+        // Only as many counts come as there are events.
+        let _len = self.leader()?.read(words.as_flattened_mut()).ok()?;
         let [_members, enabled_ns, running_ns, counts @ ..] = words.map(u64::from_ne_bytes);
         let mut counts = counts.into_iter();
         Some(GroupReading {

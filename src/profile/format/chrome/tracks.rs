@@ -45,6 +45,8 @@ pub struct ThreadTracks {
 struct Held {
     number: u64,
     start_ns: u64,
+    /// It is before `now` if its thread was held up between reading the clock and telling of it.
+    end_ns: u64,
     nests: bool,
     text: Range<usize>,
 }
@@ -84,6 +86,7 @@ impl ThreadTracks {
         self.held.push(Held {
             number,
             start_ns: event.start_ns,
+            end_ns: event.end_ns(),
             nests: depth.is_some(),
             text: first..self.held_text.len(),
         });
@@ -103,10 +106,10 @@ impl ThreadTracks {
         // Of those that also began together, the outer must come first.
         held.sort_unstable_by_key(|event| (Reverse(event.start_ns), event.number));
         for event in held.drain(..) {
-            let is_empty = event.start_ns == self.now;
+            let is_empty = event.start_ns == event.end_ns;
             let shares_its_end = !event.nests || self.edges_now > 1 + usize::from(is_empty);
             let track = if !event.nests {
-                self.side_for_overlap(out, event.start_ns..self.now)
+                self.side_for_overlap(out, event.start_ns..event.end_ns)
             } else if is_empty && shares_its_end {
                 self.side_for_empty(out)
             } else {
@@ -117,7 +120,7 @@ impl ThreadTracks {
                 &mut out.bytes,
                 track,
                 event.start_ns,
-                self.now,
+                event.end_ns,
                 shares_its_end,
             );
         }

@@ -93,6 +93,16 @@ impl ThreadRecorder {
         metered.budget
     }
 
+    /// Counts a task or a stage as a call of its row, unless the thread is in such a call already.
+    pub(super) fn start_visit_meters(&mut self, host: RowRef, start: u64) -> bool {
+        let is_metered = self.metering.is_on() && host.depth > 0 && !host.is_open();
+        if is_metered {
+            self.start_meters(host, None, "");
+            self.metering.note_start(start);
+        }
+        is_metered
+    }
+
     fn book_usage(&self, row: RowRef, used: &Usage) {
         for (metric, value) in used.iter() {
             let value = match metric.unit() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{Stamp, ThreadRecorder};
+use super::{OpenCall, Stamp, ThreadRecorder};
 use crate::model::span::{Span, SpanKind};
 use crate::model::{Counts, Label};
 use crate::record::journal::{Handover, Record};
@@ -178,12 +178,21 @@ impl ThreadRecorder {
             measure,
         };
         self.trace_visit(&visit, [Handover::VisitBegins, Handover::WaitBegins], start);
-        visit
+        let is_work = is_shown && purpose != Purpose::Wait;
+        let is_metered = is_work && self.start_visit_meters(host, start);
+        OpenVisit {
+            stamp: visit.stamp.with(Stamp::METERED, is_metered),
+            ..visit
+        }
     }
 
     /// The visit must be one that this recorder [began](Self::gave). Returns the time.
     pub fn end_visit(&mut self, visit: &OpenVisit) -> u64 {
         let now = self.now();
+        if visit.stamp.has(Stamp::METERED) {
+            let (row, stamp, start) = (visit.host, visit.stamp, visit.start);
+            self.stop_meters(OpenCall { row, stamp, start });
+        }
         if self.recording.lookout.is_on() {
             self.remember_visit(visit, now);
         }

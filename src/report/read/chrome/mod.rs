@@ -74,14 +74,15 @@ pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResul
         Err(fault) if fault.kind() == Kind::CutShort && document.spans.events > 0 => {
             let message = "the JSON has no end (was the program killed?); showing what is whole";
             stream.warnings.say_at(json.line(), message);
-            return document.play(stream);
+            return document.play(true, stream);
         }
         result => result.map_err(|fault| fault.at(json.place())),
     };
     let (line, rest) = (json.line(), json.into_rest());
     input.put_back(&rest);
     input.lines_read = line - 1;
-    result.and_then(|()| document.play(stream))
+    let is_cut = document.spans.is_ours && !document.totals.is_whole();
+    result.and_then(|()| document.play(is_cut, stream))
 }
 
 struct Document {
@@ -153,13 +154,14 @@ impl Document {
         Ok(())
     }
 
-    fn play(self, stream: &mut CallStream<'_>) -> ReadResult<()> {
+    fn play(self, is_cut: bool, stream: &mut CallStream<'_>) -> ReadResult<()> {
         let Self {
             mut spans,
             totals,
             is_outer_first,
         } = self;
         let mut header = Header::nested_at(NANOSECONDS_PER_SECOND);
+        header.running = is_cut;
         stream.begin_run(&header);
         if totals.is_whole() && !stream.wants_calls() {
             drop(spans);

@@ -187,6 +187,7 @@ impl RunText {
             stream.warnings.say_at(*line, message);
         }
         if is_cut {
+            self.head.header.running = true;
             let message = "the file is cut short, with no `# end` (was the program killed?); \
                            showing what is whole";
             stream.warnings.say_at(self.last_line, message);

@@ -69,7 +69,7 @@ fn read(bytes: &mut dyn BufRead, symbols: &Symbols, stream: &mut CallStream<'_>)
         positions: HashMap::default(),
         current: 0,
     };
-    let header = Header::nested_at(frequency.max(1));
+    let mut header = Header::nested_at(frequency.max(1));
     stream.begin_run(&header);
     let mut offset = RECORD as u64;
     loop {
@@ -81,6 +81,7 @@ fn read(bytes: &mut dyn BufRead, symbols: &Symbols, stream: &mut CallStream<'_>)
             offset += RECORD as u64;
         }
         if !rest.is_empty() {
+            header.running = true;
             (stream.warnings).say(format_args!(
                 "the log is cut short in the record at byte {offset}"
             ));

@@ -266,3 +266,16 @@ fn a_picked_flow_keeps_what_a_hidden_scope_handed_out_and_a_stage_that_began_ear
         assert_eq!(rows("--from 670us"), ["interval 30", "interval/back 30"]);
     }
 }
+
+#[test]
+fn stages_that_overlap_count_once_against_the_queue_wherever_their_flow_is_in_the_file() {
+    let stage = |tid| {
+        format!(
+            r#"{{"name":"f (part)","cat":"visit","ph":"X","ts":{tid},"dur":4,"tid":{tid},"args":{{"flow":1}}}}"#
+        )
+    };
+    let edge = |ph, ts| format!(r#"{{"name":"f","cat":"flow","ph":"{ph}","id":1,"ts":{ts}}}"#);
+    let events = [stage(1), edge('b', 0), edge('e', 10), stage(2)].join(",");
+    let trace = format!(r#"{{"sigprof":1,"traceEvents":[{events}]}}"#);
+    assert_eq!(json(trace, &[]).table("queued_s"), ["5"]);
+}

@@ -38,7 +38,10 @@ pub fn play(
         outliving: Vec::new(),
         links: spans.has_own_rows.then(RowLinks::default),
     };
-    for track in tracks() {
+    // A flow must come after its stages, on whichever threads.
+    let mut in_order = Vec::from_iter(tracks());
+    in_order.sort_by_key(|track| matches!(spans.extra(&track[0]).kind, CallKind::Flow(_)));
+    for track in in_order {
         stack.thread = threads[track[0].track as usize];
         for span in track {
             match (span.start == span.end).then(|| anchors.get(&span.order)) {

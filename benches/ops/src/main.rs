@@ -1,14 +1,13 @@
 //! Times the operations and the SSAR example beside their peers. Every result is a ratio of times
 //! taken in turn within one run. It needs Debian's `libfftw3-dev` and `libvolk2-dev`.
 
-mod fftm;
-mod fftw;
+mod peers;
 mod products;
 mod program;
 mod ssar;
 mod timing;
+mod transforms;
 mod vectors;
-mod volk;
 
 // The example's own modules, under the names by which they know one another.
 #[path = "../../../examples/ssar/dataset.rs"]
@@ -26,7 +25,6 @@ mod scene;
 use std::path::PathBuf;
 
 use clap::Parser;
-use sigprof::num_complex::Complex32;
 
 /// Time the operations beside FFTW, rustfft and VOLK.
 ///
@@ -48,14 +46,20 @@ enum Benchmark {
     },
     /// SSAR's time for each point, at several scales
     Scales,
-    /// Fftm against the best of FFTW and rustfft
+    /// Fft against the best of its peers
+    Fft {
+        /// Lengths, in place of the usual spread
+        lengths: Vec<usize>,
+        #[command(flatten)]
+        options: transforms::Options,
+    },
+    /// Fftm against the best of its peers
     Fftm {
         /// Shapes such as 1072x480, in place of the usual spread
-        #[arg(value_parser = fftm::parse_shape)]
+        #[arg(value_parser = transforms::parse_shape)]
         shapes: Vec<(usize, usize)>,
-        /// Time RealFftm, against FFTW and realfft
-        #[arg(long)]
-        real: bool,
+        #[command(flatten)]
+        options: transforms::Options,
     },
     /// vmul, dot, mag and Fir against VOLK in cache, and against a copy out of it
     Vectors,
@@ -66,13 +70,16 @@ enum Benchmark {
 fn main() -> anyhow::Result<()> {
     let benchmark = Benchmark::parse();
     println!("Instruction set: {}\n", sigprof::ops::instruction_set());
-    timing::pool(1).install(|| match benchmark {
-        Benchmark::Ssar { data_dir, older } => ssar::compare(data_dir.as_deref(), older),
-        Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),
-        Benchmark::Scales => ssar::scales(),
-        Benchmark::Fftm { shapes, real: true } => fftm::compare::<f32>(&shapes),
-        Benchmark::Fftm { shapes, .. } => fftm::compare::<Complex32>(&shapes),
-        Benchmark::Vectors => vectors::compare(),
-        Benchmark::Products => products::compare(),
-    })
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()?
+        .install(|| match benchmark {
+            Benchmark::Ssar { data_dir, older } => ssar::compare(data_dir.as_deref(), older),
+            Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),
+            Benchmark::Scales => ssar::scales(),
+            Benchmark::Fft { lengths, options } => transforms::of_vectors(&lengths, &options),
+            Benchmark::Fftm { shapes, options } => transforms::of_matrices(&shapes, &options),
+            Benchmark::Vectors => vectors::compare(),
+            Benchmark::Products => products::compare(),
+        })
 }

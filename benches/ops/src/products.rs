@@ -10,7 +10,8 @@ use sigprof::ndarray::{Array2, ShapeBuilder};
 use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, MatOp};
 
-use crate::timing::{complex, race};
+use crate::peers::Sample;
+use crate::timing::race;
 
 const SAMPLES: usize = 1 << 18;
 
@@ -26,8 +27,11 @@ pub fn compare() -> Result<()> {
         ("eight rows", [8, 512, 512], false),
         ("eight terms", [512, 8, 512], false),
     ] {
-        let a = Array2::from_shape_simple_fn((rows, inner), complex);
-        let b = Array2::from_shape_simple_fn((inner, columns).set_f(is_column_major), complex);
+        let a = Array2::from_shape_simple_fn((rows, inner), Complex32::random);
+        let b = Array2::from_shape_simple_fn(
+            (inner, columns).set_f(is_column_major),
+            Complex32::random,
+        );
         let c = RefCell::new(Array2::zeros((rows, columns)));
         let (one, zero, plain) = (Complex32::ONE, Complex32::ZERO, MatOp::Plain);
         let mut ours = || {

@@ -6,16 +6,18 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
+use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, Each};
 use sigprof::{Config, Mode};
 
 use crate::dataset::Dataset;
-use crate::fftw::FftwPlan;
 use crate::folder::{ByteOrder, Folder};
 use crate::kernel1::Kernel1;
+use crate::peers::FftPeer;
+use crate::peers::fftw::Fftw;
 use crate::program::{self, SsarFigures, SsarProgram};
 use crate::scene;
-use crate::timing::{medians, turn};
+use crate::timing::{aligned, matrix, median, medians, turn};
 
 fn simulate(scale: u32) -> Result<Dataset> {
     scene::simulate(scale, &scene::reflectors(scale))
@@ -47,13 +49,12 @@ fn yardstick(data: &Dataset, kernel: &Kernel1) -> impl FnMut() -> f64 + use<> {
         ((nx, m), 1.0),
         ((m, nx), 1.0),
     ];
-    let mut passes = passes.map(|(shape, count)| (FftwPlan::new(shape, Each::Row), count));
-    move || {
-        passes
-            .iter_mut()
-            .map(|(plan, count)| *count * turn(|| _ = plan.run()))
-            .sum()
-    }
+    let mut passes = passes.map(|(shape, count)| {
+        let mut plan = Fftw.plan(shape, Each::Row).expect("all can take rows");
+        let (from, mut to) = (matrix(shape, aligned::<Complex32>), matrix(shape, aligned));
+        move || count * turn(|| plan(&from, &mut to))
+    });
+    move || passes.iter_mut().map(|pass| pass()).sum()
 }
 
 /// Times this checkout's example on each instruction set, and an `older` build of it, as programs.
@@ -105,11 +106,6 @@ pub fn compare(data_dir: Option<&Path>, older: Option<PathBuf>) -> Result<()> {
     Ok(())
 }
 
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
-}
-
 pub fn profiling_cost(data_dir: Option<&Path>) -> Result<()> {
     let (data, folder) = (load(data_dir)?, tempfile::tempdir()?);
     let (kernel, output) = (
@@ -127,12 +123,11 @@ pub fn profiling_cost(data_dir: Option<&Path>) -> Result<()> {
             100.0 * (2.0 * with / (before + after) - 1.0)
         }
     };
-    let [mut off, mut accumulate, mut trace] =
-        [Mode::Off, Mode::Accumulate, Mode::Trace].map(against_off);
-    let [off, accumulate, trace] = medians(61, [&mut off, &mut accumulate, &mut trace]);
-    println!("accumulate: {accumulate:+.2}%");
-    println!("trace: {trace:+.2}%");
-    println!("off, which shows the noise: {off:+.2}%");
+    let mut modes = [Mode::Accumulate, Mode::Trace, Mode::Off].map(against_off);
+    let names = ["accumulate", "trace", "off, which shows the noise"];
+    for (name, cost) in names.into_iter().zip(medians(61, &mut modes)) {
+        println!("{name}: {cost:+.2}%");
+    }
     Ok(())
 }
 
@@ -150,7 +145,7 @@ pub fn scales() -> Result<()> {
     let mut measures = images
         .each_mut()
         .map(|(kernel, data)| move || time_image(kernel, data, Config::new()));
-    let times = medians(7, measures.each_mut().map(|measure| measure as _));
+    let times = medians(7, &mut measures);
 
     println!("| scale | ms an image | ns a point of n × m |\n|---|---|---|");
     for ((scale, time), points) in SCALES.into_iter().zip(times).zip(points) {

@@ -2,43 +2,37 @@
 
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use sigprof::ndarray::{Array1, s};
-use sigprof::num_complex::Complex32;
-use sigprof::ops::Scalar;
+use sigprof::ndarray::{Array1, Array2, s};
 
-pub fn pool(threads: usize) -> ThreadPool {
-    ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .expect("threads can be started")
-}
+use crate::peers::{Sample, Shape};
+
+const CACHE_LINE: usize = 64;
 
 /// The median seconds for one call of each contender. They take turns, so that a slow spell of the
 /// machine falls on all alike.
 pub fn race<const N: usize>(rounds: usize, contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
     let mut contenders = contenders.map(|contender| move || turn(&mut *contender));
-    medians(
-        rounds,
-        contenders.each_mut().map(|contender| contender as _),
-    )
+    let times = medians(rounds, &mut contenders);
+    std::array::from_fn(|index| times[index])
 }
 
 /// The median of each measurement, taken in turn.
-pub fn medians<const N: usize>(
-    rounds: usize,
-    mut measures: [&mut dyn FnMut() -> f64; N],
-) -> [f64; N] {
-    let mut samples = [const { Vec::new() }; N];
+pub fn medians(rounds: usize, measures: &mut [impl FnMut() -> f64]) -> Vec<f64> {
+    let mut samples = vec![Vec::new(); measures.len()];
     for _ in 0..rounds {
         for (measure, samples) in measures.iter_mut().zip(&mut samples) {
             samples.push(measure());
         }
     }
-    samples.map(|mut samples| *samples.select_nth_unstable_by(rounds / 2, f64::total_cmp).1)
+    samples.into_iter().map(median).collect()
 }
 
-/// The seconds for one call, after another has warmed the caches.
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// The seconds for one call, after others have warmed the caches.
 pub fn turn(mut work: impl FnMut()) -> f64 {
     const LEAST: Duration = Duration::from_millis(1);
     let mut time = |calls: u32| {
@@ -50,17 +44,18 @@ pub fn turn(mut work: impl FnMut()) -> f64 {
     time(calls).as_secs_f64() / f64::from(calls)
 }
 
-/// An array that starts on a cache line, as FFTW and VOLK like theirs to.
-pub fn aligned<T: Scalar>(len: usize, value: impl FnMut() -> T) -> Array1<T> {
-    let array = Array1::from_shape_simple_fn(len + 16, value);
-    let start = array.as_ptr().align_offset(64);
+/// A random array that starts on a cache line, as the peers like theirs to.
+pub fn aligned<T: Sample>(len: usize) -> Array1<T> {
+    placed(len, 0)
+}
+
+/// A random array that starts so many bytes into a cache line.
+pub fn placed<T: Sample>(len: usize, offset: usize) -> Array1<T> {
+    let array = Array1::from_shape_simple_fn(len + 2 * CACHE_LINE, T::random);
+    let start = array.as_ptr().align_offset(CACHE_LINE) + offset % CACHE_LINE / size_of::<T>();
     array.slice_move(s![start..start + len])
 }
 
-pub fn real() -> f32 {
-    fastrand::f32() - 0.5
-}
-
-pub fn complex() -> Complex32 {
-    Complex32::new(real(), real())
+pub fn matrix<T>(shape: Shape, elements: impl FnOnce(usize) -> Array1<T>) -> Array2<T> {
+    (elements(shape.0 * shape.1).into_shape_with_order(shape)).expect("it is contiguous")
 }

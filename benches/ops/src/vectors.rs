@@ -5,10 +5,12 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use sigprof::ndarray::Array1;
-use sigprof::ops::{self, Fir, Scalar};
+use sigprof::num_complex::Complex32;
+use sigprof::ops::{self, Fir};
 
-use crate::timing::{aligned, complex, race, real};
-use crate::volk::{self, Volk};
+use crate::peers::Sample;
+use crate::peers::volk::{self, Volk};
+use crate::timing::{aligned, race};
 
 /// Lengths for the first-level cache and the second, and the bytes of an array for neither.
 const IN_CACHE: [usize; 2] = [1024, 16384];
@@ -35,17 +37,17 @@ pub fn compare() -> Result<()> {
             .map(|time| 100.0 * (bytes as f64 / time) / (2.0 * source.len() as f64 / copy));
         println!("| {name} | {small:.2} | {medium:.2} | {ours:.0}% | {volk:.0}% |");
     };
-    row("`vmul`, real", 4, &|len, copy| vmul(len, real, copy));
-    row("`vmul`, complex", 8, &|len, copy| vmul(len, complex, copy));
-    row("`dot`, real", 4, &|len, copy| dot(len, real, copy));
-    row("`dot`, complex", 8, &|len, copy| dot(len, complex, copy));
+    row("`vmul`, real", 4, &vmul::<f32>);
+    row("`vmul`, complex", 8, &vmul::<Complex32>);
+    row("`dot`, real", 4, &dot::<f32>);
+    row("`dot`, complex", 8, &dot::<Complex32>);
     row("`mag`", 8, &mag);
     for taps in [8, 32, 256] {
         row(&format!("`Fir`, real, {taps} taps"), 4, &|len, copy| {
-            fir(taps, len, real, copy)
+            fir::<f32>(taps, len, copy)
         });
         row(&format!("`Fir`, complex, {taps} taps"), 8, &|len, copy| {
-            fir(taps, len, complex, copy)
+            fir::<Complex32>(taps, len, copy)
         });
     }
     Ok(())
@@ -63,15 +65,11 @@ fn slice_mut<T>(array: &mut Array1<T>) -> &mut [T] {
     array.as_slice_mut().expect("it is contiguous")
 }
 
-fn vmul<T: Scalar + Volk>(
-    len: usize,
-    value: fn() -> T,
-    copy: &mut dyn FnMut(),
-) -> ([f64; 3], usize) {
+fn vmul<T: Sample + Volk>(len: usize, copy: &mut dyn FnMut()) -> ([f64; 3], usize) {
     let (a, b, out) = (
-        aligned(len, value),
-        aligned(len, value),
-        RefCell::new(aligned(len, value)),
+        aligned::<T>(len),
+        aligned::<T>(len),
+        RefCell::new(aligned::<T>(len)),
     );
     let mut ours =
         || ops::vmul(black_box(&a), &b, &mut out.borrow_mut()).expect("the lengths match");
@@ -82,12 +80,8 @@ fn vmul<T: Scalar + Volk>(
     )
 }
 
-fn dot<T: Scalar + Volk>(
-    len: usize,
-    value: fn() -> T,
-    copy: &mut dyn FnMut(),
-) -> ([f64; 3], usize) {
-    let (a, b) = (aligned(len, value), aligned(len, value));
+fn dot<T: Sample + Volk>(len: usize, copy: &mut dyn FnMut()) -> ([f64; 3], usize) {
+    let (a, b) = (aligned::<T>(len), aligned::<T>(len));
     let mut ours = || _ = black_box(ops::dot(black_box(&a), &b).expect("the lengths match"));
     let mut volk = || _ = black_box(T::dot(slice(&a), slice(&b)));
     (
@@ -97,7 +91,7 @@ fn dot<T: Scalar + Volk>(
 }
 
 fn mag(len: usize, copy: &mut dyn FnMut()) -> ([f64; 3], usize) {
-    let (input, out) = (aligned(len, complex), RefCell::new(aligned(len, real)));
+    let (input, out) = (aligned::<Complex32>(len), RefCell::new(aligned(len)));
     let mut ours =
         || ops::mag(black_box(&input), &mut out.borrow_mut()).expect("the lengths match");
     let mut volk = || volk::magnitude(slice(&input), slice_mut(&mut out.borrow_mut()));
@@ -105,16 +99,11 @@ fn mag(len: usize, copy: &mut dyn FnMut()) -> ([f64; 3], usize) {
 }
 
 /// VOLK has no filter. Its users, such as GNU Radio, take a dot product for each output.
-fn fir<T: Scalar + Volk>(
-    taps: usize,
-    len: usize,
-    value: fn() -> T,
-    copy: &mut dyn FnMut(),
-) -> ([f64; 3], usize) {
+fn fir<T: Sample + Volk>(taps: usize, len: usize, copy: &mut dyn FnMut()) -> ([f64; 3], usize) {
     let (taps, input, out) = (
-        aligned(taps, value),
-        aligned(len, value),
-        RefCell::new(aligned(len, value)),
+        aligned::<T>(taps),
+        aligned::<T>(len),
+        RefCell::new(aligned::<T>(len)),
     );
     let mut fir = Fir::new(&taps, 1).expect("there are taps");
     let mut ours = || {

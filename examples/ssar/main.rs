@@ -88,10 +88,8 @@ fn start() -> Result<()> {
     let config = Config::new().mode(Mode::Accumulate).output("raw.txt");
     let config = config.with_env()?.with_args(&mut args)?;
     let options = Options::parse_from(args);
-    // As one of the pool, this thread works instead of sleeping through each operation.
     rayon::ThreadPoolBuilder::new()
         .num_threads(options.threads.map_or(0, usize::from))
-        .use_current_thread()
         .build_global()?;
     run(&options, config)
 }

@@ -2,8 +2,9 @@
 //!
 //! They take [`ndarray`] arrays and views of any layout, of `f32`, `f64` or their complex numbers.
 //! Inputs come first and the output last. A name that ends in `_in_place` overwrites its last
-//! argument. The widest SIMD instructions that the processor has are chosen at run time, and large
-//! operations run on the current rayon pool, with their events booked under the caller.
+//! argument. The widest SIMD instructions that the processor has are chosen at run time. The calling
+//! thread does the work, and the current rayon pool helps with a large operation unless the caller
+//! has asked to [`keep_on_this_thread`].
 //!
 //! ```
 //! use sigprof::ndarray::{Array1, Array2};
@@ -25,8 +26,8 @@
 //!
 //! A plan, such as [`Fftm`] or [`Convolution`], is made once and applied many times. Unless it
 //! carries state, as [`Fir`] and [`Iir`] do, any number of threads can use it at once. Each thread
-//! keeps the working memory that it has needed, so later calls do not allocate, except in a [`gemp`]
-//! with no small dimension.
+//! keeps the working memory that it has needed, so later calls do not allocate, except to ask the
+//! pool for help and in a [`gemp`] with no small dimension.
 //!
 //! The feature `solvers` adds `Cholesky`, `Qr`, `covsol` and `llsqsol`.
 
@@ -58,6 +59,7 @@ pub use self::filter::{Bias, Convolution, Correlation, Fir, Iir, Support, Symmet
 pub use self::kernel::instruction_set;
 pub use self::lines::Each;
 pub use self::matvec::*;
+pub use self::parallel::keep_on_this_thread;
 pub use self::rearrange::{copy, fill, freqswap, herm, trans};
 pub use self::regrid::Regrid;
 pub use self::scalar::{Factor, Real, Scalar, VectorOrMatrix};

@@ -1,10 +1,14 @@
 //! Operations large enough to be shared among threads.
 
-use std::sync::{Mutex, Once, mpsc};
+use std::collections::HashSet;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Barrier, Mutex, OnceLock};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
 
 use fastrand::Rng;
 use sigprof::Config;
-use sigprof::ndarray::{Array1, Array2, ArrayD, ArrayRef1, s};
+use sigprof::ndarray::{Array1, Array2, ArrayD, s};
 use sigprof::num_complex::Complex32;
 use sigprof::ops::{self, *};
 
@@ -12,14 +16,14 @@ use crate::support::{assert_near, exact, on_threads, value};
 
 fn large() -> Array2<Complex32> {
     let mut rng = Rng::with_seed(1);
-    Array2::from_shape_simple_fn((405, 390), || value(&mut rng))
+    Array2::from_shape_simple_fn((645, 430), || value(&mut rng))
 }
 
 #[test]
 fn results_do_not_depend_on_the_number_of_threads() {
     let matrix = large();
     let (shape, vector) = (matrix.dim(), matrix.flatten());
-    let positions = Array2::from_shape_fn((100, 390), |(i, j)| (i + j) as f64 * 0.3);
+    let positions = Array2::from_shape_fn((100, 430), |(i, j)| (i + j) as f64 * 0.3);
     let results = || -> Result<Vec<ArrayD<Complex32>>, Error> {
         let mut matrices = [(); 7].map(|()| Array2::zeros(shape));
         let mut vectors = [(); 3].map(|()| Array1::zeros(vector.len()));
@@ -27,7 +31,7 @@ fn results_do_not_depend_on_the_number_of_threads() {
         ops::vmul(&matrix, &matrix.slice(s![..;-1, ..]), &mut matrices[1])?;
         ops::vmmul(Each::Column, &matrix.column(0), &matrix, &mut matrices[2])?;
         Fftm::new(shape, Each::Column, Direction::Forward).apply(&matrix, &mut matrices[3])?;
-        Regrid::new(&positions, Each::Column, 405)?
+        Regrid::new(&positions, Each::Column, 645)?
             .apply(&matrix.slice(s![..100, ..]), &mut matrices[4])?;
         Convolution::new(&matrix.slice(s![..2, ..2]), shape, Support::Same, 1)?
             .apply(&matrix, &mut matrices[5])?;
@@ -37,7 +41,7 @@ fn results_do_not_depend_on_the_number_of_threads() {
         Fir::new(&vector.slice(s![..300]), 1)?.apply(&vector, &mut vectors[1])?;
         ops::modulate(&vector, 0.1, 0.0, &mut vectors[2])?;
         vectors[2][0] = ops::dot(&vector, &vector)?;
-        let mut turned = Array2::zeros((390, 405));
+        let mut turned = Array2::zeros((430, 645));
         ops::trans(&matrix, &mut turned)?;
         Ok(matrices
             .into_iter()
@@ -60,7 +64,7 @@ fn results_do_not_depend_on_the_number_of_threads() {
 fn thin_products_and_thresholds_do_not_depend_on_the_number_of_threads() {
     let (matrix, one) = (large(), Complex32::ONE);
     let results = || {
-        let (mut beams, mut thresholds) = (Array2::zeros((4, 390)), Array2::zeros(matrix.dim()));
+        let (mut beams, mut thresholds) = (Array2::zeros((4, 430)), Array2::zeros(matrix.dim()));
         let (weights, plain) = (matrix.slice(s![.., ..4]), MatOp::Plain);
         gemp(
             one,
@@ -72,7 +76,7 @@ fn thin_products_and_thresholds_do_not_depend_on_the_number_of_threads() {
             &mut beams,
         )
         .unwrap();
-        let mut dots = Array2::zeros((405, 4));
+        let mut dots = Array2::zeros((645, 4));
         gemp(
             one,
             &matrix,
@@ -111,39 +115,102 @@ fn the_workers_events_are_booked_under_the_caller() {
     } else {
         "vmul"
     };
-    assert_eq!(profile.row(tag).unwrap().calls(), 405);
+    assert_eq!(profile.row(tag).unwrap().calls(), 645);
+}
+
+/// Runs a chain that is worth sharing, and calls `visit` with the number of each of its lines.
+fn visit_lines(visit: impl Fn(usize) + Send + Sync + 'static) {
+    let mut matrix = Array2::<f32>::zeros((64, 8192));
+    let chain = Chain::along(Each::Row, matrix.dim());
+    let chain = chain.custom("visit", 1 << 20, move |line, _| visit(line));
+    chain.plan().unwrap().apply_in_place(&mut matrix).unwrap();
+}
+
+/// The threads that worked on a chain whose first line is slow, so that helpers have time to come.
+/// They wait for that line to be begun, or a quick one could leave the caller nothing.
+fn threads_at_work() -> HashSet<ThreadId> {
+    let threads = Arc::new(Mutex::new(HashSet::new()));
+    let (seen, begun) = (Arc::clone(&threads), OnceLock::new());
+    visit_lines(move |line| {
+        seen.lock().unwrap().insert(thread::current().id());
+        if line == 0 {
+            begun.get_or_init(|| ());
+            thread::sleep(Duration::from_millis(20));
+        }
+        begun.wait();
+    });
+    threads.lock().unwrap().clone()
+}
+
+/// Runs a chain whose caller stays in its first line until a helper is about to call `help`.
+fn with_a_helper(help: impl Fn() + Send + Sync + 'static) {
+    let (caller, helper) = (thread::current().id(), OnceLock::new());
+    visit_lines(move |line| {
+        if thread::current().id() != caller {
+            helper.get_or_init(|| ());
+            help();
+        } else if line == 0 {
+            helper.wait();
+        }
+    });
 }
 
 #[test]
-fn a_job_stolen_during_an_operation_is_not_booked_under_it() {
-    let (begin, begun) = mpsc::channel();
-    let (begun, helper_is_held) = (Mutex::new(begun), Once::new());
-    let work = move || {
-        // The caller waits until the other thread has taken a part. That thread then offers a job
-        // and waits for it, so only the caller can run it, as it waits for that part.
-        let caller = rayon::current_thread_index();
-        let hold = move |line: usize, _: &mut ArrayRef1<Complex32>| {
-            if line == 0 {
-                begun.lock().unwrap().recv().unwrap();
-            } else if rayon::current_thread_index() != caller {
-                helper_is_held.call_once(|| {
-                    let (finish, finished) = mpsc::channel();
-                    rayon::spawn(move || {
-                        sigprof::instant!("stolen");
-                        finish.send(()).unwrap();
-                    });
-                    begin.send(()).unwrap();
-                    finished.recv().unwrap();
-                });
-            }
-        };
-        let mut matrix = large();
-        let chain = Chain::along(Each::Row, matrix.dim()).custom("hold", 0, hold);
+fn the_caller_does_all_the_work_if_the_pool_is_busy() {
+    on_threads(2, || {
+        let barrier = Arc::new(Barrier::new(2));
+        let other = Arc::clone(&barrier);
+        rayon::spawn(move || {
+            other.wait();
+            other.wait();
+        });
+        barrier.wait();
+        let threads = threads_at_work();
+        barrier.wait();
+        assert_eq!(threads, [thread::current().id()].into());
+    });
+}
+
+#[test]
+fn a_caller_outside_the_pool_works_too() {
+    assert!(threads_at_work().contains(&thread::current().id()));
+}
+
+#[test]
+fn one_line_keeps_the_work_on_this_thread_and_another_lets_helpers_in_again() {
+    on_threads(3, || {
+        keep_on_this_thread(true);
+        assert_eq!(threads_at_work(), [thread::current().id()].into());
+        keep_on_this_thread(false);
+        with_a_helper(|| ());
+    });
+}
+
+#[test]
+fn a_helpers_scopes_are_booked_under_the_caller() {
+    let work = || {
         sigprof::scope!("pulse");
-        chain.plan()?.apply_in_place(&mut matrix)
+        with_a_helper(|| sigprof::instant!("helped"));
     };
-    let (result, profile) = on_threads(2, || Config::new().capture(work)).unwrap();
-    result.unwrap();
-    let row = profile.rows().find(|row| row.name() == "stolen").unwrap();
-    assert_eq!((row.tag().as_str(), row.calls()), ("stolen", 1));
+    let ((), profile) = on_threads(2, || Config::new().capture(work)).unwrap();
+    let row = profile.rows().find(|row| row.name() == "helped").unwrap();
+    let nested = cfg!(feature = "nested-event-names");
+    assert_eq!(
+        row.tag(),
+        if nested {
+            "pulse:visit:helped"
+        } else {
+            "helped"
+        }
+    );
+}
+
+#[test]
+fn a_helpers_panic_reaches_the_caller_who_can_go_on() {
+    on_threads(2, || {
+        let fail = AssertUnwindSafe(|| with_a_helper(|| panic::resume_unwind(Box::new(7))));
+        let panic = panic::catch_unwind(fail).unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&7));
+        assert!(threads_at_work().contains(&thread::current().id()));
+    });
 }

@@ -1,6 +1,7 @@
 //! Times the operations and the SSAR example beside their peers. Every result is a ratio of times
 //! taken in turn within one run. It needs Debian's `libfftw3-dev` and `libvolk2-dev`.
 
+mod latency;
 mod peers;
 mod products;
 mod program;
@@ -65,21 +66,22 @@ enum Benchmark {
     Vectors,
     /// Thin gemp against reading its input, and against the general matrix product
     Products,
+    /// Operations with the pool's help against the same on one thread, with other cores asleep or busy
+    Latency,
 }
 
 fn main() -> anyhow::Result<()> {
     let benchmark = Benchmark::parse();
     println!("Instruction set: {}\n", sigprof::ops::instruction_set());
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .build()?
-        .install(|| match benchmark {
-            Benchmark::Ssar { data_dir, older } => ssar::compare(data_dir.as_deref(), older),
-            Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),
-            Benchmark::Scales => ssar::scales(),
-            Benchmark::Fft { lengths, options } => transforms::of_vectors(&lengths, &options),
-            Benchmark::Fftm { shapes, options } => transforms::of_matrices(&shapes, &options),
-            Benchmark::Vectors => vectors::compare(),
-            Benchmark::Products => products::compare(),
-        })
+    sigprof::ops::keep_on_this_thread(true);
+    match benchmark {
+        Benchmark::Ssar { data_dir, older } => ssar::compare(data_dir.as_deref(), older),
+        Benchmark::Cost { data_dir } => ssar::profiling_cost(data_dir.as_deref()),
+        Benchmark::Scales => ssar::scales(),
+        Benchmark::Fft { lengths, options } => transforms::of_vectors(&lengths, &options),
+        Benchmark::Fftm { shapes, options } => transforms::of_matrices(&shapes, &options),
+        Benchmark::Vectors => vectors::compare(),
+        Benchmark::Products => products::compare(),
+        Benchmark::Latency => latency::compare(),
+    }
 }

@@ -6,7 +6,7 @@ use ndarray::{
     aview1, s,
 };
 
-use crate::kernel::{Binary, Unary};
+use crate::kernel::{Binary, Operands, Unary};
 use crate::scalar::sealed::Precision;
 use crate::{Scalar, parallel};
 
@@ -185,9 +185,18 @@ pub fn unary<T: Scalar, O: Scalar, D: Dimension>(
     input: Option<&ArrayRef<T, D>>,
     out: &mut ArrayRef<O, D>,
 ) {
-    let kernels = T::Real::kernels();
+    let (kernels, whole_bytes) = (T::Real::kernels(), out.len() * size_of::<O>());
     zip::<T, T, O, D>(None, input, out, T::MUL_OPS, move |_, input, out| {
-        kernels.unary(op, input.map(cast_slice), cast_slice_mut(out));
+        let (a, b, out) = (&[], input.map(cast_slice), cast_slice_mut(out));
+        kernels.apply_unary(
+            op,
+            &mut Operands {
+                a,
+                b,
+                out,
+                whole_bytes,
+            },
+        );
     });
 }
 
@@ -199,9 +208,18 @@ pub fn binary<A: Scalar, T: Scalar, D: Dimension>(
     b: Option<&ArrayRef<T, D>>,
     out: &mut ArrayRef<T, D>,
 ) {
-    let kernels = T::Real::kernels();
+    let (kernels, whole_bytes) = (T::Real::kernels(), out.len() * size_of::<T>());
     zip(Some(a), b, out, T::MUL_OPS, move |a, b, out| {
         let a = cast_slice(a.unwrap_or_default());
-        kernels.binary(op, a, b.map(cast_slice), cast_slice_mut(out));
+        let (b, out) = (b.map(cast_slice), cast_slice_mut(out));
+        kernels.apply_binary(
+            op,
+            &mut Operands {
+                a,
+                b,
+                out,
+                whole_bytes,
+            },
+        );
     });
 }

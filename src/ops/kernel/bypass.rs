@@ -8,15 +8,19 @@ use super::vector::Vector;
 /// The least output that, with its inputs, would not have stayed in the last-level cache anyway.
 const LEAST_BYTES: usize = 16 << 20;
 
+/// The least run of it that repays the wait in [`finish`].
+const LEAST_RUN_BYTES: usize = 64 << 10;
+
 /// The size and alignment of each store.
 const PIECE_BYTES: usize = 16;
 
-/// Whether to fill the `len` elements at `start` by [`write`].
+/// Whether to fill `run`, which is part of an output of `whole_bytes`, by [`write`].
 #[inline(always)]
-pub fn suits<T>(start: *const T, len: usize) -> bool {
+pub fn suits<T>(run: &[T], whole_bytes: usize) -> bool {
     cfg!(target_arch = "x86_64")
-        && len * size_of::<T>() >= LEAST_BYTES
-        && start.addr().is_multiple_of(PIECE_BYTES)
+        && whole_bytes >= LEAST_BYTES
+        && size_of_val(run) >= LEAST_RUN_BYTES
+        && run.as_ptr().addr().is_multiple_of(PIECE_BYTES)
 }
 
 /// # Safety

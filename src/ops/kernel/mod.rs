@@ -45,7 +45,7 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
     /// The number of `T` in a vector.
     fn lanes(&self) -> usize;
 
-    fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]);
+    fn apply_unary(&self, op: Unary<T>, operands: &mut Operands<'_, T>);
 
     fn apply_binary(&self, op: Binary, operands: &mut Operands<'_, T>);
 
@@ -66,8 +66,13 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
 impl<T> dyn Kernels<T> + '_ {
     #[inline]
+    pub fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]) {
+        self.apply_unary(op, &mut Operands::whole(&[], input, out));
+    }
+
+    #[inline]
     pub fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]) {
-        self.apply_binary(op, &mut Operands { a, b, out });
+        self.apply_binary(op, &mut Operands::whole(a, b, out));
     }
 }
 
@@ -99,8 +104,9 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for Instruction
         V::LEN
     }
 
-    fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]) {
-        vectorize!(self.0, stream::unary::<S, V>(self.0, op, input, out));
+    fn apply_unary(&self, op: Unary<T>, operands: &mut Operands<'_, T>) {
+        let simd = self.0;
+        vectorize!(simd, stream::unary::<S, V>(simd, op, operands));
     }
 
     fn apply_binary(&self, op: Binary, operands: &mut Operands<'_, T>) {

@@ -30,22 +30,36 @@ pub enum Binary {
     ComplexTimesConjugate,
 }
 
-/// The arrays of a [`Binary`] operation. They are too many for the registers that carry arguments,
+/// The arrays of an operation. They are too many for the registers that carry arguments,
 /// and passing them down one by one would add a tenth to the time for a thousand elements.
 pub struct Operands<'a, T> {
+    /// Empty for a [`Unary`] operation.
     pub a: &'a [T],
     pub b: Option<&'a [T]>,
     pub out: &'a mut [T],
+    /// The size of the array that `out` is a part of.
+    pub whole_bytes: usize,
+}
+
+impl<'a, T> Operands<'a, T> {
+    #[inline]
+    pub fn whole(a: &'a [T], b: Option<&'a [T]>, out: &'a mut [T]) -> Self {
+        let whole_bytes = size_of_val(out);
+        Self {
+            a,
+            b,
+            out,
+            whole_bytes,
+        }
+    }
 }
 
 /// Calls [`stream`] with a closure that is sure to be inlined.
 macro_rules! stream {
-    ($simd:expr, $a:expr, $b:expr, $out:expr, |$x:pat_param, $y:pat_param| $step:expr) => {
+    ($simd:expr, $operands:expr, |$x:pat_param, $y:pat_param| $step:expr) => {
         stream::<S, V, _, _, _>(
             $simd,
-            $a,
-            $b,
-            $out,
+            $operands,
             #[inline(always)]
             |$x, $y| $step,
         )
@@ -56,47 +70,45 @@ macro_rules! stream {
 pub fn unary<S: Simd, V: Vector<S>>(
     simd: S,
     op: Unary<V::Element>,
-    input: Option<&[V::Element]>,
-    out: &mut [V::Element],
+    operands: &mut Operands<'_, V::Element>,
 ) {
     match op {
         Unary::Scale(factor) => {
-            stream!(simd, &[], input, out, |[], [x, y]| [x * factor, y * factor]);
+            stream!(simd, operands, |[], [x, y]| [x * factor, y * factor]);
         }
         Unary::Rotate(factor) => {
             let re = V::splat(simd, factor.re);
             let im = blend_parts(V::splat(simd, -factor.im), V::splat(simd, factor.im));
-            stream!(simd, &[], input, out, |[], [x, y]| [
+            stream!(simd, operands, |[], [x, y]| [
                 x.mul_add(re, swap_parts(x) * im),
                 y.mul_add(re, swap_parts(y) * im)
             ]);
         }
-        Unary::Magnitude => stream!(simd, &[], input, out, |[], [x, y]| {
+        Unary::Magnitude => stream!(simd, operands, |[], [x, y]| {
             let (re, im) = unzip(x, y);
             [in_order(magnitude(re, im))]
         }),
-        Unary::MagnitudeSquared => stream!(simd, &[], input, out, |[], [x, y]| [power(x, y)]),
+        Unary::MagnitudeSquared => stream!(simd, operands, |[], [x, y]| [power(x, y)]),
     }
 }
 
 #[inline(always)]
 pub fn binary<S: Simd, V: Vector<S>>(simd: S, op: Binary, operands: &mut Operands<'_, V::Element>) {
-    let (a, b, out) = (operands.a, operands.b, &mut *operands.out);
     match op {
-        Binary::Add => stream!(simd, a, b, out, |[p, q], [x, y]| [p + x, q + y]),
-        Binary::Subtract => stream!(simd, a, b, out, |[p, q], [x, y]| [p - x, q - y]),
-        Binary::RealTimesReal => stream!(simd, a, b, out, |[p, q], [x, y]| [p * x, q * y]),
-        Binary::RealTimesComplex => stream!(simd, a, b, out, |[reals], [x, y]| {
+        Binary::Add => stream!(simd, operands, |[p, q], [x, y]| [p + x, q + y]),
+        Binary::Subtract => stream!(simd, operands, |[p, q], [x, y]| [p - x, q - y]),
+        Binary::RealTimesReal => stream!(simd, operands, |[p, q], [x, y]| [p * x, q * y]),
+        Binary::RealTimesComplex => stream!(simd, operands, |[reals], [x, y]| {
             let (p, q) = reals.interleave(reals);
             [p * x, q * y]
         }),
         Binary::ComplexTimesComplex => {
-            stream!(simd, a, b, out, |[p, q], [x, y]| [
+            stream!(simd, operands, |[p, q], [x, y]| [
                 product(p, x),
                 product(q, y)
             ]);
         }
-        Binary::ComplexTimesConjugate => stream!(simd, a, b, out, |[p, q], [x, y]| [
+        Binary::ComplexTimesConjugate => stream!(simd, operands, |[p, q], [x, y]| [
             conjugate_product(p, x),
             conjugate_product(q, y)
         ]),
@@ -129,11 +141,10 @@ fn conjugate_product<S: Simd, V: Vector<S>>(a: V, b: V) -> V {
 #[inline(always)]
 fn stream<S: Simd, V: Vector<S>, const A: usize, const B: usize, const O: usize>(
     simd: S,
-    a: &[V::Element],
-    b: Option<&[V::Element]>,
-    out: &mut [V::Element],
+    operands: &mut Operands<'_, V::Element>,
     step: impl Fn([V; A], [V; B]) -> [V; O],
 ) {
+    let (a, b, out) = (operands.a, operands.b, &mut *operands.out);
     let (len, width) = (out.len(), O * V::LEN);
     assert!(a.len() * O == len * A && b.map_or(len, <[_]>::len) * O == len * B);
     let zero = V::constant(simd, 0.0);
@@ -151,6 +162,8 @@ fn stream<S: Simd, V: Vector<S>, const A: usize, const B: usize, const O: usize>
         return;
     }
 
+    // In place, the lines have been read already, so bypassing the caches would save nothing.
+    let bypasses = b.is_some() && bypass::suits(out, operands.whole_bytes);
     let to = out.as_mut_ptr();
     let from = b.map_or(to.cast_const(), <[_]>::as_ptr);
     // Both take a position in `out`, which must be at most `len - width`.
@@ -182,8 +195,7 @@ fn stream<S: Simd, V: Vector<S>, const A: usize, const B: usize, const O: usize>
     let end = len - width;
     let (first, last) = (compute!(0), compute!(end));
     let mut at = width - ((to.addr() % size_of::<V>() / size_of::<V::Element>()) & !1);
-    // In place, the lines have been read already, so bypassing the caches would save nothing.
-    if b.is_some() && bypass::suits(to, len) {
+    if bypasses {
         while at < end {
             for (k, &vector) in compute!(at).iter().enumerate() {
                 // SAFETY: `width` elements follow `at`, which is aligned, and `finish` comes next.

@@ -4,9 +4,8 @@ use ndarray::{ArrayRef, ArrayView1, ArrayViewMut, ArrayViewMut1, Axis};
 
 use super::elementwise::unravel;
 use super::error::ShapeCheck;
-use super::event::record;
 use super::lines::as_matrix;
-use super::{Each, Error, Real, VectorOrMatrix, parallel, scratch};
+use super::{Each, Error, Real, VectorOrMatrix, event, parallel, scratch};
 
 /// The operations counted for a threshold: two to slide each window, their sum, and the factor.
 const THRESHOLD_OPS: usize = 6;
@@ -106,7 +105,7 @@ impl Cfar {
             power.len() * THRESHOLD_OPS,
             2 * power.len() * size_of::<T>(),
         );
-        record!("Cfar", Signal, [T], power, ops, bytes);
+        let _scope = event::cfar(T::LETTER, power.shape(), ops, bytes);
         self.fill(each, power, out);
         Ok(())
     }
@@ -127,7 +126,7 @@ impl Cfar {
             power.len() * (THRESHOLD_OPS + 1),
             power.len() * size_of::<T>(),
         );
-        record!("Cfar", Signal, [T], power, ops, bytes);
+        let _scope = event::cfar(T::LETTER, power.shape(), ops, bytes);
         found.clear();
         scratch::with(power.len(), |thresholds| {
             let shape = power.raw_dim();

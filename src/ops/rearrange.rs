@@ -6,10 +6,9 @@ use ndarray::{ArrayRef, ArrayRef2, ArrayView2, ArrayViewMut2, Dimension, Ix2, s}
 
 use super::elementwise::walk;
 use super::error::ShapeCheck;
-use super::event::record;
 use super::lines::as_matrix;
 use super::scalar::conjugate;
-use super::{Each, Error, Scalar, VectorOrMatrix, kernel, parallel};
+use super::{Each, Error, Scalar, VectorOrMatrix, event, kernel, parallel};
 
 /// Copies `input` to `out`. Between row-major and column-major matrices, this is a corner turn.
 ///
@@ -29,7 +28,7 @@ pub fn copy<T: Scalar, D: Dimension>(
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
     ShapeCheck::new("copy", "`input`", input.shape()).matches("out", out.shape())?;
-    record!("copy", Elementwise, [T], input, 0, copied_bytes(input));
+    let _scope = event::copy(T::LETTER, input.shape(), 0, copied_bytes(input));
     let from = input.view().into_dimensionality::<Ix2>();
     match (from, out.view_mut().into_dimensionality()) {
         (Ok(input), Ok(out)) => copy_matrix(input, out),
@@ -49,7 +48,7 @@ pub fn copy<T: Scalar, D: Dimension>(
 /// ```
 pub fn fill<T: Scalar, D: Dimension>(value: T, out: &mut ArrayRef<T, D>) {
     let bytes = out.len() * size_of::<T>();
-    record!("fill", Elementwise, [T], out, 0, bytes);
+    let _scope = event::fill(T::LETTER, out.shape(), 0, bytes);
     walk::zip::<T, T, T, D>(None, None, out, 0, |_, _, out| out.fill(value));
 }
 
@@ -73,7 +72,7 @@ pub fn trans<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<
         out.shape(),
         input.t().shape(),
     )?;
-    record!("trans", Matvec, [T], input, 0, copied_bytes(input));
+    let _scope = event::trans(T::LETTER, input.shape(), 0, copied_bytes(input));
     copy_matrix(input.t(), out.view_mut());
     Ok(())
 }
@@ -98,7 +97,7 @@ pub fn herm<T: Scalar>(input: &ArrayRef2<T>, out: &mut ArrayRef2<T>) -> Result<(
         input.t().shape(),
     )?;
     let ops = if T::IS_COMPLEX { input.len() } else { 0 };
-    record!("herm", Matvec, [T], input, ops, copied_bytes(input));
+    let _scope = event::herm(T::LETTER, input.shape(), ops, copied_bytes(input));
     trans(input, out)?;
     if T::IS_COMPLEX {
         out.mapv_inplace(conjugate);
@@ -134,7 +133,7 @@ pub fn freqswap<T: Scalar, D: VectorOrMatrix>(
     }
 
     ShapeCheck::new("freqswap", "`input`", input.shape()).matches("out", out.shape())?;
-    record!("freqswap", Signal, [T], input, 0, copied_bytes(input));
+    let _scope = event::freqswap(T::LETTER, input.shape(), 0, copied_bytes(input));
     let (input, mut out) = (as_matrix(input.view()), as_matrix(out.view_mut()));
     for (from_rows, to_rows) in halves(input.nrows()) {
         for (from_columns, to_columns) in halves(input.ncols()) {

@@ -4,15 +4,22 @@ use std::fmt;
 
 use ndarray::ArrayRef2;
 use num_complex::Complex;
-use sigprof_core::scope;
 
 use super::error::ShapeCheck;
 use super::kernel::{REACH, Spreading};
 use super::lines::matrix_shape;
-use super::{Each, Error, Real, parallel};
+use super::{Each, Error, Real, event, parallel};
 
 /// A complex multiplication and addition by a real weight, for each cell that a sample reaches.
-pub(crate) const OPS_PER_SAMPLE: usize = (2 * REACH + 1) * 4;
+const OPS_PER_SAMPLE: usize = (2 * REACH + 1) * 4;
+
+/// The operations and the bytes for so many samples and cells. Each sample has a real position.
+pub(crate) fn counts<T>(samples: usize, cells: usize) -> (usize, usize) {
+    (
+        samples * OPS_PER_SAMPLE,
+        (3 * samples + 2 * cells) * size_of::<T>(),
+    )
+}
 
 /// Spreads each line of unevenly spaced samples onto an even grid, as in the Stolt interpolation
 /// of synthetic aperture radar.
@@ -88,21 +95,8 @@ impl<T: Real> Regrid<T> {
         ShapeCheck::plan("Regrid", &shape)
             .matches("samples", samples.shape())?
             .needs("grid", grid.shape(), &each.orient([lines, cells]))?;
-        let ops = samples.len() * OPS_PER_SAMPLE;
-        scope!(
-            "Regrid",
-            category = Signal,
-            shape = (
-                "{} {} {}x{} {}",
-                each.label(),
-                T::COMPLEX_LETTER,
-                shape[0],
-                shape[1],
-                cells
-            ),
-            ops = ops,
-            bytes = (3 * samples.len() + 2 * grid.len()) * size_of::<T>()
-        );
+        let (ops, bytes) = counts::<T>(samples.len(), grid.len());
+        let _scope = event::regrid(each, T::COMPLEX_LETTER, shape, cells, ops, bytes);
         if samples.is_empty() {
             grid.fill(Complex::new(T::zero(), T::zero()));
             return Ok(());

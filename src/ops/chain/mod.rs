@@ -17,7 +17,6 @@ use ndarray::ArrayRef2;
 
 use self::block::Loader;
 pub use self::builder::ChainBuilder;
-use self::event::StepKind;
 use self::program::ChainProgram;
 use crate::error::ShapeCheck;
 use crate::{Each, Error, Scalar};
@@ -62,7 +61,7 @@ pub struct Chain<I, O: Scalar = I> {
 impl<T: Scalar> Chain<T> {
     /// Begins a chain along each row, or each column, of matrices of this many rows and columns.
     pub fn along(each: Each, shape: (usize, usize)) -> ChainBuilder<T, T> {
-        ChainBuilder::new(each, shape, block::copying(), StepKind::Load)
+        ChainBuilder::new(each, shape, block::copying(), crate::event::load)
     }
 
     /// Runs the chain on `data` itself, which spares the memory and the time of a second matrix.
@@ -116,7 +115,12 @@ impl<I: Copy + Sync + 'static, O: Scalar> Chain<I, O> {
         shape: (usize, usize),
         convert: impl Fn(I) -> O + Send + Sync + 'static,
     ) -> ChainBuilder<I, O> {
-        ChainBuilder::new(each, shape, block::converting(convert), StepKind::Convert)
+        ChainBuilder::new(
+            each,
+            shape,
+            block::converting(convert),
+            crate::event::converting_load,
+        )
     }
 
     /// The rows and columns of the output.

@@ -10,11 +10,11 @@ use std::mem;
 use num_traits::One;
 
 use super::block::{self, Block};
-use super::event::{StepEvent, StepKind};
+use super::event::{ArrayEvent, StepEvent};
 use super::program::{BLOCK_BYTES, ChainProgram, ChainStep, StepWork};
 use crate::fft::suits_lanes;
 use crate::kernel::Moves;
-use crate::{Each, Scalar};
+use crate::{Each, Scalar, event};
 
 /// With fewer lines than this, too many lanes would be idle.
 const MIN_LINES_FOR_LANES: usize = 8;
@@ -34,7 +34,12 @@ pub struct Planner<X: Scalar> {
 
 impl<X: Scalar> Planner<X> {
     /// A program that only loads lines, whose elements have `input_size` bytes in the input.
-    pub fn new(each: Each, shape: [usize; 2], kind: StepKind, input_size: usize) -> Self {
+    pub fn new<G: 'static>(
+        each: Each,
+        shape: [usize; 2],
+        load: ArrayEvent<G>,
+        input_size: usize,
+    ) -> Self {
         let [lines, len] = each.orient(shape);
         let mut planner = Self {
             program: ChainProgram {
@@ -55,7 +60,7 @@ impl<X: Scalar> Planner<X> {
             scope: None,
             element: PhantomData,
         };
-        let mut event = planner.event(kind, 0);
+        let mut event = planner.event(load, 0);
         event.bytes = len * (input_size + size_of::<X>());
         planner.push(event, Moves::default(), StepWork::Load);
         let will_suit = planner.group_fits_cache() || (suits_lanes(len) && !len.is_power_of_two());
@@ -86,16 +91,22 @@ impl<X: Scalar> Planner<X> {
         self.len() <= BLOCK_BYTES / size_of::<X::Real>() / block::pitch::<X::Real>(1)
     }
 
+    /// The shape of the matrix that the next step is given.
+    pub fn shape(&self) -> [usize; 2] {
+        self.program.shape(self.len())
+    }
+
+    /// The bytes of a step that reads and writes one of the present lines.
+    pub fn line_bytes(&self) -> usize {
+        2 * self.len() * size_of::<X>()
+    }
+
     /// The event of a step that reads and writes the present lines, with `ops` for each.
-    pub fn event(&self, kind: StepKind, ops: usize) -> StepEvent {
-        StepEvent {
-            kind,
-            each: self.program.each,
-            letter: X::LETTER,
-            shape: self.program.shape(self.len()),
-            ops,
-            bytes: 2 * self.len() * size_of::<X>(),
-        }
+    pub fn event<G: 'static>(&self, open: ArrayEvent<G>, ops: usize) -> StepEvent {
+        let shape = self.shape();
+        StepEvent::new(ops, self.line_bytes(), move |ops, bytes| {
+            open(X::LETTER, &shape, ops, bytes)
+        })
     }
 
     /// Puts later steps in a scope, and the load too if there has been no other step.
@@ -158,7 +169,7 @@ impl<X: Scalar> Planner<X> {
             load.moves = moves;
             return;
         }
-        self.add_writer(self.event(StepKind::Copy, 0), moves, move |block, moves| {
+        self.add_writer(self.event(event::copy, 0), moves, move |block, moves| {
             let rows = block::matrix::<X, _>(block.front, [block.lines, len]);
             block::load(rows.view(), &moves.to, block.back);
             block.flip();
@@ -174,7 +185,7 @@ impl<X: Scalar> Planner<X> {
             (load.moves, self.program.uses_lanes) = (Moves::default(), false);
             return;
         }
-        self.add(self.event(StepKind::Copy, 0), move |block| {
+        self.add(self.event(event::copy, 0), move |block| {
             let rows = block::matrix::<X, _>(block.back, [block.lines, len]);
             block::store(block.front, &slots, scale, rows);
             block.flip();
@@ -184,7 +195,7 @@ impl<X: Scalar> Planner<X> {
     /// Has element `i` be in slot `input[i]` for the next step, which leaves it in `output[i]`.
     pub fn reorder(&mut self, input: &[u32], output: &[u32]) {
         if self.writer.is_none() {
-            self.rearrange(self.event(StepKind::Copy, 0), self.order.clone());
+            self.rearrange(self.event(event::copy, 0), self.order.clone());
         }
         let mut renamed = vec![0; input.len()];
         for (&slot, &wanted) in self.order.iter().zip(input) {
@@ -222,7 +233,7 @@ impl<X: Scalar> Planner<X> {
 
     pub fn finish(mut self) -> ChainProgram<X::Real> {
         let ((from, scale), to) = (self.leave_lanes(), Vec::new());
-        let event = self.event(StepKind::Store, 0);
+        let event = self.event(event::store, 0);
         self.push(event, Moves { from, to }, StepWork::Store(scale));
         self.program
     }

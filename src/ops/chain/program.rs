@@ -188,10 +188,9 @@ impl<T: Real> ChainProgram<T> {
     }
 
     pub fn describe(&self, mut f: fmt::DebugStruct<'_, '_>) -> fmt::Result {
-        let steps: Vec<_> = self.steps.iter().map(|step| step.event.kind).collect();
         f.field("each", &self.each)
             .field("shape", &self.shape(self.input_len))
-            .field("steps", &steps)
+            .field("output_shape", &self.shape(self.output_len))
             .finish_non_exhaustive()
     }
 }

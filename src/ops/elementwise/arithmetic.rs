@@ -5,20 +5,19 @@ use num_complex::Complex;
 
 use super::{range, vmul, walk};
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::kernel::Binary;
 use crate::scalar::sealed::Element;
 use crate::scalar::{from_complex, to_complex};
-use crate::{Error, Real, Scalar};
+use crate::{Error, Real, Scalar, event};
 
 /// Checks the shapes of `a`, `b` and `out`, and records `$ops` operations on each element.
 macro_rules! check_and_record {
-    ($name:literal, $type:ty, [$a:ident, $b:ident, $out:ident], $ops:expr) => {
-        ShapeCheck::new($name, "`a`", $a.shape())
+    ($name:ident, $type:ty, [$a:ident, $b:ident, $out:ident], $ops:expr) => {
+        ShapeCheck::new(stringify!($name), "`a`", $a.shape())
             .matches("b", $b.shape())?
             .matches("out", $out.shape())?;
         let (ops, bytes) = ($a.len() * $ops, $a.len() * 3 * size_of::<$type>());
-        record!($name, Elementwise, [$type, $type], $a, ops, bytes);
+        let _scope = event::$name(<$type>::LETTER, <$type>::LETTER, $a.shape(), ops, bytes);
     };
 }
 
@@ -40,7 +39,7 @@ pub fn add<T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    check_and_record!("add", T, [a, b, out], T::ADD_OPS);
+    check_and_record!(add, T, [a, b, out], T::ADD_OPS);
     walk::binary(Binary::Add, a, Some(b), out);
     Ok(())
 }
@@ -62,7 +61,7 @@ pub fn add_in_place<T: Scalar, D: Dimension>(
     a: &ArrayRef<T, D>,
     b: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    check_and_record!("add", T, [a, b, b], T::ADD_OPS);
+    check_and_record!(add, T, [a, b, b], T::ADD_OPS);
     walk::binary(Binary::Add, a, None, b);
     Ok(())
 }
@@ -85,7 +84,7 @@ pub fn sub<T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    check_and_record!("sub", T, [a, b, out], T::ADD_OPS);
+    check_and_record!(sub, T, [a, b, out], T::ADD_OPS);
     walk::binary(Binary::Subtract, a, Some(b), out);
     Ok(())
 }
@@ -108,7 +107,7 @@ pub fn div<T: Scalar, D: Dimension>(
     b: &ArrayRef<T, D>,
     out: &mut ArrayRef<T, D>,
 ) -> Result<(), Error> {
-    check_and_record!("div", T, [a, b, out], T::MUL_OPS);
+    check_and_record!(div, T, [a, b, out], T::MUL_OPS);
     walk::zip(Some(a), Some(b), out, T::MUL_OPS, |a, b, out| {
         divide(a.unwrap_or_default(), b.unwrap_or_default(), out);
     });
@@ -151,7 +150,7 @@ pub fn jmul<T: Real, D: Dimension>(
     b: &ArrayRef<Complex<T>, D>,
     out: &mut ArrayRef<Complex<T>, D>,
 ) -> Result<(), Error> {
-    check_and_record!("jmul", Complex<T>, [a, b, out], Complex::<T>::MUL_OPS);
+    check_and_record!(jmul, Complex<T>, [a, b, out], Complex::<T>::MUL_OPS);
     walk::binary(Binary::ComplexTimesConjugate, a, Some(b), out);
     Ok(())
 }
@@ -181,7 +180,7 @@ pub fn ma<T: Scalar, D: Dimension>(
         .matches("out", out.shape())?;
     let ops = a.len() * (T::MUL_OPS + T::ADD_OPS);
     let bytes = a.len() * 4 * size_of::<T>();
-    record!("ma", Elementwise, [T], a, ops, bytes);
+    let _scope = event::ma(T::LETTER, a.shape(), ops, bytes);
     vmul(a, b, out)?;
     add_in_place(c, out)
 }

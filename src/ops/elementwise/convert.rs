@@ -9,9 +9,8 @@ use num_complex::Complex;
 use self::sealed::Integers;
 use super::walk;
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::scalar::sealed::Element;
-use crate::{Error, Real, Scalar};
+use crate::{Error, Real, Scalar, event};
 
 /// A sample that [`convert`] turns into a `T`: `i8` or `i16` for a real `T`, and a [`Complex`] of
 /// either for a complex one.
@@ -85,14 +84,7 @@ pub fn convert<I: Sample<T>, T: Scalar, D: Dimension>(
     ShapeCheck::new("convert", "`input`", input.shape()).matches("out", out.shape())?;
     let ops = out.len() * T::ADD_OPS;
     let bytes = out.len() * (size_of::<I>() + size_of::<T>());
-    record!(
-        "convert",
-        Elementwise,
-        (I::LETTER, T::LETTER),
-        out,
-        ops,
-        bytes
-    );
+    let _scope = event::convert(I::LETTER, T::LETTER, out.shape(), ops, bytes);
     convert_array(scale, input, out);
     Ok(())
 }
@@ -128,14 +120,7 @@ pub fn convert_interleaved<I: Sample<T>, T: Real, D: Dimension>(
         needed.slice(),
     )?;
     let (ops, bytes) = (input.len(), input.len() * (size_of::<I>() + size_of::<T>()));
-    record!(
-        "convert",
-        Elementwise,
-        (I::PAIR, Complex::<T>::LETTER),
-        out,
-        ops,
-        bytes
-    );
+    let _scope = event::convert(I::PAIR, Complex::<T>::LETTER, out.shape(), ops, bytes);
 
     let convert_parts = |input: &[I], out: &mut [Complex<T>]| {
         let mut out = ArrayViewMut1::<T>::from(cast_slice_mut(out));

@@ -6,22 +6,25 @@ use num_traits::{Float, FloatConst};
 
 use super::{range, walk};
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::kernel::Unary;
 use crate::scalar::sealed::Element;
 use crate::scalar::{conjugate, from_complex, to_complex};
-use crate::{Error, Real, Scalar};
+use crate::{Error, Real, Scalar, event};
 
 /// What an elementary function costs in time, whatever is counted for it.
 const SLOW: usize = 200;
+
+/// The operations counted for the magnitude of a complex number, and for its square.
+pub const MAG_OPS: usize = 13;
+pub const MAGSQ_OPS: usize = 3;
 
 /// Defines a public function from its types, its counts for a real and for a complex element, an
 /// example, and its work.
 macro_rules! function {
     (
         $(#[$doc:meta])*
-        $name:ident($event:literal)<T: $bound:ident $(+ $extra:ident)?>: $from:ty => $to:ty,
-        ops = [$real_ops:literal, $complex_ops:literal],
+        $name:ident<T: $bound:ident $(+ $extra:ident)?>: $from:ty => $to:ty,
+        ops = [$real_ops:expr, $complex_ops:expr],
         example = $value:literal => $result:literal,
         |$input:ident, $out:ident| $work:expr
     ) => {
@@ -34,7 +37,7 @@ macro_rules! function {
         /// use sigprof::{ndarray::{Array1, array}, num_complex::c64, ops};
         ///
         /// let mut out = Array1::zeros(1);
-        #[doc = concat!("ops::", $event, "(&array![", $value, "], &mut out)?;")]
+        #[doc = concat!("ops::", stringify!($name), "(&array![", $value, "], &mut out)?;")]
         #[doc = concat!("assert_eq!(out, array![", $result, "]);")]
         /// # Ok::<(), ops::Error>(())
         /// ```
@@ -42,10 +45,11 @@ macro_rules! function {
             $input: &ArrayRef<$from, D>,
             $out: &mut ArrayRef<$to, D>,
         ) -> Result<(), Error> {
-            ShapeCheck::new($event, "`input`", $input.shape()).matches("out", $out.shape())?;
+            ShapeCheck::new(stringify!($name), "`input`", $input.shape())
+                .matches("out", $out.shape())?;
             let ops = $input.len() * [$real_ops, $complex_ops][usize::from(<$from>::IS_COMPLEX)];
             let bytes = $input.len() * (size_of::<$from>() + size_of::<$to>());
-            record!($event, Elementwise, [$from], $input, ops, bytes);
+            let _scope = event::$name(<$from>::LETTER, $input.shape(), ops, bytes);
             $work;
             Ok(())
         }
@@ -55,7 +59,8 @@ macro_rules! function {
 function! {
     /// The magnitude of each element.
     #[doc(alias = "abs")]
-    mag("mag")<T: Scalar>: T => T::Real, ops = [0, 13], example = "c64(3.0, 4.0)" => "5.0",
+    mag<T: Scalar>: T => T::Real, ops = [0, MAG_OPS],
+    example = "c64(3.0, 4.0)" => "5.0",
     |input, out| if T::IS_COMPLEX {
         walk::unary(Unary::Magnitude, Some(input), out);
     } else {
@@ -65,7 +70,8 @@ function! {
 
 function! {
     /// The squared magnitude of each element.
-    magsq("magsq")<T: Scalar>: T => T::Real, ops = [1, 3], example = "c64(3.0, 4.0)" => "25.0",
+    magsq<T: Scalar>: T => T::Real, ops = [1, MAGSQ_OPS],
+    example = "c64(3.0, 4.0)" => "25.0",
     |input, out| if T::IS_COMPLEX {
         walk::unary(Unary::MagnitudeSquared, Some(input), out);
     } else {
@@ -75,50 +81,50 @@ function! {
 
 function! {
     /// The phase of each element, from -π to π.
-    arg("arg")<T: Real>: Complex<T> => T, ops = [0, 0],
+    arg<T: Real>: Complex<T> => T, ops = [0, 0],
     example = "c64(-1.0, 0.0)" => "std::f64::consts::PI",
     |input, out| walk::map(input, out, SLOW, Complex::arg)
 }
 
 function! {
     /// The real part of each element.
-    real("real")<T: Real>: Complex<T> => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "3.0",
+    real<T: Real>: Complex<T> => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "3.0",
     |input, out| walk::map(input, out, 0, |x| x.re)
 }
 
 function! {
     /// The imaginary part of each element.
-    imag("imag")<T: Real>: Complex<T> => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "4.0",
+    imag<T: Real>: Complex<T> => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "4.0",
     |input, out| walk::map(input, out, 0, |x| x.im)
 }
 
 function! {
     /// `cos(x) + i sin(x)` for each element `x`.
-    euler("euler")<T: Real>: T => Complex<T>, ops = [0, 0], example = "0.0" => "c64(1.0, 0.0)",
+    euler<T: Real>: T => Complex<T>, ops = [0, 0], example = "0.0" => "c64(1.0, 0.0)",
     |input, out| walk::map(input, out, SLOW, Complex::cis)
 }
 
 function! {
     /// The complex conjugate of each element.
-    conj("conj")<T: Scalar>: T => T, ops = [0, 1], example = "c64(3.0, 4.0)" => "c64(3.0, -4.0)",
+    conj<T: Scalar>: T => T, ops = [0, 1], example = "c64(3.0, 4.0)" => "c64(3.0, -4.0)",
     |input, out| walk::map(input, out, 1, conjugate)
 }
 
 function! {
     /// The negative of each element.
-    neg("neg")<T: Scalar>: T => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "c64(-3.0, -4.0)",
+    neg<T: Scalar>: T => T, ops = [0, 0], example = "c64(3.0, 4.0)" => "c64(-3.0, -4.0)",
     |input, out| walk::map(input, out, 1, |x| -x)
 }
 
 function! {
     /// The square of each element.
-    sq("sq")<T: Scalar>: T => T, ops = [1, 5], example = "c64(0.0, 2.0)" => "c64(-4.0, 0.0)",
+    sq<T: Scalar>: T => T, ops = [1, 5], example = "c64(0.0, 2.0)" => "c64(-4.0, 0.0)",
     |input, out| walk::map(input, out, T::MUL_OPS, |x| x * x)
 }
 
 function! {
     /// The principal square root of each element.
-    sqrt("sqrt")<T: Scalar + ComplexFloat>: T => T, ops = [1, 10],
+    sqrt<T: Scalar + ComplexFloat>: T => T, ops = [1, 10],
     example = "c64(-4.0, 0.0)" => "c64(0.0, 2.0)",
     |input, out| if T::IS_COMPLEX {
         walk::map(input, out, SLOW, |x| from_complex(range::root(to_complex(x))));
@@ -129,7 +135,7 @@ function! {
 
 function! {
     /// The exponential of each element.
-    exp("exp")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
+    exp<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
     example = "c64(0.0, 0.0)" => "c64(1.0, 0.0)",
     |input, out| walk::map(input, out, SLOW, ComplexFloat::exp)
 }
@@ -137,7 +143,7 @@ function! {
 function! {
     /// The natural logarithm of each element.
     #[doc(alias = "ln")]
-    log("log")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
+    log<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
     example = "c64(-1.0, 0.0)" => "c64(0.0, std::f64::consts::PI)",
     |input, out| if T::IS_COMPLEX {
         walk::map(input, out, SLOW, |x| from_complex(range::logarithm(to_complex(x))));
@@ -148,7 +154,7 @@ function! {
 
 function! {
     /// The base-10 logarithm of each element.
-    log10("log10")<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
+    log10<T: Scalar + ComplexFloat>: T => T, ops = [0, 0],
     example = "c64(10.0, 0.0)" => "c64(1.0, 0.0)",
     |input, out| if T::IS_COMPLEX {
         let logarithm = |x| range::logarithm(to_complex(x)).unscale(FloatConst::LN_10());
@@ -160,14 +166,14 @@ function! {
 
 function! {
     /// The sine of each element.
-    sin("sin")<T: Scalar + ComplexFloat>: T => T, ops = [1, 12],
+    sin<T: Scalar + ComplexFloat>: T => T, ops = [1, 12],
     example = "c64(std::f64::consts::FRAC_PI_2, 0.0)" => "c64(1.0, 0.0)",
     |input, out| walk::map(input, out, SLOW, ComplexFloat::sin)
 }
 
 function! {
     /// The cosine of each element.
-    cos("cos")<T: Scalar + ComplexFloat>: T => T, ops = [1, 12],
+    cos<T: Scalar + ComplexFloat>: T => T, ops = [1, 12],
     example = "c64(0.0, 0.0)" => "c64(1.0, 0.0)",
     |input, out| walk::map(input, out, SLOW, ComplexFloat::cos)
 }

@@ -1,14 +1,12 @@
 //! Products of an array with an array, with a scalar, and with a vector along each line.
 
 use ndarray::{ArrayRef, ArrayRef1, ArrayRef2, Dimension};
-use sigprof_core::scope;
 
 use super::walk;
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::kernel::{Binary, Unary};
 use crate::scalar::{product_ops, to_complex};
-use crate::{Each, Error, Factor, Scalar, parallel};
+use crate::{Each, Error, Factor, Scalar, event, parallel};
 
 /// `out = a * b`, element by element. `a` may be real where `b` is complex.
 ///
@@ -59,7 +57,7 @@ pub fn vmul_in_place<K: Factor<T>, T: Scalar, D: Dimension>(
 }
 
 /// The loop that multiplies a `T` by a `K`.
-fn product<K: Scalar, T: Scalar>() -> Binary {
+pub fn product<K: Scalar, T: Scalar>() -> Binary {
     match (K::IS_COMPLEX, T::IS_COMPLEX) {
         (true, _) => Binary::ComplexTimesComplex,
         (false, true) => Binary::RealTimesComplex,
@@ -75,7 +73,7 @@ fn multiply<K: Factor<T>, T: Scalar, D: Dimension>(
 ) {
     let ops = a.len() * product_ops::<K, T>();
     let bytes = a.len() * (size_of::<K>() + 2 * size_of::<T>());
-    record!("vmul", Elementwise, [K, T], a, ops, bytes);
+    let _scope = event::vmul(K::LETTER, T::LETTER, a.shape(), ops, bytes);
     walk::binary(product::<K, T>(), a, b, out);
 }
 
@@ -126,7 +124,7 @@ fn scale<K: Factor<T>, T: Scalar, D: Dimension>(
 ) {
     let ops = out.len() * product_ops::<K, T>();
     let bytes = 2 * out.len() * size_of::<T>();
-    record!("svmul", Elementwise, [K, T], out, ops, bytes);
+    let _scope = event::svmul(K::LETTER, T::LETTER, out.shape(), ops, bytes);
     let scalar = to_complex(scalar);
     let op = if K::IS_COMPLEX {
         Unary::Rotate(scalar)
@@ -196,20 +194,7 @@ fn multiply_lines<K: Factor<T>, T: Scalar>(
     ShapeCheck::new("vmmul", "`matrix`", out.shape()).needs("vector", vector.shape(), &[len])?;
     let ops = out.len() * product_ops::<K, T>();
     let bytes = 2 * out.len() * size_of::<T>() + len * size_of::<K>();
-    scope!(
-        "vmmul",
-        category = Elementwise,
-        shape = (
-            "{} {},{} {}x{}",
-            each.label(),
-            K::LETTER,
-            T::LETTER,
-            rows,
-            columns
-        ),
-        ops = ops,
-        bytes = bytes
-    );
+    let _scope = event::vmmul(each, [K::LETTER, T::LETTER], [rows, columns], ops, bytes);
 
     let dense = Each::densest(out.shape(), out.strides());
     let matrix = matrix.map(|matrix| dense.as_rows(matrix.view()));

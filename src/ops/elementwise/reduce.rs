@@ -8,17 +8,16 @@ use num_complex::Complex;
 use num_traits::{Float, Zero};
 
 use super::walk::{STAGE, contiguous};
-use crate::event::record;
 use crate::matvec::slice_dot;
 use crate::scalar::sealed::Precision;
 use crate::scalar::{divide_by_count, to_complex};
-use crate::{Real, Scalar, parallel};
+use crate::{Real, Scalar, event, parallel};
 
 /// Records `$ops` operations on each element of `$input`.
 macro_rules! record_reduction {
-    ($name:literal, $input:ident, $ops:expr) => {
+    ($name:ident, $input:ident, $ops:expr) => {
         let (ops, bytes) = ($input.len() * $ops, $input.len() * size_of::<T>());
-        record!($name, Elementwise, [T], $input, ops, bytes);
+        let _scope = event::$name(T::LETTER, $input.shape(), ops, bytes);
     };
 }
 
@@ -30,7 +29,7 @@ macro_rules! record_reduction {
 /// assert_eq!(ops::sumval(&array![[1.0, 2.0], [3.0, 4.0]]), 10.0);
 /// ```
 pub fn sumval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
-    record_reduction!("sumval", input, T::ADD_OPS);
+    record_reduction!(sumval, input, T::ADD_OPS);
     sum(input, |slice| ArrayView1::from(slice).sum())
 }
 
@@ -42,7 +41,7 @@ pub fn sumval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
 /// assert_eq!(ops::sumsqval(&array![3.0, 4.0]), 25.0);
 /// ```
 pub fn sumsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
-    record_reduction!("sumsqval", input, T::MUL_OPS + T::ADD_OPS);
+    record_reduction!(sumsqval, input, T::MUL_OPS + T::ADD_OPS);
     sum(input, |slice| slice_dot(slice, slice, false))
 }
 
@@ -54,7 +53,7 @@ pub fn sumsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> T {
 /// assert_eq!(ops::meanval(&array![3.0, 4.0]), Some(3.5));
 /// ```
 pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
-    record_reduction!("meanval", input, T::ADD_OPS);
+    record_reduction!(meanval, input, T::ADD_OPS);
     mean(input, sumval(input), |x| divide_by_count(x, input.len()))
 }
 
@@ -67,7 +66,7 @@ pub fn meanval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T> {
 /// ```
 pub fn meanmagsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T::Real> {
     let energy = |slice: &[T]| T::Real::kernels().dot(cast_slice(slice), cast_slice(slice));
-    record_reduction!("meanmagsqval", input, 2 * T::ADD_OPS);
+    record_reduction!(meanmagsqval, input, 2 * T::ADD_OPS);
     mean(input, sum(input, energy), |x| {
         let root_count = T::Real::rounded((input.len() as f64).sqrt());
         to_complex(x).unscale(root_count).norm_sqr()
@@ -83,7 +82,7 @@ pub fn meanmagsqval<T: Scalar, D: Dimension>(input: &ArrayRef<T, D>) -> Option<T
 /// assert_eq!(ops::maxval(&array![[1.0, 7.0], [7.0, f32::NAN]]), Some((7.0, (0, 1))));
 /// ```
 pub fn maxval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pattern)> {
-    record_reduction!("maxval", input, 1);
+    record_reduction!(maxval, input, 1);
     greatest(input, |x| x)
 }
 
@@ -96,7 +95,7 @@ pub fn maxval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pa
 /// assert_eq!(ops::minval(&array![4.0, -2.0, 3.0]), Some((-2.0, 1)));
 /// ```
 pub fn minval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pattern)> {
-    record_reduction!("minval", input, 1);
+    record_reduction!(minval, input, 1);
     greatest(input, |x| -x).map(|(x, index)| (-x, index))
 }
 
@@ -111,7 +110,7 @@ pub fn minval<T: Real, D: Dimension>(input: &ArrayRef<T, D>) -> Option<(T, D::Pa
 pub fn maxmgsqval<T: Scalar, D: Dimension>(
     input: &ArrayRef<T, D>,
 ) -> Option<(T::Real, D::Pattern)> {
-    record_reduction!("maxmgsqval", input, 2 * T::ADD_OPS);
+    record_reduction!(maxmgsqval, input, 2 * T::ADD_OPS);
     let found = greatest(input, |x| Complex::norm_sqr(&to_complex(x)))?;
     if Float::is_normal(found.0) {
         return Some(found);

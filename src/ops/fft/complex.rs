@@ -2,13 +2,12 @@
 
 use ndarray::{ArrayRef1, ArrayRef2};
 use num_complex::Complex;
-use sigprof_core::scope;
 
 use super::Direction;
 use super::batch::Batch;
 use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
-use crate::{Each, Error, Real};
+use crate::{Each, Error, Real, event};
 
 /// The Fourier transform of a complex vector of any length.
 ///
@@ -75,19 +74,16 @@ impl<T: Real> Fft<T> {
     }
 
     fn run(&self, input: Option<&ArrayRef1<Complex<T>>>, out: &mut ArrayRef1<Complex<T>>) {
-        let letter = T::COMPLEX_LETTER;
-        scope!(
-            "Fft",
-            category = Signal,
-            shape = (
-                "{} {}-{} {}",
-                self.batch.direction.label(),
-                letter,
-                letter,
-                self.len
-            ),
-            ops = self.batch.ops,
-            bytes = 2 * self.len * size_of::<Complex<T>>()
+        let (letters, bytes) = (
+            [T::COMPLEX_LETTER; 2],
+            2 * self.len * size_of::<Complex<T>>(),
+        );
+        let _scope = event::fft(
+            self.batch.direction,
+            letters,
+            self.len,
+            self.batch.ops,
+            bytes,
         );
         self.batch.run(
             input.map(|input| as_matrix(input.view())),
@@ -173,26 +169,16 @@ impl<T: Real> Fftm<T> {
         out: &mut ArrayRef2<Complex<T>>,
     ) {
         let Self {
-            shape: [rows, columns],
+            shape,
             each,
             ref batch,
         } = *self;
-        let letter = T::COMPLEX_LETTER;
-        scope!(
-            "Fftm",
-            category = Signal,
-            shape = (
-                "{} {} {}-{} {}x{}",
-                each.label(),
-                batch.direction.label(),
-                letter,
-                letter,
-                rows,
-                columns
-            ),
-            ops = each.orient(self.shape)[0] * batch.ops,
-            bytes = 2 * out.len() * size_of::<Complex<T>>()
+        let ops = each.orient(shape)[0] * batch.ops;
+        let (letters, bytes) = (
+            [T::COMPLEX_LETTER; 2],
+            2 * out.len() * size_of::<Complex<T>>(),
         );
+        let _scope = event::fftm(each, batch.direction, letters, shape, ops, bytes);
         batch.run(
             input.map(|input| each.as_rows(input.view())),
             each.as_rows(out.view_mut()),

@@ -2,19 +2,18 @@
 
 use ndarray::{ArrayRef1, ArrayRef2};
 use num_complex::Complex;
-use sigprof_core::scope;
 
 use super::Direction;
 use super::real_batch::RealBatch;
 use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
-use crate::{Each, Error, Real};
+use crate::{Each, Error, Real, event};
 
 /// The letters of the input and the output.
-pub(super) fn letters<T: Real>(direction: Direction) -> (char, char) {
+pub(super) fn letters<T: Real>(direction: Direction) -> [char; 2] {
     match direction {
-        Direction::Forward => (T::LETTER, T::COMPLEX_LETTER),
-        Direction::Inverse => (T::COMPLEX_LETTER, T::LETTER),
+        Direction::Forward => [T::LETTER, T::COMPLEX_LETTER],
+        Direction::Inverse => [T::COMPLEX_LETTER, T::LETTER],
     }
 }
 
@@ -103,14 +102,8 @@ impl<T: Real> RealFft<T> {
         ShapeCheck::plan("Fft", &[self.batch.len])
             .matches("samples", &[samples])?
             .needs("spectrum", &[bins], &[self.spectrum_len()])?;
-        let (from, to) = letters::<T>(direction);
-        scope!(
-            "Fft",
-            category = Signal,
-            shape = ("{} {}-{} {}", direction.label(), from, to, samples),
-            ops = self.batch.ops,
-            bytes = bytes::<T>(samples, bins)
-        );
+        let (letters, bytes) = (letters::<T>(direction), bytes::<T>(samples, bins));
+        let _scope = event::fft(direction, letters, samples, self.batch.ops, bytes);
         work();
         Ok(())
     }
@@ -220,22 +213,11 @@ impl<T: Real> RealFftm<T> {
     }
 
     fn record(&self, direction: Direction, work: impl FnOnce()) {
-        let ([rows, columns], (from, to)) = (self.shape, letters::<T>(direction));
-        scope!(
-            "Fftm",
-            category = Signal,
-            shape = (
-                "{} {} {}-{} {}x{}",
-                self.each.label(),
-                direction.label(),
-                from,
-                to,
-                rows,
-                columns
-            ),
-            ops = self.each.orient(self.shape)[0] * self.batch.ops,
-            bytes = self.bytes()
+        let (letters, ops) = (
+            letters::<T>(direction),
+            self.each.orient(self.shape)[0] * self.batch.ops,
         );
+        let _scope = event::fftm(self.each, direction, letters, self.shape, ops, self.bytes());
         work();
     }
 }

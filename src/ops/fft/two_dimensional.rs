@@ -2,12 +2,11 @@
 
 use ndarray::ArrayRef2;
 use num_complex::Complex;
-use sigprof_core::scope;
 
 use super::real::letters;
 use super::{Direction, Fftm, RealFftm, nominal_ops};
 use crate::error::ShapeCheck;
-use crate::{Each, Error, Real, scratch};
+use crate::{Each, Error, Real, event, scratch};
 
 /// The two-dimensional Fourier transform of a complex matrix: an [`Fftm`] along each axis.
 ///
@@ -76,21 +75,12 @@ impl<T: Real> Fft2d<T> {
     }
 
     fn run(&self, input: Option<&ArrayRef2<Complex<T>>>, out: &mut ArrayRef2<Complex<T>>) {
-        let ([rows, columns], letter) = (self.rows.shape, T::COMPLEX_LETTER);
-        scope!(
-            "Fft2d",
-            category = Signal,
-            shape = (
-                "{} {}-{} {}x{}",
-                self.rows.batch.direction.label(),
-                letter,
-                letter,
-                rows,
-                columns
-            ),
-            ops = nominal_ops(out.len()),
-            bytes = 2 * out.len() * size_of::<Complex<T>>()
+        let (direction, letters) = (self.rows.batch.direction, [T::COMPLEX_LETTER; 2]);
+        let (ops, bytes) = (
+            nominal_ops(out.len()),
+            2 * out.len() * size_of::<Complex<T>>(),
         );
+        let _scope = event::fft2d(direction, letters, self.rows.shape, ops, bytes);
         self.rows.run(input, out);
         self.columns.run(None, out);
     }
@@ -184,14 +174,9 @@ impl<T: Real> RealFft2d<T> {
     }
 
     fn record<R>(&self, direction: Direction, work: impl FnOnce() -> R) -> R {
-        let ([rows, columns], (from, to)) = (self.halving.shape, letters::<T>(direction));
-        scope!(
-            "Fft2d",
-            category = Signal,
-            shape = ("{} {}-{} {}x{}", direction.label(), from, to, rows, columns),
-            ops = nominal_ops(rows * columns) / 2,
-            bytes = self.halving.bytes()
-        );
+        let (shape, letters) = (self.halving.shape, letters::<T>(direction));
+        let ops = nominal_ops(shape[0] * shape[1]) / 2;
+        let _scope = event::fft2d(direction, letters, shape, ops, self.halving.bytes());
         work()
     }
 }

@@ -5,10 +5,9 @@ use ndarray::{ArrayRef1, Axis};
 
 use crate::elementwise::walk::{STAGE, contiguous};
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::scalar::from_complex;
 use crate::scalar::sealed::Precision;
-use crate::{Error, Scalar, parallel};
+use crate::{Error, Scalar, event, parallel};
 
 /// The sum of `a[i] * b[i]`. Neither is conjugated.
 ///
@@ -24,7 +23,7 @@ use crate::{Error, Scalar, parallel};
 pub fn dot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error> {
     ShapeCheck::new("dot", "`a`", a.shape()).matches("b", b.shape())?;
     let (ops, bytes) = (dot_ops::<T>(a.len()), 2 * a.len() * size_of::<T>());
-    record!("dot", Matvec, [T], a, ops, bytes);
+    let _scope = event::dot(T::LETTER, a.shape(), ops, bytes);
     Ok(sum_products(a, b, false))
 }
 
@@ -43,7 +42,7 @@ pub fn cvjdot<T: Scalar>(a: &ArrayRef1<T>, b: &ArrayRef1<T>) -> Result<T, Error>
     ShapeCheck::new("cvjdot", "`a`", a.shape()).matches("b", b.shape())?;
     let ops = dot_ops::<T>(a.len()) + if T::IS_COMPLEX { a.len() } else { 0 };
     let bytes = 2 * a.len() * size_of::<T>();
-    record!("cvjdot", Matvec, [T], a, ops, bytes);
+    let _scope = event::cvjdot(T::LETTER, a.shape(), ops, bytes);
     Ok(sum_products(a, b, true))
 }
 

@@ -8,9 +8,8 @@ use super::dot::dot_ops;
 use super::thin::{self, THIN};
 use crate::elementwise::walk;
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::scalar::conjugate;
-use crate::{Error, Scalar, parallel, scratch};
+use crate::{Error, Scalar, event, parallel, scratch};
 
 /// What is done to a matrix before [`gemp`] or [`gems`] uses it.
 ///
@@ -165,7 +164,7 @@ pub fn gems<T: Scalar>(
     ShapeCheck::new("gems", "`op(a)`", a.view.shape()).matches("c", c.shape())?;
     let element_ops = 2 * T::MUL_OPS + T::ADD_OPS;
     let ops = c.len() * element_ops + a.ops();
-    record!("gems", Matvec, [T], c, ops, 3 * c.len() * size_of::<T>());
+    let _scope = event::gems(T::LETTER, c.shape(), ops, 3 * c.len() * size_of::<T>());
     walk::zip::<T, T, T, _>(None, Some(&a.view), c, element_ops, |_, values, c| {
         for (c, &value) in c.iter_mut().zip(values.unwrap_or_default()) {
             let term = alpha * if a.conjugate { conjugate(value) } else { value };

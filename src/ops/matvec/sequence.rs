@@ -4,9 +4,8 @@ use ndarray::{ArrayRef, ArrayRef1, Axis, Dimension, Slice, Zip, s};
 use num_complex::Complex;
 
 use crate::error::ShapeCheck;
-use crate::event::record;
 use crate::scalar::{rounded, to_complex};
-use crate::{Error, Scalar, parallel};
+use crate::{Error, Scalar, event, parallel};
 
 /// The running sum along `axis`, each element included in its own.
 ///
@@ -33,7 +32,7 @@ pub fn cumsum<T: Scalar, D: Dimension>(
     let width = input.len() / len.max(1);
     let ops = (input.len() - width) * T::ADD_OPS;
     let bytes = 2 * input.len() * size_of::<T>();
-    record!("cumsum", Matvec, [T], input, ops, bytes);
+    let _scope = event::cumsum(T::LETTER, input.shape(), ops, bytes);
 
     // Adding whole cross-sections reads memory in order where the axis itself is strided.
     if width >= 16 && out.stride_of(axis).unsigned_abs() >= width {
@@ -85,7 +84,7 @@ pub fn modulate<T: Scalar>(
     let len = input.len();
     let ops = len * (6 + if T::IS_COMPLEX { 6 } else { 2 });
     let bytes = len * (size_of::<T>() + size_of::<Complex<T::Real>>());
-    record!("modulate", Matvec, [T], input, ops, bytes);
+    let _scope = event::modulate(T::LETTER, input.shape(), ops, bytes);
 
     let phasor = |angle: f64| rounded::<T::Real>(Complex::cis(angle));
     let table: [_; BLOCK] = std::array::from_fn(|n| phasor(n as f64 * frequency));

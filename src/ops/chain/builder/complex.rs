@@ -37,7 +37,7 @@ impl<I, T: Real> ChainBuilder<I, Complex<T>> {
     /// ```
     pub fn regrid(self, positions: &ArrayRef2<f64>, cells: usize) -> Self {
         self.step(|planner| {
-            let shape = planner.program.shape(planner.len());
+            let shape = planner.shape();
             ShapeCheck::new("Regrid", "a matrix", &shape)
                 .matches("positions", positions.shape())?;
             check_len("Regrid", cells)?;

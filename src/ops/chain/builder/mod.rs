@@ -9,7 +9,7 @@ use ndarray::{ArrayRef1, ArrayRef2};
 
 use super::Chain;
 use super::block::Loader;
-use super::event::StepKind;
+use super::event::ArrayEvent;
 use super::planner::Planner;
 use crate::error::ShapeCheck;
 use crate::{Each, Error, Factor, Scalar};
@@ -58,7 +58,7 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
         K: Factor<O> + Scalar<Real = O::Real>,
     {
         self.step(|planner| {
-            let shape = planner.program.shape(planner.len());
+            let shape = planner.shape();
             let matrix = ShapeCheck::new("vmmul", "a matrix", &shape);
             matrix.needs("vector", vector.shape(), &[planner.len()])?;
             planner.vmmul(vector);
@@ -72,7 +72,7 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
         K: Factor<O> + Scalar<Real = O::Real>,
     {
         self.step(|planner| {
-            let shape = planner.program.shape(planner.len());
+            let shape = planner.shape();
             ShapeCheck::new("vmul", "a matrix", &shape).matches("table", table.shape())?;
             planner.vmul(planner.program.each.as_rows(table.view()));
             Ok(())
@@ -173,11 +173,11 @@ impl<I, O: Scalar> ChainBuilder<I, O> {
         })
     }
 
-    pub(super) fn new(
+    pub(super) fn new<G: 'static>(
         each: Each,
         shape: (usize, usize),
         loader: Loader<I, O::Real>,
-        first: StepKind,
+        first: ArrayEvent<G>,
     ) -> Self {
         let planner = check_len("Chain", each.orient(shape.into())[1])
             .map(|()| Planner::new(each, shape.into(), first, size_of::<I>()));

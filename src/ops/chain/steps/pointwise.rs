@@ -7,18 +7,26 @@ use ndarray::{ArrayRef1, ArrayView2};
 use num_complex::Complex;
 
 use crate::chain::block::{Block, pitch};
-use crate::chain::event::StepKind;
+use crate::chain::event::StepEvent;
 use crate::chain::planner::Planner;
 use crate::chain::table::FactorTable;
-use crate::kernel::{Binary, Factors, Moves, Unary};
+use crate::elementwise::{MAG_OPS, MAGSQ_OPS, product};
+use crate::kernel::{Factors, Moves, Unary};
 use crate::scalar::product_ops;
 use crate::scalar::sealed::Precision;
-use crate::{Factor, Real, Scalar, vmul_in_place};
+use crate::{Factor, Real, Scalar, event, vmul_in_place};
 
 impl<X: Scalar> Planner<X> {
     pub fn vmmul<K: Factor<X> + Scalar<Real = X::Real>>(&mut self, vector: &ArrayRef1<K>) {
-        let (len, ops) = (self.len(), self.len() * product_ops::<K, X>());
-        let event = self.event(StepKind::Vmmul(K::LETTER), ops);
+        let (len, each, shape, vmul) = (
+            self.len(),
+            self.program.each,
+            self.shape(),
+            self.vmul_event::<K>(),
+        );
+        let event = StepEvent::new(vmul.ops, vmul.bytes, move |ops, bytes| {
+            event::vmmul(each, [K::LETTER, X::LETTER], shape, ops, bytes)
+        });
         if !self.is_in_lanes() {
             let vector = vector.as_standard_layout().into_owned();
             return self.add(event, move |block| {
@@ -29,10 +37,7 @@ impl<X: Scalar> Planner<X> {
         }
 
         // In lanes, one `vmul` multiplies all the lines of a block.
-        let (vmul, scale) = (
-            self.event(StepKind::Vmul(K::LETTER), ops),
-            self.take_scale(),
-        );
+        let scale = self.take_scale();
         let mut parts: Vec<X::Real> = cast_slice(&vector.to_vec()).to_vec();
         parts.iter_mut().for_each(|part| *part *= scale);
         self.add_writer(event, self.staying(), move |block, moves| {
@@ -48,19 +53,14 @@ impl<X: Scalar> Planner<X> {
     /// The rows of `table` are the lines.
     pub fn vmul<K: Factor<X> + Scalar<Real = X::Real>>(&mut self, table: ArrayView2<'_, K>) {
         let len = self.len();
-        let mut event = self.event(StepKind::Vmul(K::LETTER), len * product_ops::<K, X>());
+        let mut event = self.vmul_event::<K>();
         event.bytes += len * size_of::<K>();
         if !self.is_in_lanes() {
             let table = FactorTable::in_rows(table);
-            let product = match (K::IS_COMPLEX, X::IS_COMPLEX) {
-                (true, _) => Binary::ComplexTimesComplex,
-                (false, true) => Binary::RealTimesComplex,
-                (false, false) => Binary::RealTimesReal,
-            };
             return self.add(event, move |block| {
                 let factors = table.of(block.first..block.first + block.lines);
                 let rows = block.rows::<X>(len).into_slice().expect("it is row-major");
-                X::Real::kernels().binary(product, factors, None, cast_slice_mut(rows));
+                X::Real::kernels().binary(product::<K, X>(), factors, None, cast_slice_mut(rows));
             });
         }
 
@@ -76,6 +76,13 @@ impl<X: Scalar> Planner<X> {
         });
     }
 
+    fn vmul_event<K: Scalar>(&self) -> StepEvent {
+        let (shape, ops) = (self.shape(), self.len() * product_ops::<K, X>());
+        StepEvent::new(ops, self.line_bytes(), move |ops, bytes| {
+            event::vmul(K::LETTER, X::LETTER, &shape, ops, bytes)
+        })
+    }
+
     pub fn custom(
         &mut self,
         name: &'static str,
@@ -83,8 +90,17 @@ impl<X: Scalar> Planner<X> {
         work: impl Fn(usize, &mut ArrayRef1<X>) + Send + Sync + 'static,
     ) {
         self.put_in_rows();
-        let len = self.len();
-        self.add(self.event(StepKind::Custom(name), ops), move |block| {
+        let (len, [rows, columns]) = (self.len(), self.shape());
+        let event = StepEvent::new(ops, self.line_bytes(), move |ops, bytes| {
+            event::open!(
+                name,
+                User,
+                ("{} {}x{}", X::LETTER, rows, columns),
+                ops,
+                bytes
+            )
+        });
+        self.add(event, move |block| {
             for (index, mut line) in (block.first..).zip(block.rows(len).outer_iter_mut()) {
                 work(index, &mut line);
             }
@@ -94,13 +110,15 @@ impl<X: Scalar> Planner<X> {
 
 impl<T: Real> Planner<Complex<T>> {
     pub fn magnitude(mut self, is_squared: bool) -> Planner<T> {
-        let (kind, op, ops) = if is_squared {
-            (StepKind::Magsq, Unary::MagnitudeSquared, 3)
-        } else {
-            (StepKind::Mag, Unary::Magnitude, 13)
-        };
         let (len, scale) = (self.len(), self.take_scale());
-        let mut event = self.event(kind, len * ops);
+        let (mut event, op) = if is_squared {
+            (
+                self.event(event::magsq, len * MAGSQ_OPS),
+                Unary::MagnitudeSquared,
+            )
+        } else {
+            (self.event(event::mag, len * MAG_OPS), Unary::Magnitude)
+        };
         event.bytes = 3 * len * size_of::<T>();
         if self.is_in_lanes() {
             self.add(event, move |block| {

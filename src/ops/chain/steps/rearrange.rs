@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use ndarray::{Axis, s};
 
-use crate::Scalar;
-use crate::chain::event::{StepEvent, StepKind};
+use crate::chain::event::StepEvent;
 use crate::chain::planner::Planner;
 use crate::kernel::{self, Moves, NOWHERE};
 use crate::scalar::sealed::Precision;
+use crate::{Scalar, event};
 
 impl<X: Scalar> Planner<X> {
     pub fn pad(&mut self, at: usize, zeros: usize) {
         let (len, new_len) = (self.len(), self.len() + zeros);
-        let mut event = self.event(StepKind::Pad, 0);
+        let mut event = self.event(event::pad, 0);
         event.bytes = (len + new_len) * size_of::<X>();
         if self.is_in_lanes() {
             let from = [&self.order[..at], &vec![NOWHERE; zeros], &self.order[at..]].concat();
@@ -32,7 +32,7 @@ impl<X: Scalar> Planner<X> {
 
     pub fn crop(&mut self, kept: Range<usize>) {
         let (len, new_len) = (self.len(), kept.len());
-        let mut event = self.event(StepKind::Crop, 0);
+        let mut event = self.event(event::crop, 0);
         event.bytes = 2 * new_len * size_of::<X>();
         if self.is_in_lanes() && new_len > 0 {
             return self.rearrange(event, self.order[kept].to_vec());
@@ -47,7 +47,7 @@ impl<X: Scalar> Planner<X> {
     }
 
     pub fn freqswap(&mut self) {
-        let (len, mut event) = (self.len(), self.event(StepKind::Freqswap, 0));
+        let (len, mut event) = (self.len(), self.event(event::freqswap, 0));
         if self.is_in_lanes() {
             // Later steps look in other slots, so nothing moves.
             self.order.rotate_right(len / 2);

@@ -3,20 +3,21 @@
 use num_complex::Complex;
 
 use crate::chain::block::{panel_len, pitch};
-use crate::chain::event::StepKind;
+use crate::chain::event::StepEvent;
 use crate::chain::planner::Planner;
 use crate::fft::{Batch, nominal_ops, suits_lanes};
 use crate::kernel::{LaneFft, Moves, REACH, Spreading, Unary};
-use crate::regrid::OPS_PER_SAMPLE;
-use crate::{Direction, Real};
+use crate::{Direction, Real, event, regrid};
 
 /// A scale that is further from 1 does not wait for a multiplication, or the data could overflow.
 const MOST_DEFERRED_OCTAVES: f64 = 24.0;
 
 impl<T: Real> Planner<Complex<T>> {
     pub fn fft(&mut self, direction: Direction, scale: T) {
-        let len = self.len();
-        let event = self.event(StepKind::Fftm(direction), nominal_ops(len));
+        let (len, each, shape) = (self.len(), self.program.each, self.shape());
+        let event = StepEvent::new(nominal_ops(len), self.line_bytes(), move |ops, bytes| {
+            event::fftm(each, direction, [T::COMPLEX_LETTER; 2], shape, ops, bytes)
+        });
         // On a power of two rustfft is nearly as fast, and it needs the cache for only one line.
         let suits_rows = len.is_power_of_two() && !(self.is_in_lanes() && self.group_fits_cache());
         if suits_rows || !self.can_fill_lanes() || !suits_lanes(len) {
@@ -53,8 +54,11 @@ impl<T: Real> Planner<Complex<T>> {
             return self.pad(0, cells);
         }
         self.put_in_lanes();
-        let mut event = self.event(StepKind::Regrid(cells), len * OPS_PER_SAMPLE);
-        event.bytes = (3 * len + 2 * cells) * size_of::<T>();
+        let (each, shape) = (self.program.each, self.shape());
+        let (ops, bytes) = regrid::counts::<T>(len, cells);
+        let event = StepEvent::new(ops, bytes, move |ops, bytes| {
+            event::regrid(each, T::COMPLEX_LETTER, shape, cells, ops, bytes)
+        });
         self.need(plan.grid_slots(), plan.cycles());
         self.set_len(cells);
 

@@ -131,6 +131,79 @@ fn columns_of_very_different_sizes_are_not_singular<T: Element>(rng: &mut Rng) {
 }
 
 #[test]
+fn a_diagonal_loading_near_the_greatest_number_is_not_singular() {
+    for load in [5e307, 1e308, f64::MAX] {
+        let entry = |(i, j)| {
+            if i == j {
+                load
+            } else {
+                (i + 2 * j) as f64 / 7.0
+            }
+        };
+        let (a, b) = (
+            Array2::from_shape_fn((4, 4), entry),
+            Array1::from_elem(4, 1e10),
+        );
+        let (mut by_qr, mut by_cholesky) = (Array1::zeros(4), Array1::zeros(4));
+        ops::llsqsol(&a, &b, &mut by_qr).unwrap();
+        Cholesky::new(&a)
+            .unwrap()
+            .solve(&b, &mut by_cholesky)
+            .unwrap();
+        for x in [by_qr, by_cholesky] {
+            assert_close(&(x * load / 1e10), &Array1::ones(4));
+        }
+    }
+}
+
+/// The entries are small whole numbers, so they are exact at every scale, even a subnormal one.
+#[test]
+fn a_solution_that_fits_is_found_at_every_scale() {
+    let shifted = |array: &Array2<Exact>, octaves: i32| {
+        array.map(|z| z * 2_f64.powi(octaves / 2) * 2_f64.powi(octaves - octaves / 2))
+    };
+    let z = |re: i8, im: i8| Exact::new(re.into(), im.into());
+    let a = array![[z(3, 3), z(1, 0)], [z(3, -3), z(-2, 1)], [z(3, 2), z(3, 3)]];
+    let (x, covariance) = (array![[z(1, 0)], [z(-1, 1)]], product(&adjoint(&a), &a));
+    let (fitted, projected) = (product(&a, &x), product(&covariance, &x));
+    let mut found = Array2::zeros((2, 1));
+
+    // The greatest entries are under 2², 2³ and 2⁶, so 1022, 1021 and 1018 reach the top.
+    let scales = |top| [-1074, -1030, -600, -300, 0, 300, 600, top];
+    let pairs = |tops: [i32; 2]| {
+        scales(tops[0])
+            .into_iter()
+            .flat_map(move |a| scales(tops[1]).map(|b| (a, b)))
+    };
+    let check = |found: &Array2<Exact>, octaves: i32| assert_close(&shifted(found, -octaves), &x);
+    for (of_a, of_b) in pairs([1022, 1021]).filter(|(a, b)| (b - a).abs() < 1020) {
+        ops::llsqsol(&shifted(&a, of_a), &shifted(&fitted, of_b), &mut found).unwrap();
+        check(&found, of_b - of_a);
+    }
+    for (of_a, of_b) in pairs([1018, 1018]).filter(|(a, b)| (b - 2 * a).abs() < 1020) {
+        ops::covsol(&shifted(&a, of_a), &shifted(&projected, of_b), &mut found).unwrap();
+        check(&found, of_b - 2 * of_a);
+    }
+    for (of_a, of_b) in pairs([1018, 1018]).filter(|(a, b)| (b - a).abs() < 1020) {
+        let factor = Cholesky::new(&shifted(&covariance, of_a)).unwrap();
+        factor
+            .solve(&shifted(&projected, of_b), &mut found)
+            .unwrap();
+        check(&found, of_b - of_a);
+    }
+}
+
+#[test]
+fn a_right_hand_side_keeps_elements_of_very_different_sizes() {
+    let (b, mut x) = (array![1e250, 1e-250], Array1::zeros(2));
+    Cholesky::new(&Array2::eye(2))
+        .unwrap()
+        .solve(&b, &mut x)
+        .unwrap();
+    assert_eq!(x, b);
+}
+
+#[test]
 fn many_snapshots_of_a_strong_jammer_are_not_singular() {
     let mut rng = Rng::with_seed(1);
     let jammer = random::<Complex32, _>(&mut rng, (20_000, 1)) * 3000.0;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use ndarray::{ArrayRef, ArrayRef2};
 use sigprof_core::scope;
 
-use super::{check_sides, dense, load, multiply_adds, parts, rounding_level, solve_widened};
+use super::{check_sides, dense, load, multiply_adds, parts, rounding_level, scale, solve_widened};
 use crate::error::ShapeCheck;
 use crate::{Error, Scalar, VectorOrMatrix};
 
@@ -27,7 +27,9 @@ use crate::{Error, Scalar, VectorOrMatrix};
 #[doc(alias = "chold")]
 pub struct Cholesky<T> {
     len: usize,
+    /// The factor of `a` with its rows and columns times `scales`.
     lower: Vec<f64>,
+    scales: Vec<f64>,
     element: PhantomData<T>,
 }
 
@@ -48,12 +50,14 @@ impl<T: Scalar> Cholesky<T> {
             bytes = a.len() * size_of::<T>()
         );
         let mut lower = vec![0.0; a.len() * parts::<T>()];
+        let mut scales = vec![0.0; len];
         if len > 0 {
             load(a.view(), &mut lower);
             // A product aᴴa leaves rounding there, which would pass for the size of a pivot.
             for diagonal in lower.chunks_mut((len + 1) * parts::<T>()) {
                 diagonal[1..parts::<T>()].fill(0.0);
             }
+            scale::diagonal(&mut lower, &mut scales);
             let gain = dense::for_elements::<T>().cholesky(len, &mut lower);
             if gain.is_nan() || gain * gain <= rounding_level::<T>(len) {
                 let reason = "`a` is singular, not positive definite, or not finite \
@@ -64,6 +68,7 @@ impl<T: Scalar> Cholesky<T> {
         Ok(Self {
             len,
             lower,
+            scales,
             element: PhantomData,
         })
     }
@@ -91,7 +96,7 @@ impl<T: Scalar> Cholesky<T> {
             ops = multiply_adds::<T>(len * b.len()),
             bytes = 2 * b.len() * size_of::<T>()
         );
-        solve_widened(b, x, |b| {
+        solve_widened([&self.scales; 2], b, x, |b| {
             dense::for_elements::<T>().solve_cholesky(len, &self.lower, b);
         });
         Ok(())

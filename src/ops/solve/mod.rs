@@ -6,6 +6,9 @@
 mod cholesky;
 mod dense;
 mod qr;
+mod scale;
+
+use std::iter;
 
 use ndarray::{ArrayBase, ArrayRef, ArrayView2, Ix2, RawData};
 use num_complex::Complex;
@@ -68,7 +71,11 @@ fn check_sides<T, D: VectorOrMatrix>(
 }
 
 /// Lets `solve` change a copy of `b` in `f64`, and sets `x` to the first rows of the result.
+///
+/// The matrix was [scaled](scale): its rows by the first factors, if there are any, and its columns
+/// by the second.
 fn solve_widened<T: Scalar, D: VectorOrMatrix>(
+    [row_scales, column_scales]: [&[f64]; 2],
     b: &ArrayRef<T, D>,
     x: &mut ArrayRef<T, D>,
     solve: impl FnOnce(&mut [f64]),
@@ -77,13 +84,21 @@ fn solve_widened<T: Scalar, D: VectorOrMatrix>(
     if x.is_empty() {
         return;
     }
-    scratch::with(b.len() * parts::<T>(), |wide| {
-        load(b, wide);
-        solve(wide);
-        for ((row, column), x) in x.indexed_iter_mut() {
-            let at = (column * b.nrows() + row) * parts::<T>();
-            let im = if T::IS_COMPLEX { wide[at + 1] } else { 0.0 };
-            *x = from_complex(rounded(Complex::new(wide[at], im)));
-        }
+    let (parts, side_len) = (parts::<T>(), b.nrows() * parts::<T>());
+    scratch::with(b.ncols() * side_len, |wide| {
+        scratch::with(b.ncols(), |lowered: &mut [i32]| {
+            load(b, wide);
+            let row_scales = row_scales.iter().copied().chain(iter::repeat(1.0));
+            for (side, lowered) in wide.chunks_exact_mut(side_len).zip(&mut *lowered) {
+                *lowered = scale::side(side, parts, row_scales.clone());
+            }
+            solve(wide);
+            for ((row, column), x) in x.indexed_iter_mut() {
+                let element = &wide[column * side_len + row * parts..][..parts];
+                let part = |&part| scale::shifted(part, column_scales[row], lowered[column]);
+                let value = Complex::new(part(&element[0]), element.get(1).map_or(0.0, part));
+                *x = from_complex(rounded(value));
+            }
+        });
     });
 }

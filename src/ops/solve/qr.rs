@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use ndarray::{ArrayRef, ArrayRef2};
 use sigprof_core::scope;
 
-use super::{check_sides, dense, load, multiply_adds, parts, rounding_level, solve_widened};
+use super::{check_sides, dense, load, multiply_adds, parts, rounding_level, scale, solve_widened};
 use crate::error::ShapeCheck;
 use crate::{Error, Scalar, VectorOrMatrix, scratch};
 
@@ -149,8 +149,9 @@ in_one_call! {
     llsqsol("llsqsol") = Problem::LeastSquares
 }
 
+/// The scale of each column, and then Q and R of the scaled matrix.
 fn factors_len<T: Scalar>(shape: [usize; 2]) -> usize {
-    (shape[0] * shape[1] + dense::qr_room(shape)) * parts::<T>()
+    shape[1] + (shape[0] * shape[1] + dense::qr_room(shape)) * parts::<T>()
 }
 
 fn factorise_ops<T: Scalar>([rows, columns]: [usize; 2]) -> usize {
@@ -177,7 +178,9 @@ fn factorise<T: Scalar>(
     if columns == 0 {
         return Ok(());
     }
+    let (scales, factors) = factors.split_at_mut(columns);
     load(a.view(), factors);
+    scale::columns(&mut factors[..a.len() * parts::<T>()], scales);
     if dense::for_elements::<T>().qr(shape, factors) > rounding_level::<T>(columns) {
         return Ok(());
     }
@@ -245,10 +248,14 @@ impl Problem {
             ops = self.ops::<T>(shape, sides),
             bytes = (b.len() + x.len()) * size_of::<T>()
         );
-        let dense = dense::for_elements::<T>();
-        solve_widened(b, x, |b| match self {
-            Self::Covariance => dense.solve_covariance(shape, factors, b),
-            Self::LeastSquares => dense.solve_least_squares(shape, factors, b),
-        });
+        let (dense, (scales, factors)) = (dense::for_elements::<T>(), factors.split_at(shape[1]));
+        match self {
+            Self::Covariance => solve_widened([scales; 2], b, x, |b| {
+                dense.solve_covariance(shape, factors, b);
+            }),
+            Self::LeastSquares => solve_widened([&[], scales], b, x, |b| {
+                dense.solve_least_squares(shape, factors, b);
+            }),
+        }
     }
 }

@@ -95,17 +95,27 @@ impl<'a> ShapeCheck<'a> {
         if found == needed {
             Ok(self)
         } else {
-            Err(self.mismatch(argument, found, needed))
+            Err(Self::mismatch(
+                self.operation,
+                self.name,
+                self.shape,
+                argument,
+                found,
+                needed,
+            ))
         }
     }
 
+    /// It takes the fields one by one, so that a check that passes need not store them.
     #[cold]
-    fn mismatch(&self, argument: &str, found: &[usize], needed: &[usize]) -> Error {
-        let Self {
-            operation,
-            name,
-            shape,
-        } = self;
+    fn mismatch(
+        operation: &'static str,
+        name: &str,
+        shape: &[usize],
+        argument: &str,
+        found: &[usize],
+        needed: &[usize],
+    ) -> Error {
         let reason = format!(
             "`{argument}` has shape {found:?}, but {name} of shape {shape:?} needs {needed:?}"
         );

@@ -7,10 +7,11 @@ use std::sync::{Arc, LazyLock};
 use ndarray::{Ix1, Ix2, LinalgScalar, RemoveAxis};
 use num_complex::Complex;
 use num_traits::{Float, FloatConst, FromPrimitive, NumAssign, Signed};
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::{FftDirection, FftPlanner};
+use rustfft::{FftDirection, FftPlanner, FftPlannerScalar};
 
-use super::kernel::{self, Kernels};
+use super::Direction;
+use super::fft::LinePlan;
+use super::kernel::{self, Kernels, LaneFft};
 
 /// An element type: `f32`, `f64`, or a [`Complex`] of either.
 ///
@@ -103,20 +104,27 @@ pub(super) mod sealed {
 
     /// Code that is slow to compile sits behind these functions. They are not generic, so it is
     /// compiled once, here, and not again in every crate that calls an operation.
-    pub trait Precision: Sized {
+    pub trait Precision: Sized + 'static {
         const COMPLEX_LETTER: char;
 
         fn rounded(value: f64) -> Self;
-        fn kernels() -> &'static dyn Kernels<Self>;
-        fn plan_fft(len: usize, direction: FftDirection) -> Arc<dyn rustfft::Fft<Self>>;
-        fn plan_real_fft(len: usize) -> RealPlans<Self>;
-    }
 
-    pub type RealPlans<T> = (Arc<dyn RealToComplex<T>>, Arc<dyn ComplexToReal<T>>);
+        /// The kernels in use, and then those of each narrower instruction set.
+        fn usable_kernels() -> &'static [Box<dyn Kernels<Self>>];
+
+        #[inline]
+        fn kernels() -> &'static dyn Kernels<Self> {
+            &*Self::usable_kernels()[0]
+        }
+
+        fn plan_line(len: usize, direction: Direction) -> LinePlan<Self>;
+        fn plan_lanes(len: usize, direction: Direction) -> LaneFft<Self>;
+        fn plan_rustfft(len: usize, direction: Direction) -> Arc<dyn rustfft::Fft<Self>>;
+    }
 }
 
 macro_rules! precision {
-    ($real:ty, $letter:literal, $complex_letter:literal) => {
+    ($real:ty, $letter:literal, $complex_letter:literal, $planner:ident) => {
         impl Real for $real {}
 
         impl Scalar for $real {
@@ -137,31 +145,40 @@ macro_rules! precision {
             }
 
             #[inline]
-            fn kernels() -> &'static dyn Kernels<Self> {
+            fn usable_kernels() -> &'static [Box<dyn Kernels<Self>>] {
                 #[inline(never)]
-                fn choose() -> Box<dyn Kernels<$real>> {
-                    kernel::chosen()
+                fn choose() -> Vec<Box<dyn Kernels<$real>>> {
+                    kernel::usable()
                 }
-                static CHOSEN: LazyLock<Box<dyn Kernels<$real>>> = LazyLock::new(choose);
-                &**CHOSEN
+                static USABLE: LazyLock<Vec<Box<dyn Kernels<$real>>>> = LazyLock::new(choose);
+                &USABLE
             }
 
             #[inline(never)]
-            fn plan_fft(len: usize, direction: FftDirection) -> Arc<dyn rustfft::Fft<Self>> {
-                FftPlanner::new().plan_fft(len, direction)
+            fn plan_line(len: usize, direction: Direction) -> LinePlan<Self> {
+                LinePlan::new(len, direction)
             }
 
             #[inline(never)]
-            fn plan_real_fft(len: usize) -> sealed::RealPlans<Self> {
-                let mut planner = RealFftPlanner::new();
-                (planner.plan_fft_forward(len), planner.plan_fft_inverse(len))
+            fn plan_lanes(len: usize, direction: Direction) -> LaneFft<Self> {
+                LaneFft::new(len, direction)
+            }
+
+            #[inline(never)]
+            fn plan_rustfft(len: usize, direction: Direction) -> Arc<dyn rustfft::Fft<Self>> {
+                let direction = match direction {
+                    Direction::Forward => FftDirection::Forward,
+                    Direction::Inverse => FftDirection::Inverse,
+                };
+                $planner::new().plan_fft(len, direction)
             }
         }
     };
 }
 
-precision!(f32, 'S', 'C');
-precision!(f64, 'D', 'Z');
+// A vector of `f64` has few enough lanes that short lines fit it, and so can do without rustfft's AVX.
+precision!(f32, 'S', 'C', FftPlanner);
+precision!(f64, 'D', 'Z', FftPlannerScalar);
 
 impl<T: Real> Scalar for Complex<T> {
     type Real = T;

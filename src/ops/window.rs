@@ -4,10 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use ndarray::Array1;
 use num_complex::Complex;
-use rustfft::FftDirection;
 
 use super::scalar::sealed::Precision;
-use super::{Error, Real};
+use super::{Direction, Error, Real};
 
 /// The Hann window without its zero ends: `(1 - cos(2π (n + 1) / (len + 1))) / 2`.
 ///
@@ -94,7 +93,7 @@ pub fn cheby<T: Real>(len: usize, ripple: f64) -> Result<Array1<T>, Error> {
         )
     };
     let mut window: Vec<_> = (0..len).map(bin).collect();
-    f64::plan_fft(len, FftDirection::Forward).process(&mut window);
+    f64::plan_rustfft(len, Direction::Forward).process(&mut window);
     let peak = window.iter().map(|value| value.re).fold(0.0, f64::max);
     Ok(window
         .iter()

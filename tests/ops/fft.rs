@@ -18,6 +18,12 @@ test_each!(precision:
 
 const LINES: [(Each, Axis); 2] = [(Each::Row, Axis(1)), (Each::Column, Axis(0))];
 
+/// Powers of two, lengths that fold with and without a row for each lane, one for rustfft, primes
+/// for Rader's algorithm, and lengths for Bluestein's.
+const LONG_LENGTHS: [usize; 13] = [
+    64, 128, 256, 512, 200, 520, 625, 438, 120, 97, 257, 359, 502,
+];
+
 fn naive<D: Dimension>(
     input: &ArrayRef<Exact, D>,
     axis: Axis,
@@ -57,7 +63,7 @@ fn direction(rng: &mut Rng) -> Direction {
 }
 
 fn a_vector_transform_matches_the_naive_sum<T: Precision>(rng: &mut Rng) {
-    for len in (0..20).chain([64, 97, 120, 438]) {
+    for len in (0..50).chain(LONG_LENGTHS) {
         let (direction, scale) = (direction(rng), value::<T>(rng));
         let fft = Fft::new(len, direction).with_scale(scale);
         let [mut input, mut out]: [Array1<Complex<T>>; 2] = [(); 2].map(|()| random(rng, len));
@@ -80,6 +86,59 @@ fn transforms_of_rows_and_columns_match_the_naive_sum<T: Precision>(rng: &mut Rn
         assert_close(&out, &expected);
         fftm.apply_in_place(&mut input).unwrap();
         assert_close(&input, &expected);
+    }
+}
+
+/// The root mean square error, as a share of the signal, in units of the type's precision.
+fn relative_error(found: &Array1<Complex<f32>>, expected: &Array1<Exact>) -> f64 {
+    let energy = |values: &Array1<Exact>| values.fold(0.0, |sum, value| sum + value.norm_sqr());
+    (energy(&(exact(found) - expected)) / energy(expected)).sqrt() / f64::from(f32::EPSILON)
+}
+
+#[test]
+fn a_long_transform_is_accurate_to_a_few_roundings() {
+    let rng = &mut Rng::with_seed(1);
+    for (len, limit) in [
+        (4096, 1.2),
+        (65_536, 1.4),
+        (48_000, 1.4),
+        (15_625, 1.5),
+        (7681, 2.2),
+        (10_007, 2.2),
+    ] {
+        // The transform of a few impulses can be summed naively, however long it is.
+        let impulses: Vec<_> = (0..8)
+            .map(|_| (rng.usize(..len), value::<Complex<f32>>(rng)))
+            .collect();
+        let mut data = Array1::zeros(len);
+        impulses.iter().for_each(|&(at, size)| data[at] += size);
+        let bin = |k: usize| {
+            let turn = |at: usize| Exact::cis(-TAU * (at * k % len) as f64 / len as f64);
+            impulses
+                .iter()
+                .map(|&(at, size)| size.exact() * turn(at))
+                .sum()
+        };
+        Fft::new(len, Direction::Forward)
+            .apply_in_place(&mut data)
+            .unwrap();
+        let error = relative_error(&data, &Array1::from_shape_fn(len, bin));
+        assert!(error < limit, "{error} roundings at {len} points");
+    }
+}
+
+#[test]
+fn contiguous_rows_transform_as_the_naive_sum_does_at_lengths_for_every_method() {
+    let rng = &mut Rng::with_seed(1);
+    for len in [8, 16, 24, 64, 128, 256, 200, 257] {
+        let mut data = Array2::from_shape_simple_fn((37, len), || value::<Complex<f32>>(rng));
+        let expected = naive(&exact(&data), Axis(1), Direction::Inverse) * 0.5;
+        let fftm = Fftm::new(data.dim(), Each::Row, Direction::Inverse).with_scale(0.5);
+        let mut out = Array2::zeros(data.dim());
+        fftm.apply(&data, &mut out).unwrap();
+        assert_close(&out, &expected);
+        fftm.apply_in_place(&mut data).unwrap();
+        assert_close(&data, &expected);
     }
 }
 
@@ -131,7 +190,7 @@ fn lower_half<D: Dimension>(samples: &ArrayRef<Exact, D>, axis: Axis) -> Array<E
 }
 
 fn a_real_vector_transform_gives_half_the_spectrum_and_comes_back<T: Precision>(rng: &mut Rng) {
-    for len in (0..20).chain([64, 97, 120]) {
+    for len in (0..50).chain(LONG_LENGTHS) {
         let scale = value::<T>(rng);
         let fft = RealFft::new(len).with_scale(scale);
         let (samples, mut again) = (random::<T, _>(rng, len), random(rng, len));

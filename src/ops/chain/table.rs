@@ -6,13 +6,11 @@ use ndarray::{ArrayView2, Axis};
 
 use super::block::matrix;
 use crate::kernel::{self, Unary};
-use crate::scratch::ALIGNMENT;
+use crate::scratch::Aligned;
 use crate::{Real, Scalar};
 
 pub struct FactorTable<T> {
-    memory: Vec<T>,
-    /// The factors start here, on a cache line.
-    start: usize,
+    memory: Aligned<T>,
     /// The lines in a group, which is 1 in rows, and the reals in a group.
     height: usize,
     pitch: usize,
@@ -22,7 +20,7 @@ impl<T: Real> FactorTable<T> {
     pub fn in_rows<K: Scalar<Real = T>>(lines: ArrayView2<'_, K>) -> Self {
         let mut table = Self::zeros(lines, 1);
         let shape = lines.dim().into();
-        kernel::copy(lines, matrix(&mut table.memory[table.start..], shape));
+        kernel::copy(lines, matrix(&mut table.memory, shape));
         table
     }
 
@@ -31,7 +29,7 @@ impl<T: Real> FactorTable<T> {
         let kernels = K::Real::kernels();
         let mut table = Self::zeros(lines, kernels.lanes());
         let slots: Vec<_> = (0..lines.ncols() as u32).collect();
-        let groups = table.memory[table.start..].chunks_exact_mut(table.pitch);
+        let groups = table.memory.chunks_exact_mut(table.pitch);
         let parts = lines.axis_chunks_iter(Axis(0), table.height);
         for (lines, group) in parts.zip(groups) {
             kernels.gather(lines.into(), &slots, group.len(), group);
@@ -42,10 +40,8 @@ impl<T: Real> FactorTable<T> {
 
     fn zeros<K>(lines: ArrayView2<'_, K>, height: usize) -> Self {
         let pitch = height * lines.ncols() * (size_of::<K>() / size_of::<T>());
-        let memory = vec![T::zero(); lines.nrows().div_ceil(height) * pitch + ALIGNMENT];
         Self {
-            start: memory.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<T>(),
-            memory,
+            memory: Aligned::zeros(lines.nrows().div_ceil(height) * pitch),
             height,
             pitch,
         }
@@ -54,6 +50,6 @@ impl<T: Real> FactorTable<T> {
     /// The factors for some lines, of which the first starts a group.
     pub fn of(&self, lines: Range<usize>) -> &[T] {
         let groups = lines.start / self.height..lines.end.div_ceil(self.height);
-        &self.memory[self.start..][groups.start * self.pitch..groups.end * self.pitch]
+        &self.memory[groups.start * self.pitch..groups.end * self.pitch]
     }
 }

@@ -82,7 +82,7 @@ pub fn map<T: Plain, O: Plain, D: Dimension>(
 
 /// The elements of an optional array, if it is contiguous and row-major.
 #[inline]
-fn standard_slice<T, D: Dimension>(array: Option<&ArrayRef<T, D>>) -> Option<Option<&[T]>> {
+pub fn standard_slice<T, D: Dimension>(array: Option<&ArrayRef<T, D>>) -> Option<Option<&[T]>> {
     array.map_or(Some(None), |array| array.as_slice().map(Some))
 }
 

@@ -5,6 +5,7 @@ use num_complex::Complex;
 
 use super::Direction;
 use super::batch::Batch;
+use crate::elementwise::walk::standard_slice;
 use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
 use crate::{Each, Error, Real, event};
@@ -73,6 +74,7 @@ impl<T: Real> Fft<T> {
         Ok(())
     }
 
+    #[inline]
     fn run(&self, input: Option<&ArrayRef1<Complex<T>>>, out: &mut ArrayRef1<Complex<T>>) {
         let (letters, bytes) = (
             [T::COMPLEX_LETTER; 2],
@@ -85,6 +87,9 @@ impl<T: Real> Fft<T> {
             self.batch.ops,
             bytes,
         );
+        if let (Some(input), Some(out)) = (standard_slice(input), out.as_slice_mut()) {
+            return self.batch.run_line(input, out);
+        }
         self.batch.run(
             input.map(|input| as_matrix(input.view())),
             as_matrix(out.view_mut()),

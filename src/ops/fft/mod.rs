@@ -2,14 +2,22 @@
 
 mod batch;
 mod complex;
+mod convolved;
+mod line;
 mod real;
 mod real_batch;
+mod real_line;
+mod rows;
 mod two_dimensional;
+
+use num_complex::Complex;
 
 pub(crate) use self::batch::{Batch, suits_lanes};
 pub use self::complex::{Fft, Fftm};
+pub(crate) use self::line::LinePlan;
 pub use self::real::{RealFft, RealFftm};
 pub use self::two_dimensional::{Fft2d, RealFft2d};
+use crate::Real;
 
 /// The sign of a transform's exponent. Neither direction divides by the length.
 ///
@@ -36,6 +44,14 @@ impl Direction {
         match self {
             Self::Forward => "Fwd",
             Self::Inverse => "Inv",
+        }
+    }
+
+    /// `exp(±iθ)` with the sign of this direction, given `exp(iθ)`.
+    pub(crate) fn signed<T: Real>(self, root: Complex<T>) -> Complex<T> {
+        match self {
+            Self::Forward => root.conj(),
+            Self::Inverse => root,
         }
     }
 }

@@ -6,6 +6,7 @@ use num_complex::Complex;
 use super::Direction;
 use super::real_batch::RealBatch;
 use crate::error::ShapeCheck;
+use crate::kernel::Lookahead;
 use crate::lines::as_matrix;
 use crate::{Each, Error, Real, event};
 
@@ -71,10 +72,20 @@ impl<T: Real> RealFft<T> {
         samples: &ArrayRef1<T>,
         spectrum: &mut ArrayRef1<Complex<T>>,
     ) -> Result<(), Error> {
-        self.record(Direction::Forward, samples.dim(), spectrum.dim(), || {
-            self.batch
-                .forward(as_matrix(samples.view()), as_matrix(spectrum.view_mut()));
-        })
+        self.record(
+            Direction::Forward,
+            samples.dim(),
+            spectrum.dim(),
+            || match (samples.as_slice(), spectrum.as_slice_mut()) {
+                (Some(samples @ [_, ..]), Some(spectrum)) => {
+                    self.batch
+                        .forward_line(samples, spectrum, &mut Lookahead::idle())
+                }
+                _ => self
+                    .batch
+                    .forward(as_matrix(samples.view()), as_matrix(spectrum.view_mut())),
+            },
+        )
     }
 
     /// Transforms `spectrum` into `samples`.
@@ -86,10 +97,20 @@ impl<T: Real> RealFft<T> {
         spectrum: &ArrayRef1<Complex<T>>,
         samples: &mut ArrayRef1<T>,
     ) -> Result<(), Error> {
-        self.record(Direction::Inverse, samples.dim(), spectrum.dim(), || {
-            self.batch
-                .inverse(as_matrix(spectrum.view()), as_matrix(samples.view_mut()));
-        })
+        self.record(
+            Direction::Inverse,
+            samples.dim(),
+            spectrum.dim(),
+            || match (spectrum.as_slice(), samples.as_slice_mut()) {
+                (Some(spectrum @ [_, ..]), Some(samples)) => {
+                    self.batch
+                        .inverse_line(spectrum, samples, &mut Lookahead::idle())
+                }
+                _ => self
+                    .batch
+                    .inverse(as_matrix(spectrum.view()), as_matrix(samples.view_mut())),
+            },
+        )
     }
 
     fn record(

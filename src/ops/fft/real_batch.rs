@@ -3,39 +3,45 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bytemuck::cast_slice_mut;
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
-use super::batch::{STAGED_ROWS, suits_lanes};
-use super::{Direction, nominal_ops};
-use crate::kernel::{self, ComplexView, ComplexViewMut, RealLaneFft, Unary};
-use crate::scalar::sealed::RealPlans;
-use crate::{Real, Scalar, parallel, scratch};
+use super::batch::{lanes_are_quicker, suits_lanes};
+use super::real_line::RealLinePlan;
+use super::{Direction, nominal_ops, rows};
+use crate::kernel::{ComplexView, ComplexViewMut, Lookahead, RealLaneFft, real_inner_len};
+use crate::{Real, Scalar, parallel};
 
+/// Each pair of plans is forward and inverse.
 #[derive(Clone)]
 pub struct RealBatch<T> {
     pub len: usize,
     /// The operations counted for one row.
     pub ops: usize,
     pub scale: T,
-    plans: RealPlans<T>,
-    /// Forward and inverse.
+    one_by_one: Arc<[RealLinePlan<T>; 2]>,
     in_lanes: Option<Arc<[RealLaneFft<T>; 2]>>,
+    lanes_suit_contiguous_rows: bool,
 }
 
 impl<T: Real> RealBatch<T> {
     pub fn new([rows, len]: [usize; 2]) -> Self {
-        let suits_lanes =
-            rows >= T::kernels().lanes() && suits_lanes(RealLaneFft::<T>::inner_len(len));
-        let directions = [Direction::Forward, Direction::Inverse];
+        let (inner_len, directions) = (
+            real_inner_len(len),
+            [Direction::Forward, Direction::Inverse],
+        );
+        let one_by_one =
+            Arc::new(directions.map(|direction| RealLinePlan::new(len.max(1), direction)));
+        let fills_lanes = rows >= T::kernels().lanes() && suits_lanes(inner_len);
         let in_lanes = || Arc::new(directions.map(|direction| RealLaneFft::new(len, direction)));
         Self {
             len,
             ops: nominal_ops(len) / 2,
             scale: T::one(),
-            plans: T::plan_real_fft(len.max(1)),
-            in_lanes: suits_lanes.then(in_lanes),
+            in_lanes: fills_lanes.then(in_lanes),
+            lanes_suit_contiguous_rows: fills_lanes
+                && lanes_are_quicker([rows, inner_len], &one_by_one[0].inner),
+            one_by_one,
         }
     }
 
@@ -44,87 +50,58 @@ impl<T: Real> RealBatch<T> {
     }
 
     pub fn forward(&self, input: ArrayView2<'_, T>, out: ComplexViewMut<'_, T>) {
-        if let Some([plan, _]) = self.in_lanes.as_deref() {
-            let (kernels, cost) = (T::kernels(), out.nrows() * self.ops);
-            return parallel::for_each_part((input, out), kernels.lanes(), cost, |(input, out)| {
-                plan.forward(kernels, self.scale, input, out);
-            });
-        }
-        let plan = &self.plans.0;
         self.run(
             input,
             out,
-            plan.get_scratch_len(),
-            |samples, bins, spare| {
-                plan.process_with_scratch(samples, bins, spare)
-                    .expect("the lengths were checked");
-            },
+            |[plan, _], input, out| plan.forward(T::kernels(), self.scale, input, out),
+            |input, out, ahead| self.forward_line(input, out, ahead),
         );
     }
 
     pub fn inverse(&self, input: ComplexView<'_, T>, out: ArrayViewMut2<'_, T>) {
-        if let Some([_, plan]) = self.in_lanes.as_deref() {
-            let (kernels, cost) = (T::kernels(), out.nrows() * self.ops);
-            return parallel::for_each_part((input, out), kernels.lanes(), cost, |(input, out)| {
-                plan.inverse(kernels, self.scale, input, out);
-            });
-        }
-        let plan = &self.plans.1;
         self.run(
             input,
             out,
-            plan.get_scratch_len(),
-            |bins, samples, spare| {
-                // These bins are their own conjugates, so anything imaginary in them is rounding.
-                bins[0].im = T::zero();
-                if self.len.is_multiple_of(2) {
-                    bins[self.len / 2].im = T::zero();
-                }
-                plan.process_with_scratch(bins, samples, spare)
-                    .expect("the lengths were checked");
-            },
+            |[_, plan], input, out| plan.inverse(T::kernels(), self.scale, input, out),
+            |input, out, ahead| self.inverse_line(input, out, ahead),
         );
     }
 
-    /// Rows go through copies, because realfft needs them contiguous and overwrites its input.
-    fn run<I: Scalar, O: Scalar<Real = T>>(
+    /// The line must not be empty.
+    #[inline]
+    pub fn forward_line(&self, input: &[T], out: &mut [Complex<T>], ahead: &mut Lookahead) {
+        self.one_by_one[0].forward(input, out, self.scale, ahead);
+    }
+
+    /// The line must not be empty.
+    #[inline]
+    pub fn inverse_line(&self, input: &[Complex<T>], out: &mut [T], ahead: &mut Lookahead) {
+        self.one_by_one[1].inverse(input, out, self.scale, ahead);
+    }
+
+    fn run<I: Scalar, O: Scalar>(
         &self,
         input: ArrayView2<'_, I>,
         out: ArrayViewMut2<'_, O>,
-        spare_len: usize,
-        transform: impl Fn(&mut [I], &mut [O], &mut [Complex<T>]) + Sync,
+        run_in_lanes: impl Fn(&[RealLaneFft<T>; 2], ArrayView2<'_, I>, ArrayViewMut2<'_, O>) + Sync,
+        run_line: impl Fn(&[I], &mut [O], &mut Lookahead) + Sync,
     ) {
         if out.is_empty() {
             return;
         }
-        let cost = out.nrows() * self.ops;
-        parallel::for_each_part((input, out), 1, cost, |(input, mut out)| {
-            let are_rows = input.strides()[1] == 1 && out.strides()[1] == 1;
-            let height = if are_rows {
-                1
-            } else {
-                STAGED_ROWS.min(out.nrows())
-            };
-            let outs = out.axis_chunks_iter_mut(Axis(0), height);
-            for (input, out) in input.axis_chunks_iter(Axis(0), height).zip(outs) {
-                scratch::with_matrix([input.nrows(), input.ncols()], |mut from| {
-                    kernel::copy(input, from.view_mut());
-                    scratch::with_contiguous_rows_mut(out, false, |mut to| {
-                        for (from, to) in from.outer_iter_mut().zip(to.outer_iter_mut()) {
-                            let (from, to) =
-                                from.into_slice().zip(to.into_slice()).expect("contiguous");
-                            scratch::with(spare_len, |spare| transform(from, to, spare));
-                            if self.scale != T::one() {
-                                T::kernels().unary(
-                                    Unary::Scale(self.scale),
-                                    None,
-                                    cast_slice_mut(to),
-                                );
-                            }
-                        }
-                    });
-                });
-            }
+        let are_contiguous = input.strides()[1] == 1 && out.strides()[1] == 1;
+        let in_lanes = (self.in_lanes.as_deref())
+            .filter(|_| !are_contiguous || self.lanes_suit_contiguous_rows);
+        let granule = in_lanes.map_or(1, |_| T::kernels().lanes());
+        let (cost, cycles) = (
+            out.nrows() * self.ops,
+            self.one_by_one[0].inner.prefetching_cycles(),
+        );
+        parallel::for_each_part((input, out), granule, cost, |(input, out)| match in_lanes {
+            Some(plans) => run_in_lanes(plans, input, out),
+            None => rows::for_each(Some(input), out, cycles, &|input, out, ahead| {
+                run_line(input.unwrap_or_default(), out, ahead);
+            }),
         });
     }
 }

@@ -3,7 +3,6 @@
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use num_complex::Complex;
-use rustfft::FftDirection;
 
 use super::engine::inside;
 use crate::scalar::{from_complex, to_complex};
@@ -165,7 +164,7 @@ fn spectrum<K: Scalar, T: Real>(kernel: ArrayView2<'_, K>, tile: [usize; 2]) -> 
     let mut spectrum = Array2::from_shape_fn(tile, padded);
     for _axis in 0..2 {
         spectrum = spectrum.t().as_standard_layout().into_owned();
-        let fft = T::plan_fft(spectrum.ncols(), FftDirection::Forward);
+        let fft = T::plan_rustfft(spectrum.ncols(), Direction::Forward);
         fft.process(spectrum.as_slice_mut().expect("the layout is standard"));
     }
     spectrum

@@ -121,14 +121,37 @@ impl Lookahead {
         }
     }
 
-    /// Fetches what is due after so many more `cycles` of work.
+    /// One that fetches nothing.
+    #[inline]
+    pub const fn idle() -> Self {
+        Self {
+            wait: isize::MAX,
+            interval: 1,
+            next: std::ptr::null(),
+            lines_left: 0,
+            regions: [Region::EMPTY; MAX_REGIONS],
+        }
+    }
+
+    /// Lends the cursor to a loop.
     #[inline(always)]
-    pub fn advance(&mut self, cycles: usize) {
-        self.wait -= cycles as isize;
-        while self.wait < 0 {
+    pub fn pace(&mut self) -> Pace<'_> {
+        Pace {
+            wait: self.wait,
+            ahead: self,
+        }
+    }
+
+    /// Fetches what is overdue by `-wait` cycles, and gives the wait until the next burst. It is out
+    /// of line, which leaves the registers to the loops.
+    #[inline(always)]
+    fn catch_up(&mut self, mut wait: isize) -> isize {
+        #[cold]
+        fn unlikely() {}
+        unlikely();
+        while wait < 0 {
             if self.lines_left == 0 && !self.begin_set() {
-                self.wait = isize::MAX;
-                return;
+                return isize::MAX;
             }
             let stride = self.regions[0].run_stride;
             for run in 0..BURST_RUNS as isize {
@@ -136,8 +159,9 @@ impl Lookahead {
             }
             self.next = self.next.wrapping_add(LINE_BYTES);
             self.lines_left -= 1;
-            self.wait += self.interval;
+            wait += self.interval;
         }
+        wait
     }
 
     /// Moves on to the next set of runs, if there is one.
@@ -155,8 +179,33 @@ impl Lookahead {
         true
     }
 
-    #[cold]
+    #[inline(always)]
     fn begin_region(&mut self) {
-        self.regions.rotate_left(1);
+        let [_, a, b, c] = self.regions;
+        self.regions = [a, b, c, Region::EMPTY];
+    }
+}
+
+/// A [`Lookahead`] whose countdown is in a register. One in memory would hold up a short loop.
+pub struct Pace<'a> {
+    wait: isize,
+    ahead: &'a mut Lookahead,
+}
+
+impl Pace<'_> {
+    /// Fetches what is due after so many more `cycles` of work.
+    #[inline(always)]
+    pub fn advance(&mut self, cycles: usize) {
+        self.wait -= cycles as isize;
+        if self.wait < 0 {
+            self.wait = self.ahead.catch_up(self.wait);
+        }
+    }
+}
+
+impl Drop for Pace<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.ahead.wait = self.wait;
     }
 }

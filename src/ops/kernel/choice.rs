@@ -32,11 +32,12 @@ pub fn instruction_set() -> &'static str {
     &CHOSEN
 }
 
-/// The kernels for [`instruction_set`].
-pub fn chosen<T: SimdReal>() -> Box<dyn Kernels<T>> {
-    let mut sets = named().into_iter();
-    let set = sets.find(|&(name, _)| name == instruction_set());
-    set.expect("the choice was made from this list").1
+/// The kernels for [`instruction_set`], and then those of each narrower set.
+pub fn usable<T: SimdReal>() -> Vec<Box<dyn Kernels<T>>> {
+    let sets = named()
+        .into_iter()
+        .skip_while(|&(name, _)| name != instruction_set());
+    sets.map(|(_, kernels)| kernels).collect()
 }
 
 /// The kernels that this processor can run, widest first.

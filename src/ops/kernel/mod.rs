@@ -28,9 +28,12 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
 pub use self::cache::{Lookahead, Region, SECOND_LEVEL_BYTES};
-pub use self::choice::{chosen, instruction_set};
+pub use self::choice::{instruction_set, usable};
 pub use self::combine::Combination;
-pub use self::fft::{LaneFft, RealLaneFft, cost as lane_fft_cost};
+pub use self::fft::{
+    Folding, LaneFft, Line, LineFft, RaderTables, RealLaneFft, Untangling, cost as lane_fft_cost,
+    is_prime, real_inner_len, root,
+};
 pub use self::fir::Samples;
 pub use self::panel::{Factors, Moves, NOWHERE, PanelKernels};
 pub use self::regrid::{REACH, Spreading};

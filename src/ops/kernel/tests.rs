@@ -7,12 +7,13 @@ use fastrand::Rng;
 use fearless_simd::{Level, f32x16, f64x8};
 use ndarray::{Array2, ShapeBuilder};
 use num_complex::{Complex, Complex64};
-use rustfft::FftDirection;
 
 use super::choice::available;
 use super::*;
 use crate::Direction;
+use crate::scalar::rounded;
 use crate::scalar::sealed::Precision;
+use crate::scratch::Aligned;
 
 macro_rules! on_each_instruction_set {
     ($($test:ident),* $(,)?) => {
@@ -37,6 +38,8 @@ on_each_instruction_set!(
     a_corner_turn_moves_every_element,
     transforms_in_lanes_match_rustfft,
     real_transforms_in_lanes_match_rustfft_and_come_back,
+    every_folding_of_a_line_matches_rustfft,
+    untangling_a_line_matches_scalar_arithmetic,
     spreading_matches_the_windowed_sinc,
 );
 
@@ -215,13 +218,10 @@ fn transforms_in_lanes_match_rustfft<T: Real>(kernels: &dyn Kernels<T>, rng: &mu
     for len in (1..=50).chain([64, 121, 169, 289, 283, 756, 1024]) {
         let shape = (kernels.lanes() + 1, len);
         let (input, mut out) = (random_matrix::<T>(rng, shape), random_matrix(rng, shape));
-        let (ours, theirs) = [
-            (Direction::Forward, FftDirection::Forward),
-            (Direction::Inverse, FftDirection::Inverse),
-        ][len % 2];
-        LaneFft::new(len, ours).run(kernels, T::one(), Some(input.view()), out.view_mut());
+        let direction = [Direction::Forward, Direction::Inverse][len % 2];
+        LaneFft::new(len, direction).run(kernels, T::one(), Some(input.view()), out.view_mut());
         let mut expected: Vec<_> = input.iter().map(widen).collect();
-        f64::plan_fft(len, theirs).process(&mut expected);
+        f64::plan_rustfft(len, direction).process(&mut expected);
         assert_close::<T>(out.iter().map(widen), &expected);
     }
 }
@@ -242,7 +242,7 @@ fn real_transforms_in_lanes_match_rustfft_and_come_back<T: Real>(
         forward.forward(kernels, T::one(), samples.view(), bins.view_mut());
         let exact: Vec<_> = samples.iter().map(as_complex).collect();
         let mut spectra = exact.clone();
-        f64::plan_fft(len, FftDirection::Forward).process(&mut spectra);
+        f64::plan_rustfft(len, Direction::Forward).process(&mut spectra);
         let halves = spectra.chunks(len).flat_map(|row| &row[..=len / 2]);
         assert_close::<T>(bins.iter().map(widen), &halves.copied().collect::<Vec<_>>());
 
@@ -250,6 +250,67 @@ fn real_transforms_in_lanes_match_rustfft_and_come_back<T: Real>(
         let inverse = RealLaneFft::new(len, Direction::Inverse);
         inverse.inverse(kernels, scale, bins.view(), again.view_mut());
         assert_close::<T>(again.iter().map(as_complex), &exact);
+    }
+}
+
+fn every_folding_of_a_line_matches_rustfft<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    let lanes = kernels.lanes();
+    // The rows have each short function, each last pass, odd factors, a large prime, a last square
+    // that overlaps, and more than fits the first-level cache.
+    let in_squares = [
+        2,
+        4,
+        8,
+        16,
+        32,
+        64,
+        128,
+        17,
+        18,
+        20,
+        24,
+        49,
+        67,
+        2048 / lanes,
+        4096 / lanes,
+    ];
+    let in_strips = [(lanes + 1) * (lanes + 3), 18 * 25, 17 * 19 * 3];
+    let lengths = in_squares
+        .map(|columns| lanes * columns)
+        .into_iter()
+        .chain(in_strips);
+    for folding in lengths.flat_map(|len| Folding::all(len, lanes).take(2)) {
+        let direction = [Direction::Forward, Direction::Inverse][rng.usize(..2)];
+        let plan = LineFft::new(folding, direction);
+        let len = 2 * folding.len() * if plan.is_short() { 11 } else { 1 };
+        let (input, mut spare) = (random::<T>(rng, len), Aligned::zeros(plan.spare_len()));
+        let mut expected: Vec<_> = exact(&input, true).iter().map(|x| x * 0.75).collect();
+        f64::plan_rustfft(folding.len(), direction).process(&mut expected);
+
+        for (input, mut out) in [(Some(&input[..]), random(rng, len)), (None, input.clone())] {
+            let mut line = Line {
+                input,
+                out: &mut out,
+                scale: T::rounded(0.75),
+                spare: &mut spare,
+                ahead: &mut Lookahead::idle(),
+            };
+            kernels.transform_line(&plan, &mut line);
+            assert_close::<T>(exact(&out, true), &expected);
+        }
+    }
+}
+
+fn untangling_a_line_matches_scalar_arithmetic<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    for half in (1..70).chain([128]) {
+        let samples = random::<T>(rng, 2 * half);
+        let (mut pairs, mut expected) = (exact(&samples, true), exact(&samples, false));
+        f64::plan_rustfft(half, Direction::Forward).process(&mut pairs);
+        f64::plan_rustfft(2 * half, Direction::Forward).process(&mut expected);
+        let mut bins: Vec<Complex<T>> = pairs.iter().map(|pair| rounded(pair / 2.0)).collect();
+        let plan = Untangling::new(2 * half, Direction::Forward, kernels.lanes());
+        kernels.untangle_line(&plan, None, bytemuck::cast_slice_mut(&mut bins));
+        assert_close::<T>(bins[1..].iter().map(widen), &expected[1..half]);
     }
 }
 

@@ -2,7 +2,10 @@
 //!
 //! A *block* is 128 bits of a vector. Shuffles that stay within blocks are the cheap ones.
 
-use std::ops::{Add, Sub};
+use std::hint::black_box;
+use std::mem::MaybeUninit;
+use std::ops::{Add, Neg, Sub};
+use std::slice;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
@@ -138,28 +141,40 @@ pub fn blend_parts<S: Simd, V: Vector<S>>(even: V, odd: V) -> V {
 /// Which of the complex numbers in two vectors [`unzip`] puts in `lane`.
 ///
 /// They are out of order because it stays within blocks.
-pub const fn member(lane: usize, lanes: usize, block: usize) -> usize {
+pub const fn member<T>(lane: usize, lanes: usize) -> usize {
+    let block = 16 / size_of::<T>();
     let (half, within) = (block / 2, lane % block);
     within / half * (lanes / 2) + lane / block * half + within % half
+}
+
+/// The inverse of [`member`].
+pub const fn lane_of<T>(member: usize, lanes: usize) -> usize {
+    let block = 16 / size_of::<T>();
+    let (half, within) = (block / 2, member % (lanes / 2));
+    within / half * block + member / (lanes / 2) * half + within % half
 }
 
 /// The even lanes and the odd lanes of `a` and `b`, in the order of [`member`].
 #[inline(always)]
 pub fn unzip<S: Simd, V: Vector<S>>(a: V, b: V) -> (V, V) {
-    (
-        shuffle!(a, b, |lane| 2 * member(lane, V::LEN, V::BLOCK)),
-        shuffle!(a, b, |lane| 2 * member(lane, V::LEN, V::BLOCK) + 1),
-    )
+    if const { V::LEN == V::BLOCK } {
+        a.deinterleave(b)
+    } else {
+        (
+            shuffle!(a, b, |lane| 2 * member::<V::Element>(lane, V::LEN)),
+            shuffle!(a, b, |lane| 2 * member::<V::Element>(lane, V::LEN) + 1),
+        )
+    }
 }
 
 /// Puts in order the lanes of a vector that is in the order of [`member`].
 #[inline(always)]
 pub fn in_order<S: Simd, V: Vector<S>>(v: V) -> V {
-    const fn source(lane: usize, lanes: usize, block: usize) -> usize {
-        let (half, within) = (block / 2, lane % (lanes / 2));
-        within / half * block + lane / (lanes / 2) * half + within % half
+    if const { V::LEN == V::BLOCK } {
+        v
+    } else {
+        shuffle!(v, v, |lane| lane_of::<V::Element>(lane, V::LEN))
     }
-    shuffle!(v, v, |lane| source(lane, V::LEN, V::BLOCK))
 }
 
 /// The inverse of [`unzip`].
@@ -168,11 +183,15 @@ pub fn zip<S: Simd, V: Vector<S>>(even: V, odd: V) -> (V, V) {
     const fn source(lane: usize, lanes: usize, block: usize) -> usize {
         lane % 2 * lanes + lane / block * block + lane % block / 2
     }
-    (
-        shuffle!(even, odd, |lane| source(lane, V::LEN, V::BLOCK)),
-        shuffle!(even, odd, |lane| source(lane, V::LEN, V::BLOCK)
-            + V::BLOCK / 2),
-    )
+    if const { V::LEN == V::BLOCK } {
+        even.interleave(odd)
+    } else {
+        (
+            shuffle!(even, odd, |lane| source(lane, V::LEN, V::BLOCK)),
+            shuffle!(even, odd, |lane| source(lane, V::LEN, V::BLOCK)
+                + V::BLOCK / 2),
+        )
+    }
 }
 
 /// The even blocks and the odd blocks of `a` and `b`.
@@ -182,6 +201,13 @@ fn unzip_blocks<S: Simd, V: Vector<S>>(a: V, b: V) -> (V, V) {
         shuffle!(a, b, |lane| lane + lane / V::BLOCK * V::BLOCK),
         shuffle!(a, b, |lane| lane + (lane / V::BLOCK + 1) * V::BLOCK),
     )
+}
+
+/// Has the compiler align the caller's stack for vectors. Those that it spills could otherwise
+/// straddle two pages, which makes a loop three times as slow.
+#[inline(always)]
+pub fn align_stack<V>() {
+    black_box(&mut MaybeUninit::<V>::uninit());
 }
 
 /// The most lanes that a vector has.
@@ -230,9 +256,31 @@ impl<V: Copy> Split<V> {
         Self { re: zero, im: zero }
     }
 
-    /// Every lane times the complex `factor`.
     #[inline(always)]
-    pub fn rotate<S: Simd>(self, factor: Complex<V::Element>) -> Self
+    pub fn splat<S: Simd>(simd: S, value: Complex<V::Element>) -> Self
+    where
+        V: Vector<S>,
+    {
+        Self {
+            re: V::splat(simd, value.re),
+            im: V::splat(simd, value.im),
+        }
+    }
+
+    /// The vector of real parts at the start of `parts`, and that of imaginary parts after it.
+    #[inline(always)]
+    pub fn from_slice<S: Simd>(simd: S, parts: &[V::Element]) -> Self
+    where
+        V: Vector<S>,
+    {
+        Self {
+            re: V::from_slice(simd, &parts[..V::LEN]),
+            im: V::from_slice(simd, &parts[V::LEN..2 * V::LEN]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn times<S: Simd>(self, factor: Self) -> Self
     where
         V: Vector<S>,
     {
@@ -240,6 +288,27 @@ impl<V: Copy> Split<V> {
             re: self.re.mul_sub(factor.re, self.im * factor.im),
             im: self.im.mul_add(factor.re, self.re * factor.im),
         }
+    }
+
+    /// The change of sign costs nothing, since it joins the next addition.
+    #[inline(always)]
+    pub fn times_minus_i(self) -> Self
+    where
+        V: Neg<Output = V>,
+    {
+        Self {
+            re: self.im,
+            im: -self.re,
+        }
+    }
+
+    /// Every lane times the complex `factor`.
+    #[inline(always)]
+    pub fn rotate<S: Simd>(self, factor: Complex<V::Element>) -> Self
+    where
+        V: Vector<S>,
+    {
+        self.times(Self::splat(self.re.token(), factor))
     }
 
     /// `self * factor + addend`, for a real `factor`.
@@ -306,4 +375,30 @@ impl<V: Sub<Output = V>> Sub for Split<V> {
             im: self.im - other.im,
         }
     }
+}
+
+/// Aligned reals as vectors, or as slots of two vectors. What is left over is ignored.
+macro_rules! casts {
+    ($($name:ident, $name_mut:ident: $type:ty;)*) => {$(
+        #[inline(always)]
+        pub fn $name<S: Simd, V: Vector<S>>(_: S, reals: &[V::Element]) -> &[$type] {
+            let (start, len) = (reals.as_ptr().cast::<$type>(), size_of_val(reals) / size_of::<$type>());
+            assert!(start.is_aligned(), "a panel is aligned");
+            // SAFETY: a vector is plain floats and an empty token for its instruction set, of which
+            // the caller has shown one. A `Split` is two vectors, laid out as in C.
+            unsafe { slice::from_raw_parts(start, len) }
+        }
+
+        #[inline(always)]
+        pub fn $name_mut<S: Simd, V: Vector<S>>(simd: S, reals: &mut [V::Element]) -> &mut [$type] {
+            let len = $name::<S, V>(simd, reals).len();
+            // SAFETY: as above.
+            unsafe { slice::from_raw_parts_mut(reals.as_mut_ptr().cast(), len) }
+        }
+    )*};
+}
+
+casts! {
+    vectors, vectors_mut: V;
+    slots, slots_mut: Split<V>;
 }

@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::general::{Operand, scaled};
 use super::slice_dot;
-use crate::kernel::{self, Combination};
+use crate::kernel::Combination;
 use crate::scalar::conjugate;
 use crate::scalar::sealed::Precision;
 use crate::{Each, Scalar, parallel, scratch};
@@ -153,18 +153,11 @@ fn conjugate_if<T: Scalar>(wanted: bool, value: T) -> T {
 
 /// Lends `work` the rows of `matrix`, of which there are at most [`THIN`], copying them if need be.
 fn with_contiguous_rows<T: Scalar>(matrix: ArrayView2<'_, T>, work: impl FnOnce([&[T]; THIN])) {
-    let lend = |matrix: ArrayView2<'_, T>| {
+    scratch::with_contiguous_rows(matrix, |matrix| {
         let mut rows = matrix.outer_iter();
         work(std::array::from_fn(|_| match rows.next() {
             Some(row) => row.to_slice().expect("the rows are contiguous"),
             None => &[],
         }));
-    };
-    if scratch::has_contiguous_rows(matrix) {
-        return lend(matrix);
-    }
-    scratch::with_matrix(matrix.dim().into(), |mut copy| {
-        kernel::copy(matrix, copy.view_mut());
-        lend(copy.view());
     });
 }

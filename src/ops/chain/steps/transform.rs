@@ -6,7 +6,7 @@ use crate::chain::block::{panel_len, pitch};
 use crate::chain::event::StepEvent;
 use crate::chain::planner::Planner;
 use crate::fft::{Batch, nominal_ops, suits_lanes};
-use crate::kernel::{LaneFft, Moves, REACH, Spreading, Unary};
+use crate::kernel::{Moves, REACH, Spreading, Unary};
 use crate::{Direction, Real, event, regrid};
 
 /// A scale that is further from 1 does not wait for a multiplication, or the data could overflow.
@@ -18,7 +18,7 @@ impl<T: Real> Planner<Complex<T>> {
         let event = StepEvent::new(nominal_ops(len), self.line_bytes(), move |ops, bytes| {
             event::fftm(each, direction, [T::COMPLEX_LETTER; 2], shape, ops, bytes)
         });
-        // On a power of two rustfft is nearly as fast, and it needs the cache for only one line.
+        // On a power of two, a line at a time is nearly as fast, and it needs the cache for only one line.
         let suits_rows = len.is_power_of_two() && !(self.is_in_lanes() && self.group_fits_cache());
         if suits_rows || !self.can_fill_lanes() || !suits_lanes(len) {
             self.put_in_rows();
@@ -26,12 +26,12 @@ impl<T: Real> Planner<Complex<T>> {
             batch.scale = scale;
             return self.add(event, move |block| {
                 if len > 0 {
-                    batch.run_one_by_one(None, block.rows(len), true);
+                    batch.run_one_by_one(None, block.rows(len));
                 }
             });
         }
 
-        let plan = LaneFft::new(len, direction);
+        let plan = T::plan_lanes(len, direction);
         self.put_in_lanes();
         self.reorder(&plan.input_slots, &plan.output_slots);
         self.scale *= scale;

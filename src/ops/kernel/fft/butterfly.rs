@@ -9,41 +9,74 @@ use fearless_simd::prelude::*;
 
 use crate::kernel::vector::{Split, Vector};
 
-/// Transforms `R` points: 2, 4, 6, 8, 16, or an odd number up to 13. `roots` holds the powers of
+/// The cosine and the sine of π / 8.
+const SIXTEENTH_TURN: [f64; 2] = [0.923_879_532_511_286_7, 0.382_683_432_365_089_8];
+
+/// Transforms 2, 4 or 8 points. `load` is not called after `emit`.
+#[inline(always)]
+pub fn power_of_two<S: Simd, V: Vector<S>, const R: usize>(
+    simd: S,
+    load: impl Fn(usize) -> Split<V>,
+    mut emit: impl FnMut(usize, Split<V>),
+) {
+    if const { R == 2 } {
+        let (a, b) = (load(0), load(1));
+        emit(0, a + b);
+        emit(1, a - b);
+    } else if const { R == 4 } {
+        let [a, b, c, d] = four([load(0), load(1), load(2), load(3)]);
+        emit(0, a);
+        emit(1, b);
+        emit(2, c);
+        emit(3, d);
+    } else {
+        eight(simd, load, emit);
+    }
+}
+
+/// Transforms as many points as a vector has lanes.
+#[inline(always)]
+pub fn across_lanes<S: Simd, V: Vector<S>>(
+    simd: S,
+    load: impl Fn(usize) -> Split<V>,
+    emit: impl FnMut(usize, Split<V>),
+) {
+    if const { V::LEN == 2 } {
+        power_of_two::<S, V, 2>(simd, load, emit);
+    } else if const { V::LEN == 4 } {
+        power_of_two::<S, V, 4>(simd, load, emit);
+    } else if const { V::LEN == 8 } {
+        eight(simd, load, emit);
+    } else {
+        sixteen(simd, load, emit);
+    }
+}
+
+/// Transforms 2, 4, 6, 8, or a prime number of points up to 13. `roots` holds the powers of
 /// `exp(2πi / R)`. `load` gives part 0 or 1 of a point, and is not called after `emit`.
-///
-/// The larger sizes do not fit in sixteen registers. They put chosen results in `spill`, which is
-/// memory that the compiler cannot see through. Left to itself, it would put off each subtraction
-/// and spill both of its terms.
 #[inline(always)]
 pub fn butterfly<S: Simd, V: Vector<S>, const R: usize>(
+    simd: S,
     roots: &[Split<V>; R],
     spill: &mut [[V; R]; 2],
     load: impl Fn(usize, usize) -> V,
-    mut emit: impl FnMut(usize, Split<V>),
+    emit: impl FnMut(usize, Split<V>),
 ) {
     if const { R % 2 == 1 } {
-        return odd(roots, spill, load, emit);
-    }
-    if const { R == 8 } {
-        return eight(spill, load, emit);
-    }
-    if const { R == 16 } {
-        return sixteen(roots, spill, load, emit);
-    }
-    let mut x = *roots;
-    for (k, point) in x.iter_mut().enumerate() {
-        *point = loaded(&load, k);
-    }
-    if const { R == 2 } {
-        emit(0, x[0] + x[1]);
-        emit(1, x[0] - x[1]);
-    } else if const { R == 4 } {
-        for (k, y) in four([x[0], x[1], x[2], x[3]]).into_iter().enumerate() {
-            emit(k, y);
+        odd(roots, spill, load, emit);
+    } else if const { R == 6 } {
+        let mut x = *roots;
+        for (k, point) in x.iter_mut().enumerate() {
+            *point = loaded(&load, k);
         }
-    } else {
         six(&x, roots[1], emit);
+    } else {
+        power_of_two::<S, V, R>(
+            simd,
+            #[inline(always)]
+            |k| loaded(&load, k),
+            emit,
+        );
     }
 }
 
@@ -73,80 +106,95 @@ fn six<S: Simd, V: Vector<S>>(
     }
 }
 
-/// The sums of opposite points give the even outputs, while their differences wait in `spill`.
+/// The sums of opposite points give the even outputs, and their differences the odd ones.
 #[inline(always)]
-fn eight<S: Simd, V: Vector<S>, const R: usize>(
-    spill: &mut [[V; R]; 2],
-    load: impl Fn(usize, usize) -> V,
+fn eight<S: Simd, V: Vector<S>>(
+    simd: S,
+    load: impl Fn(usize) -> Split<V>,
     mut emit: impl FnMut(usize, Split<V>),
 ) {
-    let mut sums = [loaded(&load, 0); 4];
-    for (k, sum) in sums.iter_mut().enumerate() {
-        let (low, high) = (loaded(&load, k), loaded(&load, k + 4));
-        *sum = low + high;
-        set_aside(spill, k, low - high);
+    let (mut sums, mut differences) = ([Split::zero(simd); 4], [Split::zero(simd); 4]);
+    for k in 0..4 {
+        let (low, high) = (load(k), load(k + 4));
+        (sums[k], differences[k]) = (low + high, low - high);
     }
-    for (k, y) in four(sums).into_iter().enumerate() {
-        emit(2 * k, y);
-    }
+    let [a, b, c, d] = four(sums);
+    emit(0, a);
+    emit(4, c);
+    emit(2, b);
+    emit(6, d);
 
-    compiler_fence(Ordering::SeqCst);
-    let even = split(spill, 0).minus_plus_i(split(spill, 2));
-    let odd = split(spill, 1).minus_plus_i(split(spill, 3));
+    let even = differences[0].minus_plus_i(differences[2]);
+    let odd = differences[1].minus_plus_i(differences[3]);
     // The odd roots of unity are ±(1 ∓ i) / √2. The division joins the last addition.
-    let half_root = V::constant(sums[0].re.token(), FRAC_1_SQRT_2);
+    let half_root = V::constant(simd, FRAC_1_SQRT_2);
     let first = odd.0.minus_plus_i(odd.0).0;
     emit(1, first.mul_add(half_root, even.0));
     emit(5, first.mul_add(-half_root, even.0));
     let third = odd.1.minus_plus_i(odd.1).1;
-    emit(3, third.mul_add(-half_root, even.1));
     emit(7, third.mul_add(half_root, even.1));
+    emit(3, third.mul_add(-half_root, even.1));
 }
 
-/// Four by four, with `spill` between the two rounds.
+/// Four by four. It suits only the widest vectors, of which there are 32.
 #[inline(always)]
-fn sixteen<S: Simd, V: Vector<S>, const R: usize>(
-    roots: &[Split<V>; R],
-    spill: &mut [[V; R]; 2],
-    load: impl Fn(usize, usize) -> V,
+fn sixteen<S: Simd, V: Vector<S>>(
+    simd: S,
+    load: impl Fn(usize) -> Split<V>,
     mut emit: impl FnMut(usize, Split<V>),
 ) {
-    #[inline(always)]
-    fn turn<S: Simd, V: Vector<S>>(x: Split<V>, root: Split<V>) -> Split<V> {
-        Split {
-            re: x.re.mul_add(root.re, x.im * root.im),
-            im: x.im.mul_sub(root.re, x.re * root.im),
-        }
+    let mut between = [[Split::zero(simd); 4]; 4];
+    for j in 0..4 {
+        let [a, b, c, d] = four([load(j), load(j + 4), load(j + 8), load(j + 12)]);
+        (between[0][j], between[1][j], between[2][j], between[3][j]) = (a, b, c, d);
     }
-    // Spelt out, so that every index is settled at compile time.
-    macro_rules! four_times {
-        ($k:ident $body:block) => {
-            four_times!($k in [0 1 2 3] $body)
-        };
-        ($k:ident in [$($value:literal)*] $body:block) => {$(
-            let $k: usize = $value;
-            $body
-            compiler_fence(Ordering::SeqCst);
-        )*};
+
+    // Each twiddle is a cosine times 1 - i tan. The cosine joins the next addition.
+    let [cos, sin] = SIXTEENTH_TURN;
+    let (half_root, tan) = (
+        V::constant(simd, FRAC_1_SQRT_2),
+        V::constant(simd, sin / cos),
+    );
+    let cos = V::constant(simd, cos);
+    macro_rules! finish {
+        ($k:literal, $even:expr, $odd:expr, $factor:expr) => {{
+            let ((sum, difference), (odd_sum, odd_difference), factor) = ($even, $odd, $factor);
+            let turned = odd_difference.times_minus_i();
+            emit($k, odd_sum.mul_add(factor, sum));
+            emit($k + 8, odd_sum.mul_add(-factor, sum));
+            emit($k + 4, turned.mul_add(factor, difference));
+            emit($k + 12, turned.mul_add(-factor, difference));
+        }};
     }
-    let mut points = [roots[0]; 4];
-    four_times!(j {
-        for (k, point) in points.iter_mut().enumerate() {
-            *point = loaded(&load, j + 4 * k);
-        }
-        for (k, y) in four(points).into_iter().enumerate() {
-            let turned = if j * k == 0 { y } else { turn(y, roots[j * k]) };
-            set_aside(spill, 4 * k + j, turned);
-        }
-    });
-    four_times!(k {
-        for (j, point) in points.iter_mut().enumerate() {
-            *point = split(spill, 4 * k + j);
-        }
-        for (j, y) in four(points).into_iter().enumerate() {
-            emit(k + 4 * j, y);
-        }
-    });
+    let [a, b, c, d] = four(between[0]);
+    emit(0, a);
+    emit(4, b);
+    emit(8, c);
+    emit(12, d);
+
+    let [a, b, c, d] = between[1];
+    let (b, c) = (b.times_minus_i().mul_add(tan, b), c.minus_plus_i(c).0);
+    let d = d.mul_add(tan, d.times_minus_i());
+    finish!(
+        1,
+        (c.mul_add(half_root, a), c.mul_add(-half_root, a)),
+        (b + d, b - d),
+        cos
+    );
+
+    let [a, b, c, d] = between[2];
+    let (b, d) = (b.minus_plus_i(b).0, d.minus_plus_i(d).1);
+    finish!(2, a.minus_plus_i(c), (b - d, b + d), half_root);
+
+    let [a, b, c, d] = between[3];
+    let (b, c) = (b.mul_add(tan, b.times_minus_i()), c.minus_plus_i(c).1);
+    let d = d.times_minus_i().mul_add(tan, d);
+    finish!(
+        3,
+        (c.mul_add(-half_root, a), c.mul_add(half_root, a)),
+        (b - d, b + d),
+        cos
+    );
 }
 
 /// An odd length up to 13. Points `j` and `R - j` have conjugate factors, so their sum meets only
@@ -217,11 +265,6 @@ fn split<V: Copy, const R: usize>([re, im]: &[[V; R]; 2], k: usize) -> Split<V> 
         re: re[k],
         im: im[k],
     }
-}
-
-#[inline(always)]
-fn set_aside<V, const R: usize>([re, im]: &mut [[V; R]; 2], k: usize, point: Split<V>) {
-    (re[k], im[k]) = (point.re, point.im);
 }
 
 #[inline(always)]

@@ -57,7 +57,7 @@ impl<T: Real> LargeButterfly<T> for DirectButterfly<T> {
         points[0] = total;
 
         for (run, factors) in self.factors.chunks_exact(prime / 2).enumerate() {
-            ahead.advance(PAIRS * prime);
+            ahead.pace().advance(PAIRS * prime);
             let (mut cosines, mut sines) = ([first; PAIRS], [Split::zero(simd); PAIRS]);
             for ([sum, difference], factors) in folded.iter().zip(factors) {
                 for i in 0..PAIRS {

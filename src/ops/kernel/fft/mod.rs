@@ -6,15 +6,18 @@
 
 mod butterfly;
 mod direct;
+pub(super) mod line;
 mod pass;
 mod plan;
 mod rader;
 mod real;
 
+pub use self::line::{Folding, Line, LineFft, Untangling};
 pub(super) use self::pass::run_all;
-pub use self::plan::{LaneFft, cost};
+pub use self::plan::{LaneFft, cost, is_prime, root};
+pub use self::rader::RaderTables;
 pub(super) use self::real::untangle;
-pub use self::real::{MirrorPair, RealLaneFft};
+pub use self::real::{MirrorPair, RealLaneFft, real_inner_len};
 use super::panel::RoundTrip;
 use super::{ComplexView, ComplexViewMut, Kernels};
 use crate::Real;

@@ -8,7 +8,7 @@ use num_complex::Complex;
 use super::butterfly::butterfly;
 use super::plan::{Method, Pass, butterfly_cost};
 use crate::kernel::cache::{FIRST_LEVEL_BYTES, Lookahead};
-use crate::kernel::vector::{Split, Vector};
+use crate::kernel::vector::{Split, Vector, align_stack};
 use crate::kernel::vectorize;
 
 /// Runs the passes in order, finishing each piece that fits the cache before the next.
@@ -38,20 +38,26 @@ pub fn run_all<S: Simd, V: Vector<S>>(
 fn run<S: Simd, V: Vector<S>>(
     simd: S,
     pass: &Pass<V::Element>,
-    data: &mut [Split<V>],
+    whole: &mut [Split<V>],
     spare: &mut [Split<V>],
     ahead: &mut Lookahead,
 ) {
-    macro_rules! by_radix {
-        ($roots:ident: $($radix:literal)*) => {
-            match pass.radix {
-                $($radix => butterflies::<S, V, $radix>(simd, pass, $roots, data, ahead),)*
-                radix => unreachable!("no butterfly of {radix} points"),
+    let data = &mut *whole;
+    // Each of these is compiled for every instruction set and precision. A radix that is seldom
+    // repeated has no loop with twiddles, and gets them in a pass of their own.
+    macro_rules! sweeps {
+        ($roots:ident: twiddled $($twiddled:literal)*, plain $($plain:literal)*) => {
+            match (pass.radix, pass.twiddles.is_empty()) {
+                $(($twiddled, false) => {
+                    return vectorize!(simd, sweep::<S, V, $twiddled, true>(simd, pass, $roots, data, ahead));
+                })*
+                $(($plain, _) => vectorize!(simd, sweep::<S, V, $plain, false>(simd, pass, $roots, data, ahead)),)*
+                (radix, _) => unreachable!("no butterfly of {radix} points"),
             }
         };
     }
     match &pass.method {
-        Method::Butterfly(roots) => by_radix!(roots: 2 3 4 5 6 7 8 9 11 13 16),
+        Method::Butterfly(roots) => sweeps!(roots: twiddled 3 4 5 8, plain 2 3 4 5 6 7 8 11 13),
         Method::Direct(direct) => {
             vectorize!(
                 simd,
@@ -63,6 +69,21 @@ fn run<S: Simd, V: Vector<S>>(
                 simd,
                 large_butterflies(simd, pass, &**rader, data, spare, ahead)
             );
+        }
+    }
+    if !pass.twiddles.is_empty() {
+        vectorize!(simd, twiddle(pass, whole));
+    }
+}
+
+#[inline(always)]
+fn twiddle<S: Simd, V: Vector<S>>(pass: &Pass<V::Element>, data: &mut [Split<V>]) {
+    let Pass { radix, stride, .. } = *pass;
+    for block in data.chunks_exact_mut(radix * stride) {
+        for (k, points) in block.chunks_exact_mut(stride).skip(1).enumerate() {
+            for (point, twiddles) in points.iter_mut().zip(pass.twiddles.chunks_exact(radix - 1)) {
+                *point = point.rotate(twiddles[k]);
+            }
         }
     }
 }
@@ -94,31 +115,9 @@ fn large_butterflies<S: Simd, V: Vector<S>>(
 ) {
     let Pass { radix, stride, .. } = *pass;
     for block in data.chunks_exact_mut(radix * stride) {
-        let mut twiddles = pass.twiddles.chunks_exact(radix - 1);
         for first in 0..stride {
-            let points = &mut block[first..];
-            butterfly.run(simd, points, stride, spare, ahead);
-            for (k, &twiddle) in (1..).zip(twiddles.next().unwrap_or_default()) {
-                points[k * stride] = points[k * stride].rotate(twiddle);
-            }
+            butterfly.run(simd, &mut block[first..], stride, spare, ahead);
         }
-    }
-}
-
-fn butterflies<S: Simd, V: Vector<S>, const R: usize>(
-    simd: S,
-    pass: &Pass<V::Element>,
-    roots: &[Complex<V::Element>],
-    data: &mut [Split<V>],
-    ahead: &mut Lookahead,
-) {
-    if pass.twiddles.is_empty() {
-        vectorize!(
-            simd,
-            sweep::<S, V, R, false>(simd, pass, roots, data, ahead)
-        );
-    } else {
-        vectorize!(simd, sweep::<S, V, R, true>(simd, pass, roots, data, ahead));
     }
 }
 
@@ -132,47 +131,55 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
 ) {
     let mut splat_roots = [Split::zero(simd); R];
     for (splat, root) in splat_roots.iter_mut().zip(&roots[..R]) {
-        *splat = Split {
-            re: V::splat(simd, root.re),
-            im: V::splat(simd, root.im),
-        };
+        *splat = Split::splat(simd, *root);
     }
-    // Hiding these also has the stack aligned, so that no spilt vector straddles two cache lines.
     let mut spill = [[splat_roots[0].re; R]; 2];
-    black_box((&mut splat_roots, &mut spill));
-    let (stride, twiddles) = (pass.stride, &pass.twiddles[..]);
-    // One loop with a running pointer, because many passes have one butterfly to a block.
-    let (mut first, mut index) = (data.as_mut_ptr(), 0);
-    let end = first.wrapping_add(data.len() - data.len() % (R * stride));
-    while first != end {
-        ahead.advance(R * butterfly_cost(R));
-        let twiddles = if TWIDDLED {
-            &twiddles[index * (R - 1)..][..R - 1]
-        } else {
-            &[]
-        };
-        butterfly(
-            &splat_roots,
-            &mut spill,
-            #[inline(always)]
-            |k, part| {
-                assert!(k < R && part < 2);
-                // SAFETY: `first` is slot `index < stride` of a whole block of `R * stride` slots.
-                unsafe { *first.add(k * stride).cast::<V>().add(part) }
-            },
-            #[inline(always)]
-            |k, mut point| {
-                assert!(k < R);
-                if TWIDDLED && k > 0 {
-                    point = point.rotate(twiddles[k - 1]);
-                }
-                // SAFETY: as above.
-                unsafe { *first.add(k * stride) = point };
-            },
-        );
-        (first, index) = (first.wrapping_add(1), index + 1);
-        if index == stride {
-            (first, index) = (first.wrapping_add((R - 1) * stride), 0);
+    if const { R >= 5 && R != 8 } {
+        black_box((&mut splat_roots, &mut spill));
+    } else if const { R == 8 } {
+        align_stack::<V>();
+    }
+    let (stride, mut ahead) = (pass.stride, ahead.pace());
+    assert!(!TWIDDLED || pass.twiddles.len() == stride * (R - 1));
+    // A count of butterflies, with the slots and the twiddles from each to the next. The longer of
+    // the two loops goes inside.
+    let (within, across) = (
+        (stride, 1, R - 1),
+        (data.len() / (R * stride), R * stride, 0),
+    );
+    let (inner, outer) = if within.0 >= across.0 {
+        (within, across)
+    } else {
+        (across, within)
+    };
+    for index in 0..outer.0 {
+        let mut first = data.as_mut_ptr().wrapping_add(index * outer.1);
+        let mut twiddles = pass.twiddles.as_ptr().wrapping_add(index * outer.2);
+        for _ in 0..inner.0 {
+            ahead.advance(R * const { butterfly_cost(R) });
+            butterfly(
+                simd,
+                &splat_roots,
+                &mut spill,
+                #[inline(always)]
+                |k, part| {
+                    assert!(k < R && part < 2);
+                    // SAFETY: `first` is one of the first `stride` slots of a whole block.
+                    unsafe { *first.add(k * stride).cast::<V>().add(part) }
+                },
+                #[inline(always)]
+                |k, mut point| {
+                    assert!(k < R);
+                    // SAFETY: as above, and there are twiddles for each butterfly of a block.
+                    unsafe {
+                        if TWIDDLED && k > 0 {
+                            point = point.rotate(*twiddles.add(k - 1));
+                        }
+                        *first.add(k * stride) = point;
+                    }
+                },
+            );
+            (first, twiddles) = (first.wrapping_add(inner.1), twiddles.wrapping_add(inner.2));
         }
     }
 }

@@ -15,7 +15,10 @@ use crate::scalar::rounded;
 use crate::{Direction, Real};
 
 /// Radices up to this have butterflies of their own. Those above are primes.
-const LARGEST_BUTTERFLY: usize = 16;
+const LARGEST_BUTTERFLY: usize = 13;
+
+/// These have a loop that applies the twiddles too. Others are seldom repeated in a length.
+const TWIDDLED_RADICES: [usize; 4] = [3, 4, 5, 8];
 
 pub struct LaneFft<T> {
     pub(in crate::kernel) passes: Vec<Pass<T>>,
@@ -48,12 +51,27 @@ pub enum Method<T> {
 impl<T: Real> LaneFft<T> {
     /// Plans transforms of a length from 1 to `u32::MAX`.
     pub fn new(len: usize, direction: Direction) -> Self {
+        Self::with_radices(dimensions(len), direction)
+    }
+
+    /// Plans a forward transform with a pass for each radix, so that input `n` is taken from slot `n`.
+    pub(super) fn in_order(radices: Vec<usize>) -> Self {
+        Self::with_radices(vec![radices], Direction::Forward)
+    }
+
+    /// Plans a pass for each radix. The dimensions must be coprime.
+    fn with_radices(dimensions: Vec<Vec<usize>>, direction: Direction) -> Self {
+        let len = dimensions.iter().flatten().product();
+        let cost = dimensions
+            .iter()
+            .map(|radices| dimension_cost(radices))
+            .sum();
         let mut passes = Vec::new();
         // For each slot, the input that it takes. For each output, its slot.
         let mut inputs = vec![0];
         let mut output_slots = vec![0; len];
         let mut inner = len;
-        for radices in dimensions(len) {
+        for radices in dimensions {
             let size: usize = radices.iter().product();
             inner /= size;
             let mut span = size;
@@ -82,7 +100,7 @@ impl<T: Real> LaneFft<T> {
             input_slots,
             output_slots,
             spare_slots,
-            cost: cost(len),
+            cost,
         }
     }
 
@@ -130,15 +148,34 @@ impl<T: Real> Pass<T> {
 
 /// Roughly the cycles that the passes for `len` points spend on each slot.
 pub fn cost(len: usize) -> usize {
-    let of_pass = |radix| match radix {
+    dimensions(len)
+        .iter()
+        .map(|radices| dimension_cost(radices))
+        .sum()
+}
+
+/// Every pass of a dimension but the last has twiddles.
+pub(super) fn dimension_cost(radices: &[usize]) -> usize {
+    let twiddles = radices.iter().rev().skip(1).map(|radix| {
+        if TWIDDLED_RADICES.contains(radix) {
+            1
+        } else {
+            3
+        }
+    });
+    let butterflies = radices.iter().map(|&radix| match radix {
         ..=LARGEST_BUTTERFLY => butterfly_cost(radix),
         _ => direct_cost(radix).min(rader_cost(radix)),
-    };
-    dimensions(len).into_iter().flatten().map(of_pass).sum()
+    });
+    twiddles.chain(butterflies).sum()
 }
 
 pub const fn butterfly_cost(radix: usize) -> usize {
-    2 + radix / 2
+    match radix {
+        2 | 4 => 2,
+        6 | 8 => 3,
+        odd => 1 + odd / 2 + odd / 7,
+    }
 }
 
 fn direct_cost(prime: usize) -> usize {
@@ -146,7 +183,7 @@ fn direct_cost(prime: usize) -> usize {
 }
 
 fn rader_cost(prime: usize) -> usize {
-    12 + 2 * cost(prime - 1)
+    10 + 2 * cost(prime - 1)
 }
 
 /// `exp(2πi power / order)`.
@@ -156,12 +193,10 @@ pub fn root<T: Real>(power: usize, order: usize) -> Complex<T> {
 
 /// The radices of each dimension. The power of two is outermost, where its strides are odd and
 /// spread over the cache's sets.
-fn dimensions(len: usize) -> Vec<Vec<usize>> {
-    let radices = |(prime, power): (usize, usize)| match (prime, power % 3) {
-        (2, 1) if power > 1 => [vec![8; power / 3 - 1], vec![16]].concat(),
-        (2, 0) => vec![8; power / 3],
-        (2, rest) => [vec![8; power / 3], vec![1 << rest]].concat(),
-        (3, _) => [vec![9; power / 2], vec![3; power % 2]].concat(),
+pub(super) fn dimensions(len: usize) -> Vec<Vec<usize>> {
+    let radices = |(prime, power): (usize, usize)| match (prime, power % 2) {
+        (2, 0) => vec![4; power / 2],
+        (2, _) if power > 1 => [vec![4; power / 2 - 1], vec![8]].concat(),
         _ => vec![prime; power],
     };
     let mut dimensions: Vec<_> = prime_powers(len).into_iter().map(radices).collect();
@@ -169,6 +204,11 @@ fn dimensions(len: usize) -> Vec<Vec<usize>> {
         dimensions.splice(..2, [vec![6]]);
     }
     dimensions
+}
+
+/// Whether `number` is a prime that a slot's number can hold.
+pub fn is_prime(number: usize) -> bool {
+    u32::try_from(number).is_ok() && prime_powers(number) == [(number, 1)]
 }
 
 /// Each prime factor of `number`, in order, with its power.

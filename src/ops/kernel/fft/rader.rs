@@ -7,7 +7,6 @@ use std::iter;
 
 use fearless_simd::prelude::*;
 use num_complex::Complex;
-use rustfft::FftDirection;
 
 use super::pass::{self, LargeButterfly};
 use super::plan::{LaneFft, root};
@@ -26,24 +25,37 @@ pub struct Rader<T> {
     products: Vec<(u32, Complex<T>)>,
 }
 
+/// What Rader's algorithm needs for one prime.
+pub struct RaderTables<T> {
+    /// For each point of the convolution, the point that it takes and gives.
+    pub powers: Vec<u32>,
+    /// The factors between its two forward transforms.
+    pub spectrum: Vec<Complex<T>>,
+}
+
+impl<T: Real> RaderTables<T> {
+    pub fn new(prime: usize, direction: Direction) -> Self {
+        let (len, powers) = (prime - 1, generator_powers(prime));
+        let mut spectrum: Vec<Complex<f64>> = (0..len)
+            .map(|q| direction.signed(root(powers[(len - q) % len] as usize, prime)) / len as f64)
+            .collect();
+        f64::plan_rustfft(len, Direction::Forward).process(&mut spectrum);
+        let spectrum = spectrum.into_iter().map(rounded).collect();
+        Self { powers, spectrum }
+    }
+}
+
 impl<T: Real> Rader<T> {
     pub fn new(prime: usize) -> Self {
-        let len = prime - 1;
-        let inner = LaneFft::new(len, Direction::Forward);
-        let powers = generator_powers(prime);
-
-        let mut spectrum: Vec<Complex<f64>> = (0..len)
-            .map(|q| root(powers[(len - q) % len], prime).conj() / len as f64)
-            .collect();
-        f64::plan_fft(len, FftDirection::Forward).process(&mut spectrum);
-
-        let (mut inputs, mut outputs) = (vec![0; len], vec![0; len]);
-        let mut products = vec![(0, Complex::new(T::zero(), T::zero())); len];
+        let inner = LaneFft::new(prime - 1, Direction::Forward);
+        let RaderTables { powers, spectrum } = RaderTables::new(prime, Direction::Forward);
+        let (mut inputs, mut outputs) = (vec![0; inner.len()], vec![0; inner.len()]);
+        let mut products = vec![(0, Complex::new(T::zero(), T::zero())); inner.len()];
         for (q, factor) in spectrum.into_iter().enumerate() {
             let (input, output) = (inner.input_slots[q], inner.output_slots[q]);
-            inputs[input as usize] = powers[q] as u32;
-            outputs[output as usize] = powers[q] as u32;
-            products[input as usize] = (output, rounded(factor));
+            inputs[input as usize] = powers[q];
+            outputs[output as usize] = powers[q];
+            products[input as usize] = (output, factor);
         }
         Self {
             inner,
@@ -88,8 +100,8 @@ impl<T: Real> LargeButterfly<T> for Rader<T> {
 }
 
 /// The powers of the least number whose powers are all of `1..prime`.
-fn generator_powers(prime: usize) -> Vec<usize> {
-    let next = |power: usize, base: usize| (power as u64 * base as u64 % prime as u64) as usize;
+fn generator_powers(prime: usize) -> Vec<u32> {
+    let next = |power: u32, base: usize| (u64::from(power) * base as u64 % prime as u64) as u32;
     let powers = |base| {
         iter::successors(Some(1), |&power| {
             Some(next(power, base)).filter(|&power| power != 1)

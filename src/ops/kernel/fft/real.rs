@@ -20,6 +20,16 @@ pub struct MirrorPair<T> {
     twiddle: Complex<T>,
 }
 
+/// The length of the complex transform that `len` samples take.
+pub fn real_inner_len(len: usize) -> usize {
+    if len.is_multiple_of(2) { len / 2 } else { len }
+}
+
+/// The factor that untangles bins `k` and `len / 2 - k`.
+pub fn mirror_twiddle<T: Real>(k: usize, len: usize, direction: Direction) -> Complex<T> {
+    direction.signed(root::<T>(k, len) * Complex::i())
+}
+
 /// A plan for one direction.
 pub struct RealLaneFft<T> {
     inner: LaneFft<T>,
@@ -31,13 +41,8 @@ pub struct RealLaneFft<T> {
 }
 
 impl<T: Real> RealLaneFft<T> {
-    /// The length of the complex transform that `len` samples take.
-    pub fn inner_len(len: usize) -> usize {
-        if len.is_multiple_of(2) { len / 2 } else { len }
-    }
-
     pub fn new(len: usize, direction: Direction) -> Self {
-        let inner = LaneFft::new(Self::inner_len(len), direction);
+        let inner = T::plan_lanes(real_inner_len(len), direction);
         let (samples, bins) = match direction {
             Direction::Forward => (&inner.input_slots, &inner.output_slots),
             Direction::Inverse => (&inner.output_slots, &inner.input_slots),
@@ -50,15 +55,9 @@ impl<T: Real> RealLaneFft<T> {
         let bin_slots: Vec<_> = (bins.iter().copied().chain([half as u32]))
             .take(half + 1)
             .collect();
-        let pair = |k: usize| {
-            let twiddle = root::<T>(k, len) * Complex::i();
-            MirrorPair {
-                slots: [bin_slots[k], bin_slots[half - k]],
-                twiddle: match direction {
-                    Direction::Forward => twiddle.conj(),
-                    Direction::Inverse => twiddle,
-                },
-            }
+        let pair = |k: usize| MirrorPair {
+            slots: [bin_slots[k], bin_slots[half - k]],
+            twiddle: mirror_twiddle(k, len, direction),
         };
         Self {
             pairs: (0..=half / 2).filter(|_| per_slot == 2).map(pair).collect(),
@@ -138,23 +137,39 @@ impl<T: Real> RealLaneFft<T> {
 }
 
 #[inline(always)]
-pub fn untangle<S: Simd, V: Vector<S>>(pairs: &[MirrorPair<V::Element>], group: &mut [Split<V>]) {
+pub fn untangle<S: Simd, V: Vector<S>>(
+    simd: S,
+    pairs: &[MirrorPair<V::Element>],
+    group: &mut [Split<V>],
+) {
     for pair in pairs {
         let (low, high) = (pair.slots[0] as usize, pair.slots[1] as usize);
-        let (a, b) = (group[low], group[high]);
-        let sum = Split {
-            re: a.re + b.re,
-            im: a.im - b.im,
-        };
-        let difference = Split {
-            re: a.re - b.re,
-            im: a.im + b.im,
-        };
-        let turned = difference.rotate(pair.twiddle);
-        group[low] = sum + turned;
-        group[high] = Split {
+        let twiddle = Split::splat(simd, pair.twiddle);
+        (group[low], group[high]) = untangled(group[low], group[high], twiddle);
+    }
+}
+
+/// Two bins that mirror each other, untangled.
+#[inline(always)]
+pub fn untangled<S: Simd, V: Vector<S>>(
+    low: Split<V>,
+    high: Split<V>,
+    twiddle: Split<V>,
+) -> (Split<V>, Split<V>) {
+    let sum = Split {
+        re: low.re + high.re,
+        im: low.im - high.im,
+    };
+    let difference = Split {
+        re: low.re - high.re,
+        im: low.im + high.im,
+    };
+    let turned = difference.times(twiddle);
+    (
+        sum + turned,
+        Split {
             re: sum.re - turned.re,
             im: turned.im - sum.im,
-        };
-    }
+        },
+    )
 }

@@ -19,9 +19,9 @@ pub use self::matrix::{GatherSource, ScatterTarget};
 pub use self::pointwise::{Factors, Moves, NOWHERE};
 pub use self::trip::RoundTrip;
 use super::cache::Lookahead;
-use super::fft::{self, LaneFft, MirrorPair};
+use super::fft::{self, LaneFft, Line, LineFft, MirrorPair, Untangling};
 use super::regrid::{self, Spreading};
-use super::vector::{Split, Vector};
+use super::vector::{Vector, slots, slots_mut};
 use super::{InstructionSet, SimdReal, vectorize};
 
 /// The loops over panels, for one instruction set.
@@ -43,8 +43,14 @@ pub trait PanelKernels<T> {
     /// Transforms groups that have just the slots of the plan.
     fn transform(&self, plan: &LaneFft<T>, panel: &mut [T], spare: &mut [T], ahead: &mut Lookahead);
 
+    /// Transforms one line.
+    fn transform_line(&self, plan: &LineFft<T>, line: &mut Line<'_, T>);
+
     /// Turns the spectrum of pairs of real samples into that of the samples, or back.
     fn untangle(&self, pairs: &[MirrorPair<T>], group: &mut [T]);
+
+    /// The same for all but the first bin of one line. `None` stands for the output itself.
+    fn untangle_line(&self, plan: &Untangling<T>, input: Option<&[T]>, out: &mut [T]);
 
     /// Spreads group `index` of the plan, whose sample `c` is in `slots[c]`, onto `grid`.
     fn spread(
@@ -102,9 +108,20 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> PanelKernels<T> for Instru
         fft::run_all(self.0, &plan.passes, panel, spare, ahead);
     }
 
+    fn transform_line(&self, plan: &LineFft<T>, line: &mut Line<'_, T>) {
+        fft::line::run::<S, V>(self.0, plan, line);
+    }
+
     fn untangle(&self, pairs: &[MirrorPair<T>], group: &mut [T]) {
         let group = slots_mut::<S, V>(self.0, group);
-        vectorize!(self.0, fft::untangle(pairs, group));
+        vectorize!(self.0, fft::untangle(self.0, pairs, group));
+    }
+
+    fn untangle_line(&self, plan: &Untangling<T>, input: Option<&[T]>, out: &mut [T]) {
+        vectorize!(
+            self.0,
+            fft::line::untangle::<S, V>(self.0, plan, input, out)
+        );
     }
 
     fn spread(
@@ -151,30 +168,4 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> PanelKernels<T> for Instru
 fn assert_within(slots: &[u32], len: usize) {
     let greatest = slots.iter().fold(0, |greatest, &slot| slot.max(greatest));
     assert!((greatest as usize) < len);
-}
-
-/// Aligned reals as vectors.
-fn vectors<S: Simd, V: Vector<S>>(_: S, reals: &[V::Element]) -> &[V] {
-    // SAFETY: a vector is plain floats and an empty token for its instruction set, of which the
-    // caller has shown one.
-    let (before, vectors, _) = unsafe { reals.align_to() };
-    assert!(before.is_empty(), "a panel is aligned");
-    vectors
-}
-
-fn vectors_mut<S: Simd, V: Vector<S>>(_: S, reals: &mut [V::Element]) -> &mut [V] {
-    // SAFETY: as in `vectors`.
-    let (before, vectors, _) = unsafe { reals.align_to_mut() };
-    assert!(before.is_empty(), "a panel is aligned");
-    vectors
-}
-
-fn slots<S: Simd, V: Vector<S>>(simd: S, reals: &[V::Element]) -> &[Split<V>] {
-    // SAFETY: a `Split` is two vectors, laid out as in C.
-    unsafe { vectors::<S, V>(simd, reals).align_to().1 }
-}
-
-fn slots_mut<S: Simd, V: Vector<S>>(simd: S, reals: &mut [V::Element]) -> &mut [Split<V>] {
-    // SAFETY: as in `slots`.
-    unsafe { vectors_mut::<S, V>(simd, reals).align_to_mut().1 }
 }

@@ -81,14 +81,8 @@ pub fn multiply<S: Simd, V: Vector<S>>(
         (false, false) => each!(1, |x, factor| x.scale(V::splat(simd, factor[0]))),
         (false, true) => each!(2, |x, factor| x.rotate(Complex::new(factor[0], factor[1]))),
         (true, false) => each!(V::LEN, |x, factor| x.scale(V::from_slice(simd, factor))),
-        (true, true) => each!(2 * V::LEN, |x, factor| {
-            let (re, im) = factor.split_at(V::LEN);
-            let (re, im) = (V::from_slice(simd, re), V::from_slice(simd, im));
-            Split {
-                re: x.re.mul_sub(re, x.im * im),
-                im: x.im.mul_add(re, x.re * im),
-            }
-        }),
+        (true, true) => each!(2 * V::LEN, |x, factor| x
+            .times(Split::from_slice(simd, factor))),
     }
 }
 

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::assert_within;
 use super::matrix::{GatherSource, MatrixLayout, ScatterTarget};
-use super::{assert_within, vectors, vectors_mut};
 use crate::kernel::cache::prefetch;
-use crate::kernel::vector::{MAX_LANES, Vector, member, transpose, unzip, zip};
+use crate::kernel::vector::{
+    MAX_LANES, Vector, member, transpose, unzip, vectors, vectors_mut, zip,
+};
 use crate::kernel::vectorize;
 
 /// How many columns ahead to prefetch when each column is in another part of memory.
@@ -195,7 +197,7 @@ impl Route {
     fn lane_starts<S: Simd, V: Vector<S>>(&self, group: usize) -> [isize; MAX_LANES] {
         let mut starts = [0; MAX_LANES];
         for (lane, start) in starts[..V::LEN].iter_mut().enumerate() {
-            let row = group * V::LEN + member(lane, V::LEN, V::BLOCK);
+            let row = group * V::LEN + member::<V::Element>(lane, V::LEN);
             *start = row.min(self.layout.rows - 1) as isize * self.layout.row_stride;
         }
         starts

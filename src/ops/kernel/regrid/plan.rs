@@ -75,7 +75,7 @@ impl<T: Real> Splashes<T> {
     fn new(positions: ArrayView2<'_, f64>, lanes: usize) -> Self {
         // Lanes with no row repeat the last, as they do in a panel.
         let rows: Vec<_> = (0..lanes)
-            .map(|lane| member(lane, lanes, 16 / size_of::<T>()))
+            .map(|lane| member::<T>(lane, lanes))
             .map(|row| positions.row(row.min(positions.nrows() - 1)))
             .collect();
         let columns = positions.ncols();

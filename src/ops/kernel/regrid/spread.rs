@@ -37,6 +37,7 @@ pub fn spread<S: Simd, V: Vector<S>>(
     // They stay in memory, as operands, and leave the registers to the arithmetic.
     black_box(&mut weights);
 
+    let mut ahead = ahead.pace();
     let (mut list, mut offsets) = (&splashes.list[..], &splashes.offsets[..]);
     for &(count, spread) in &splashes.runs {
         let run = list[..count].iter().zip(offsets.chunks_exact(V::LEN));

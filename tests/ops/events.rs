@@ -153,6 +153,18 @@ fn matrix_and_vector_functions_count_as_in_vsipl() {
             &mut complexes((2, 4)),
         )
     });
+    let (snapshots, covariance) = (complexes((8, 100)), &mut complexes((8, 8)));
+    assert_records(("gemp:dot", "C 36x100", 1, 36 * 798, 6400), || {
+        gemp(
+            one,
+            &snapshots,
+            MatOp::Plain,
+            &snapshots,
+            MatOp::Hermitian,
+            one,
+            covariance,
+        )
+    });
     assert_records(("gems", "C 3x2", 1, 90, 144), || {
         gems(one, &a, MatOp::Hermitian, one, turned)
     });

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use sigprof::ndarray::{Array1, Array2, Axis, array};
+use sigprof::ndarray::{Array1, Array2, Axis, array, s};
 use sigprof::ops::{self, MatOp};
 
 use crate::support::*;
@@ -9,6 +9,7 @@ test_each!(element:
     outer_and_kronecker_products_match_their_definitions,
     general_products_and_sums_match_the_naive_sum,
     thin_products_match_the_naive_sum,
+    a_product_of_a_few_long_lines_matches_the_naive_sum,
     a_running_sum_follows_its_axis,
     modulation_keeps_its_accuracy_at_large_phases,
 );
@@ -115,6 +116,34 @@ fn thin_products_match_the_naive_sum<T: Element>(rng: &mut Rng) {
             &c.mapv(|value| T::from_exact(value.exact() / size)),
             &expected,
         );
+    }
+}
+
+fn a_product_of_a_few_long_lines_matches_the_naive_sum<T: Element>(rng: &mut Rng) {
+    for (lines, len) in [(2, 64), (3, 101), (5, 300), (7, 77), (8, 2200)] {
+        let [a, other]: [Array2<T>; 2] = [(); 2].map(|()| random(rng, (lines, len)));
+        // A matrix by itself takes only half of the sums.
+        for b in [a.view(), other.view(), a.slice(s![1.., ..])] {
+            let (op_a, x) = [
+                (MatOp::Plain, exact(&a)),
+                (MatOp::Conjugate, exact(&a).map(Exact::conj)),
+            ][rng.usize(..2)]
+            .clone();
+            let (op_b, y) = [
+                (MatOp::Transpose, exact(&b)),
+                (MatOp::Hermitian, exact(&b).map(Exact::conj)),
+            ][rng.usize(..2)]
+            .clone();
+            let (alpha, beta) = (
+                value::<T>(rng) / T::from_exact((len as f64).sqrt().into()),
+                value::<T>(rng),
+            );
+            let mut c = random(rng, (lines, b.nrows()));
+            let product = Array2::from_shape_fn(c.dim(), |(i, j)| (&x.row(i) * &y.row(j)).sum());
+            let expected = product * alpha.exact() + exact(&c) * beta.exact();
+            ops::gemp(alpha, &a, op_a, &b, op_b, beta, &mut c).unwrap();
+            assert_close(&c, &expected);
+        }
     }
 }
 

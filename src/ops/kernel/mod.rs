@@ -30,6 +30,7 @@ use num_complex::Complex;
 pub use self::cache::{Lookahead, Region, SECOND_LEVEL_BYTES};
 pub use self::choice::{instruction_set, usable};
 pub use self::combine::Combination;
+pub use self::dot::Dots;
 pub use self::fft::{
     Folding, LaneFft, Line, LineFft, RaderTables, RealLaneFft, Untangling, cost as lane_fft_cost,
     is_prime, real_inner_len, root,
@@ -56,6 +57,9 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
     /// The sum of `a[i] * b[i]`, or of `a[i] * conj(b[i])`.
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T>;
+
+    /// Element `[i][j]` is the product of `a[i]` and `b[j]`. A real one has no imaginary part.
+    fn four_dots(&self, dots: &Dots<'_, T>, ahead: &mut Lookahead) -> [[Complex<T>; 2]; 2];
 
     /// Sets `out` to a weighted sum of rows, or adds that sum to it.
     fn combine(&self, sum: Combination<'_, T>, out: &mut [T]);
@@ -123,6 +127,10 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for Instruction
 
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T> {
         vectorize!(self.0, dot::complex::<S, V>(self.0, a, b, conjugate))
+    }
+
+    fn four_dots(&self, dots: &Dots<'_, T>, ahead: &mut Lookahead) -> [[Complex<T>; 2]; 2] {
+        vectorize!(self.0, dot::four::<S, V>(self.0, dots, ahead))
     }
 
     fn combine(&self, sum: Combination<'_, T>, out: &mut [T]) {

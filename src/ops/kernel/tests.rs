@@ -33,6 +33,7 @@ macro_rules! on_each_instruction_set {
 
 on_each_instruction_set!(
     element_wise_loops_and_dot_products_match_scalar_arithmetic,
+    four_dot_products_match_scalar_arithmetic,
     sliding_sums_match_scalar_arithmetic,
     weighted_sums_of_rows_match_scalar_arithmetic,
     a_corner_turn_moves_every_element,
@@ -157,6 +158,28 @@ fn element_wise_loops_and_dot_products_match_scalar_arithmetic<T: Real>(
                 .collect();
             assert_close::<T>(exact(&out, parts), &expected);
         }
+    }
+}
+
+fn four_dot_products_match_scalar_arithmetic<T: Real>(kernels: &dyn Kernels<T>, rng: &mut Rng) {
+    for (is_complex, conjugate) in [(false, false), (true, false), (true, true)] {
+        let lines = [(); 4].map(|()| random::<T>(rng, 118));
+        let dots = Dots {
+            a: [&lines[0], &lines[1]],
+            b: [&lines[2], &lines[3]],
+            is_complex,
+            conjugate,
+        };
+        let expected = [(0, 2), (0, 3), (1, 2), (1, 3)].map(|(a, b)| {
+            let terms = exact(&lines[a], is_complex)
+                .into_iter()
+                .zip(exact(&lines[b], is_complex));
+            terms
+                .map(|(a, b)| a * if conjugate { b.conj() } else { b })
+                .sum()
+        });
+        let found = kernels.four_dots(&dots, &mut Lookahead::idle());
+        assert_close::<T>(found.as_flattened().iter().map(widen), &expected);
     }
 }
 

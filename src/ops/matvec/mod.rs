@@ -2,6 +2,7 @@
 
 mod dot;
 mod general;
+mod gram;
 mod outer;
 mod sequence;
 mod thin;

@@ -5,7 +5,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::general::{Operand, scaled};
-use super::slice_dot;
+use super::{gram, slice_dot};
 use crate::kernel::Combination;
 use crate::scalar::conjugate;
 use crate::scalar::sealed::Precision;
@@ -31,6 +31,9 @@ pub fn multiply<'a, T: Scalar>(
     c: ArrayViewMut2<'_, T>,
     cost: usize,
 ) {
+    if c.shape().iter().all(|len| (2..=THIN).contains(len)) && b.view.nrows() >= LONG {
+        return gram::multiply([alpha, beta], [a, b], c, cost);
+    }
     // The loops run along the rows of `c`, so those should be long, and if possible contiguous.
     let is_turned = if c.nrows().min(c.ncols()) < LONG {
         c.nrows() > c.ncols()
@@ -147,12 +150,12 @@ fn by_dots<T: Scalar>(
     }
 }
 
-fn conjugate_if<T: Scalar>(wanted: bool, value: T) -> T {
+pub fn conjugate_if<T: Scalar>(wanted: bool, value: T) -> T {
     if wanted { conjugate(value) } else { value }
 }
 
 /// Lends `work` the rows of `matrix`, of which there are at most [`THIN`], copying them if need be.
-fn with_contiguous_rows<T: Scalar>(matrix: ArrayView2<'_, T>, work: impl FnOnce([&[T]; THIN])) {
+pub fn with_contiguous_rows<T: Scalar>(matrix: ArrayView2<'_, T>, work: impl FnOnce([&[T]; THIN])) {
     scratch::with_contiguous_rows(matrix, |matrix| {
         let mut rows = matrix.outer_iter();
         work(std::array::from_fn(|_| match rows.next() {

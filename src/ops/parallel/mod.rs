@@ -26,7 +26,7 @@ const COST_PER_THREAD: usize = 1 << 21;
 const LEAST_PART_COST: usize = 1 << 19;
 
 /// A sum is shared in at most so many parts.
-const SUM_PARTS: usize = 64;
+const SUM_PARTS: usize = 32;
 
 /// Runs `work` on parts that together make `whole`, each starting at a multiple of `granule`.
 #[inline]

@@ -41,8 +41,8 @@ impl MatchedFilter {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let sweep = |n: usize| std::f32::consts::PI * (n * n) as f32 / CHIRP_SAMPLES as f32;
-    let chirp = Array1::from_shape_fn(CHIRP_SAMPLES, |n| Complex32::cis(sweep(n)));
+    let mut chirp = Array1::zeros(CHIRP_SAMPLES);
+    ops::chirp(-0.5, 0.5, &mut chirp)?;
     let filter = MatchedFilter::new(&chirp)?;
 
     let noise = || Complex32::new(fastrand::f32() - 0.5, fastrand::f32() - 0.5);

@@ -56,7 +56,21 @@ array_events!(Elementwise(&'static str, char): convert "convert");
 array_events!(Matvec(char):
     cumsum "cumsum", cvjdot "cvjdot", dot "dot", gems "gems", herm "herm", modulate "modulate", trans "trans",
 );
-array_events!(Signal(char): cfar "Cfar", freqswap "freqswap");
+array_events!(Signal(char):
+    bandpass "bandpass", cfar "Cfar", chirp "chirp", freqswap "freqswap", highpass "highpass",
+    lowpass "lowpass",
+);
+
+#[inline]
+pub fn fir(letter: char, taps: usize, inputs: usize, ops: usize, bytes: usize) -> impl Sized {
+    open!(
+        "Fir",
+        Signal,
+        ("{} {} {}", letter, taps, inputs),
+        ops,
+        bytes
+    )
+}
 
 #[inline]
 pub fn vmmul(

@@ -25,7 +25,7 @@
 //! ```
 //!
 //! A plan, such as [`Fftm`] or [`Convolution`], is made once and applied many times. Unless it
-//! carries state, as [`Fir`] and [`Iir`] do, any number of threads can use it at once. Each thread
+//! carries state, as [`Fir`] and [`Resampler`] do, any number of threads can use it at once. Each thread
 //! keeps the working memory that it has needed, so later calls do not allocate, except to ask the
 //! pool for help and in a [`gemp`] with no small dimension.
 //!
@@ -33,6 +33,7 @@
 
 mod cfar;
 mod chain;
+mod chirp;
 mod elementwise;
 mod error;
 mod event;
@@ -52,10 +53,14 @@ mod window;
 
 pub use self::cfar::{Cfar, Detection};
 pub use self::chain::{Chain, ChainBuilder};
+pub use self::chirp::chirp;
 pub use self::elementwise::*;
 pub use self::error::Error;
 pub use self::fft::{Direction, Fft, Fft2d, Fftm, RealFft, RealFft2d, RealFftm};
-pub use self::filter::{Bias, Convolution, Correlation, Fir, Iir, Support, Symmetry};
+pub use self::filter::{
+    Bias, Channelizer, Convolution, Correlation, Fir, Iir, Resampler, Support, Symmetry, bandpass,
+    highpass, lowpass,
+};
 pub use self::kernel::instruction_set;
 pub use self::lines::Each;
 pub use self::matvec::*;

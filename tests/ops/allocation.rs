@@ -55,6 +55,18 @@ fn filters_do_not_allocate_directly_or_by_fft() {
 }
 
 #[test]
+fn a_resampler_and_a_channelizer_do_not_allocate() {
+    let (input, taps) = (Array1::<Complex32>::ones(3000), Array1::<f32>::ones(100));
+    let (mut resampler, mut out) = (Resampler::new(&taps, 3, 2).unwrap(), Array1::zeros(4500));
+    assert_no_allocation(|| resampler.apply(&input, &mut out));
+    let (mut bank, mut out) = (
+        Channelizer::new(&taps, 12).unwrap(),
+        Array2::zeros((12, 250)),
+    );
+    assert_no_allocation(|| bank.apply(&input, &mut out));
+}
+
+#[test]
 fn element_wise_operations_do_not_allocate_in_any_layout() {
     let (input, mut out) = (Array2::<Complex32>::ones((40, 40)), Array2::ones((40, 40)));
     for input in [input.view(), input.t(), input.slice(s![..;-1, ..;-1])] {

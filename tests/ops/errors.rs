@@ -153,6 +153,50 @@ fn a_parameter_out_of_range_is_refused_with_its_cause() {
             Regrid::<f32>::new(&array![[7.5]], Each::Row, 8).map(drop),
             "position 7.5",
         ),
+        (Resampler::<f32>::new(&taps, 0, 1).map(drop), "`up` is 0"),
+        (Resampler::<f32>::with_ratio(0, 0).map(drop), "`up` is 0"),
+        (
+            Resampler::<f32>::with_ratio(2, 65_537).map(drop),
+            "`down` is 65537",
+        ),
+        (
+            Resampler::<f32>::new(&vector::<f32>(0), 3, 2).map(drop),
+            "no taps",
+        ),
+        (
+            Resampler::new(&taps, 3, 2)
+                .unwrap()
+                .apply(&taps, &mut vector(4))
+                .map(drop),
+            "needs [5]",
+        ),
+        (
+            Channelizer::<f32>::new(&taps, 0).map(drop),
+            "`channels` is 0",
+        ),
+        (
+            Channelizer::<f32>::new(&taps, 4)
+                .unwrap()
+                .apply(&vector(9), &mut matrix(3, 4))
+                .map(drop),
+            "needs [4, 3]",
+        ),
+        (lowpass(&taps, 0.5).map(drop), "`cutoff` is 0.5"),
+        (
+            lowpass(&vector::<f32>(0), 0.1).map(drop),
+            "the window is empty",
+        ),
+        (lowpass(&Array1::<f32>::zeros(5), 0.1).map(drop), "no gain"),
+        (
+            highpass(&vector::<f32>(4), 0.1).map(drop),
+            "needs an odd one",
+        ),
+        (bandpass(&taps, 0.2, 0.1).map(drop), "must be below `high`"),
+        (bandpass(&taps, 0.1, f64::NAN).map(drop), "`high` is NaN"),
+        (
+            chirp(0.0, f64::INFINITY, &mut vector::<f32>(3)),
+            "must be finite",
+        ),
         (cumsum(Axis(1), &taps, &mut vector(3)), "no axis 1"),
         (ops::kaiser::<f32>(8, f64::NAN).map(drop), "`beta` is NaN"),
         (ops::cheby::<f32>(8, -1.0).map(drop), "`ripple` is -1"),

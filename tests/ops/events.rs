@@ -131,6 +131,47 @@ fn filters_count_the_direct_sum() {
 }
 
 #[test]
+fn a_filter_by_fft_has_a_child_with_true_counts_for_each_part_of_its_work() {
+    let filter = || {
+        Convolution::new(&reals(500), 500, Support::Full, 1)?.apply(&reals(500), &mut reals(999))
+    };
+    assert_records(
+        ("Convolution:load", "S 2048", 1, 0, 4 * (500 + 2048)),
+        filter,
+    );
+    assert_records(
+        ("Convolution:vmul", "C,C 1025", 1, 6 * 1025, 24 * 1025),
+        filter,
+    );
+    assert_records(("Convolution:store", "S 2048", 1, 0, 8 * 999), filter);
+}
+
+#[test]
+fn the_parts_of_a_receiver_count_what_they_do() {
+    assert_records(("lowpass", "S 31", 1, 124, 248), || {
+        lowpass(&reals(31), 0.1)
+    });
+    assert_records(("chirp", "C 100", 1, 400, 800), || {
+        chirp(0.0, 0.5, &mut complexes(100))
+    });
+
+    // Each of 150 outputs takes 10 real taps, at 4 operations for each.
+    let resample = || Resampler::new(&reals(30), 3, 2)?.apply(&complexes(100), &mut complexes(150));
+    assert_records(("Resampler", "C 3/2 30 100", 1, 6000, 2000), resample);
+    assert_records(("Resampler:store", "C 100", 1, 0, 2400), resample);
+
+    // Each of 16 instants takes 32 real taps, and a transform of 8 points.
+    let divide =
+        || Channelizer::<f32>::new(&reals(32), 8)?.apply(&complexes(128), &mut complexes((8, 16)));
+    assert_records(("Channelizer", "C 8 32 128", 1, 2048 + 1920, 2048), divide);
+    assert_records(("Channelizer:Fir", "C 4 128", 1, 2048, 2048), divide);
+    assert_records(
+        ("Channelizer:Fftm", "col Inv C-C 8x16", 1, 1920, 2048),
+        divide,
+    );
+}
+
+#[test]
 fn matrix_and_vector_functions_count_as_in_vsipl() {
     let (c, one) = (complexes(256), Complex32::ONE);
     assert_records(("dot", "C 256", 1, 2046, 4096), || dot(&c, &c));

@@ -1,4 +1,4 @@
-//! The operations against naive `f64` sums and against VSIPL++'s own outputs.
+//! The operations against naive `f64` sums and against the outputs of VSIPL++ and SciPy.
 
 /// Makes a test of each generic function, for the four element types or the two precisions.
 macro_rules! test_each {
@@ -30,9 +30,11 @@ mod events;
 mod fft;
 mod filter;
 mod matvec;
+mod multirate;
 mod original;
 mod radar;
 mod range;
+mod scipy;
 #[cfg(feature = "solvers")]
 mod solve;
 mod support;

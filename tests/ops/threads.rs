@@ -26,7 +26,7 @@ fn results_do_not_depend_on_the_number_of_threads() {
     let positions = Array2::from_shape_fn((100, 430), |(i, j)| (i + j) as f64 * 0.3);
     let results = || -> Result<Vec<ArrayD<Complex32>>, Error> {
         let mut matrices = [(); 7].map(|()| Array2::zeros(shape));
-        let mut vectors = [(); 3].map(|()| Array1::zeros(vector.len()));
+        let mut vectors = [(); 6].map(|()| Array1::zeros(vector.len()));
         ops::vmul(&matrix, &matrix, &mut matrices[0])?;
         ops::vmul(&matrix, &matrix.slice(s![..;-1, ..]), &mut matrices[1])?;
         ops::vmmul(Each::Column, &matrix.column(0), &matrix, &mut matrices[2])?;
@@ -40,6 +40,11 @@ fn results_do_not_depend_on_the_number_of_threads() {
         Fir::new(&vector.slice(s![..3]), 1)?.apply(&vector, &mut vectors[0])?;
         Fir::new(&vector.slice(s![..300]), 1)?.apply(&vector, &mut vectors[1])?;
         ops::modulate(&vector, 0.1, 0.0, &mut vectors[2])?;
+        Resampler::with_ratio(2, 3)?
+            .apply(&vector, &mut vectors[3].slice_mut(s![..645 * 430 * 2 / 3]))?;
+        let channels = vectors[4].view_mut().into_shape_with_order((10, 645 * 43));
+        Channelizer::new(&vector.slice(s![..40]), 10)?.apply(&vector, &mut channels.unwrap())?;
+        ops::chirp(0.1, 0.2, &mut vectors[5])?;
         vectors[2][0] = ops::dot(&vector, &vector)?;
         let mut turned = Array2::zeros((430, 645));
         ops::trans(&matrix, &mut turned)?;
@@ -93,7 +98,21 @@ fn thin_products_and_thresholds_do_not_depend_on_the_number_of_threads() {
         );
         cfar.thresholds(sigprof::ndarray::Axis(0), &power, &mut thresholds)
             .unwrap();
-        (beams, dots, thresholds)
+        let (snapshots, mut covariance) = (
+            matrix.to_shape((6, 645 * 430 / 6)).unwrap(),
+            Array2::zeros((6, 6)),
+        );
+        gemp(
+            one,
+            &snapshots,
+            plain,
+            &snapshots,
+            MatOp::Hermitian,
+            one,
+            &mut covariance,
+        )
+        .unwrap();
+        (beams, dots, thresholds, covariance)
     };
     assert!(on_threads(1, results) == on_threads(3, results));
 }

@@ -1,7 +1,9 @@
 //! Times the operations and the SSAR example beside their peers. Every result is a ratio of times
-//! taken in turn within one run. It needs Debian's `libfftw3-dev` and `libvolk2-dev`.
+//! taken in turn within one run. It needs Debian's `libfftw3-dev`, `libvolk2-dev` and
+//! `libliquid-dev`.
 
 mod latency;
+mod multirate;
 mod peers;
 mod products;
 mod program;
@@ -27,9 +29,10 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
-/// Time the operations beside FFTW, rustfft and VOLK.
+/// Time the operations beside FFTW, rustfft, IPP, MKL, VOLK and liquid-dsp.
 ///
-/// SIGPROF_SIMD=avx512, avx2 or sse2 chooses our instruction set. The peers choose their own.
+/// SIGPROF_SIMD=avx512, avx2 or sse2 chooses our instruction set and IPP's. The other peers choose
+/// their own.
 #[derive(Parser)]
 enum Benchmark {
     /// SSAR against FFTW's six transform passes, on each instruction set and on two threads
@@ -66,6 +69,8 @@ enum Benchmark {
     Vectors,
     /// Thin gemp against reading its input, and against the general matrix product
     Products,
+    /// Resampler and Channelizer against liquid-dsp
+    Multirate,
     /// Operations with the pool's help against the same on one thread, with other cores asleep or busy
     Latency,
 }
@@ -82,6 +87,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Fftm { shapes, options } => transforms::of_matrices(&shapes, &options),
         Benchmark::Vectors => vectors::compare(),
         Benchmark::Products => products::compare(),
+        Benchmark::Multirate => multirate::compare(),
         Benchmark::Latency => latency::compare(),
     }
 }

@@ -34,25 +34,40 @@ pub fn compare() -> Result<()> {
         );
         compare_one(name, a.view(), b.view(), MatOp::Plain);
     }
-    for (name, is_column_major) in [("covariance", false), ("covariance, channels interleaved", true)] {
-        let a = Array2::from_shape_simple_fn((8, SAMPLES).set_f(is_column_major), Complex32::random);
+    for (name, is_column_major) in [
+        ("covariance", false),
+        ("covariance, channels interleaved", true),
+    ] {
+        let a =
+            Array2::from_shape_simple_fn((8, SAMPLES).set_f(is_column_major), Complex32::random);
         compare_one(name, a.view(), a.t(), MatOp::Conjugate);
     }
     Ok(())
 }
 
 /// The general product leaves out `op_b`, which favours it.
-fn compare_one(name: &str, a: ArrayView2<'_, Complex32>, b: ArrayView2<'_, Complex32>, op_b: MatOp) {
+fn compare_one(
+    name: &str,
+    a: ArrayView2<'_, Complex32>,
+    b: ArrayView2<'_, Complex32>,
+    op_b: MatOp,
+) {
     let ((rows, inner), columns) = (a.dim(), b.ncols());
     let c = RefCell::new(Array2::zeros((rows, columns)));
     let (one, zero) = (Complex32::ONE, Complex32::ZERO);
     let mut ours = || {
-        ops::gemp(one, &a, MatOp::Plain, &b, op_b, zero, &mut c.borrow_mut()).expect("the shapes match");
+        ops::gemp(one, &a, MatOp::Plain, &b, op_b, zero, &mut c.borrow_mut())
+            .expect("the shapes match");
     };
-    let larger = if a.len() > b.len() { a.view() } else { b.view() };
+    let larger = if a.len() > b.len() {
+        a.view()
+    } else {
+        b.view()
+    };
     let mut read = || _ = black_box(ops::meanmagsqval(&larger));
     let mut general = || general_mat_mul(one, &a, &b, zero, &mut c.borrow_mut());
-    let [ours, read, general] = race(21, [&mut ours, &mut read, &mut general]).map(|seconds| 1e3 * seconds);
+    let [ours, read, general] =
+        race(21, [&mut ours, &mut read, &mut general]).map(|seconds| 1e3 * seconds);
     println!(
         "| {name} | {rows} × {inner} by {inner} × {columns} | {ours:.2} | {read:.2} | {general:.2} |"
     );

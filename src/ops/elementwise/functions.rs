@@ -12,7 +12,7 @@ use crate::scalar::{conjugate, from_complex, to_complex};
 use crate::{Error, Real, Scalar, event};
 
 /// What an elementary function costs in time, whatever is counted for it.
-const SLOW: usize = 200;
+pub const SLOW: usize = 200;
 
 /// The operations counted for the magnitude of a complex number, and for its square.
 pub const MAG_OPS: usize = 13;

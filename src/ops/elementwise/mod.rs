@@ -10,7 +10,7 @@ pub(super) mod walk;
 
 pub use self::arithmetic::{add, add_in_place, div, jmul, ma, sub};
 pub use self::convert::{Sample, convert, convert_interleaved};
-pub(super) use self::functions::{MAG_OPS, MAGSQ_OPS};
+pub(super) use self::functions::{MAG_OPS, MAGSQ_OPS, SLOW};
 pub use self::functions::{
     arg, conj, cos, euler, exp, imag, log, log10, mag, magsq, neg, real, sin, sq, sqrt,
 };

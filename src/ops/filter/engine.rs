@@ -38,7 +38,7 @@ impl<T: Scalar> Engine<T> {
             return Err(Error::parameter(operation, reason));
         }
         let direct = Direct::new(kernel, decimation);
-        let by_fft = ByFft::if_cheaper(kernel, decimation, largest, direct.cost(largest));
+        let by_fft = ByFft::if_cheaper::<K, T>(kernel, decimation, largest, direct.cost(largest));
         Ok(Self {
             kernel_shape: kernel.dim().into(),
             decimation,

@@ -1,12 +1,12 @@
 //! A finite impulse response filter for a stream of frames.
 
-use ndarray::{ArrayRef1, ArrayViewMut1, Axis, aview1, s};
-use sigprof_core::scope;
+use ndarray::{ArrayRef1, Axis, aview1, s};
 
 use super::engine::Engine;
+use super::history::History;
 use crate::error::ShapeCheck;
 use crate::lines::as_matrix;
-use crate::{Error, Factor, Scalar, scratch};
+use crate::{Error, Factor, Scalar, event};
 
 /// The frame length for which the method is planned. Each call then takes the cheaper for its own.
 const LONG_FRAME: usize = 1 << 24;
@@ -37,7 +37,7 @@ const LONG_FRAME: usize = 1 << 24;
 pub struct Fir<T: Scalar> {
     engine: Engine<T>,
     /// The latest samples, one fewer than the taps.
-    history: Vec<T>,
+    history: History<T>,
     /// The index in the next frame of the next output.
     phase: usize,
 }
@@ -54,7 +54,7 @@ impl<T: Scalar> Fir<T> {
         let engine = Engine::new("Fir", as_matrix(taps.view()), decimation, [1, LONG_FRAME])?;
         Ok(Self {
             engine,
-            history: vec![T::zero(); taps.len() - 1],
+            history: History::new(taps.len() - 1),
             phase: 0,
         })
     }
@@ -72,13 +72,11 @@ impl<T: Scalar> Fir<T> {
         )?;
         let outputs_before = |index: usize| index.saturating_sub(self.phase).div_ceil(decimation);
         let count = outputs_before(len);
-        scope!(
-            "Fir",
-            category = Signal,
-            shape = ("{} {} {}", T::LETTER, kept + 1, len),
-            ops = count as u64 * self.engine.ops_per_output as u64,
-            bytes = (len + count) * size_of::<T>()
+        let (ops, bytes) = (
+            count.saturating_mul(self.engine.ops_per_output),
+            (len + count) * size_of::<T>(),
         );
+        let _scope = event::fir(T::LETTER, kept + 1, len, ops, bytes);
 
         // Only the outputs that reach back into the history need a joined copy of their inputs.
         // A short frame is joined whole, and so is filtered in one go.
@@ -89,32 +87,28 @@ impl<T: Scalar> Fir<T> {
         };
         let early = outputs_before(joined_len);
         let (head, rest) = out.slice_mut(s![..count]).split_at(Axis(0), early);
-        scratch::with(kept + joined_len, |joined: &mut [T]| {
-            joined[..kept].copy_from_slice(&self.history);
-            ArrayViewMut1::from(&mut joined[kept..]).assign(&input.slice(s![..joined_len]));
-            self.engine.run(
-                as_matrix(aview1(joined)),
-                [0, kept + self.phase],
-                as_matrix(head),
-            );
-        });
+        self.history
+            .with_joined(input.view(), 0, kept + joined_len, |joined| {
+                self.engine.run(
+                    as_matrix(aview1(joined)),
+                    [0, kept + self.phase],
+                    as_matrix(head),
+                );
+            });
         self.engine.run(
             as_matrix(input.view()),
             [0, self.phase + early * decimation],
             as_matrix(rest),
         );
 
-        let fresh = len.min(kept);
-        self.history.copy_within(fresh.., 0);
-        ArrayViewMut1::from(&mut self.history[kept - fresh..])
-            .assign(&input.slice(s![len - fresh..]));
+        self.history.push(input.view());
         self.phase = self.phase + count * decimation - len;
         Ok(count)
     }
 
     /// Forgets the stream so far.
     pub fn reset(&mut self) {
-        self.history.fill(T::zero());
+        self.history.clear();
         self.phase = 0;
     }
 }

@@ -1,20 +1,29 @@
-//! Convolution, correlation and filters. All but [`Iir`] share one engine, which works directly or
-//! by FFT as the sizes decide.
+//! Convolution, correlation and filters. [`Convolution`], [`Correlation`] and [`Fir`] share one
+//! [`engine`], which works directly or by FFT as the sizes decide. [`Resampler`] and [`Channelizer`]
+//! share [`polyphase`].
 
 mod by_fft;
+mod channelizer;
 mod convolution;
 mod correlation;
+mod design;
 mod direct;
 mod engine;
 mod fir;
+mod history;
 mod iir;
+mod polyphase;
+mod resampler;
 
 use ndarray::{Array, ArrayRef, Axis};
 
+pub use self::channelizer::Channelizer;
 pub use self::convolution::Convolution;
 pub use self::correlation::{Bias, Correlation};
+pub use self::design::{bandpass, highpass, lowpass};
 pub use self::fir::Fir;
 pub use self::iir::Iir;
+pub use self::resampler::Resampler;
 use super::{Scalar, VectorOrMatrix};
 
 /// Which outputs of a convolution or correlation are wanted, for `N` inputs and a kernel of `M`.

@@ -1,4 +1,4 @@
-//! A weighted sum of a few rows, which is all that a beamformer does. Each row is read once and
+//! A weighted sum of a few rows, as in a beamformer or a polyphase filter. Each row is read once and
 //! the output is written once.
 
 use fearless_simd::prelude::*;
@@ -6,8 +6,9 @@ use fearless_simd::prelude::*;
 use super::fir::{add_tap, total};
 use super::vector::{Vector, blend_parts};
 
-/// Vectors of output made at a time. Their running sums fit in sixteen registers.
-const WIDTH: usize = 4;
+/// The vectors of output that are made at a time with real weights, and twice those with complex ones.
+/// Their running sums keep the multiply-add units busy, and fit in sixteen registers.
+pub const COMBINED_VECTORS: usize = 8;
 
 /// The sum of `weights[k] * rows[k]`.
 #[derive(Clone, Copy, Debug)]
@@ -28,14 +29,14 @@ pub fn run<S: Simd, V: Vector<S>>(
     out: &mut [V::Element],
 ) {
     if sum.weights.len() == sum.rows.len() {
-        combine::<S, V, 1>(simd, sum, out);
+        combine::<S, V, 1, COMBINED_VECTORS>(simd, sum, out);
     } else {
-        combine::<S, V, 2>(simd, sum, out);
+        combine::<S, V, 2, { COMBINED_VECTORS / 2 }>(simd, sum, out);
     }
 }
 
 #[inline(always)]
-fn combine<S: Simd, V: Vector<S>, const PARTS: usize>(
+fn combine<S: Simd, V: Vector<S>, const PARTS: usize, const WIDTH: usize>(
     simd: S,
     sum: Combination<'_, V::Element>,
     out: &mut [V::Element],

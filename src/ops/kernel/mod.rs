@@ -29,7 +29,7 @@ use num_complex::Complex;
 
 pub use self::cache::{Lookahead, Region, SECOND_LEVEL_BYTES};
 pub use self::choice::{instruction_set, usable};
-pub use self::combine::Combination;
+pub use self::combine::{COMBINED_VECTORS, Combination};
 pub use self::dot::Dots;
 pub use self::fft::{
     Folding, LaneFft, Line, LineFft, RaderTables, RealLaneFft, Untangling, cost as lane_fft_cost,

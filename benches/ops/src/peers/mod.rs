@@ -2,6 +2,7 @@
 
 pub mod fftw;
 mod ipp;
+pub mod liquid;
 mod mkl;
 mod rust;
 pub mod volk;

@@ -17,8 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut request = Request::default();
     request.options.machine = Some(Machine::measure(|_, _| {}));
 
-    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let (outcome, profile) = one_thread.install(|| Config::new().capture(loops))?;
+    ops::keep_on_this_thread(true);
+    let (outcome, profile) = Config::new().capture(loops)?;
     outcome?;
     request.report(profile)?.write(&mut std::io::stdout())?;
     Ok(())
@@ -27,6 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn loops() -> Result<(), ops::Error> {
     let [a, b, mut out] = [1.0, 2.0, 3.0].map(|re| Array2::from_elem((SIDE, SIDE), c32(re, 0.5)));
     let [x, y, mut z] = [1.0, 2.0, 3.0].map(|re| Array1::from_elem(IN_CACHE, c32(re, 0.5)));
+    // It works by FFT, and so does far less than the direct sum that it counts.
+    let mut long_filter = ops::Fir::new(&Array1::<f32>::ones(256), 1)?;
     for _ in 0..5 {
         ops::vmul(&a, &b, &mut out)?;
         {
@@ -35,6 +37,7 @@ fn loops() -> Result<(), ops::Error> {
         }
         for _ in 0..1000 {
             ops::vmul(&x, &y, &mut z)?;
+            long_filter.apply(&x, &mut z)?;
         }
     }
 

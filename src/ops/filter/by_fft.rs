@@ -10,8 +10,8 @@ use crate::{Direction, Error, Fft, Fft2d, Real, RealFft, Scalar, event, scratch,
 
 /// The time for one complex point of a tile, in multiply-adds of the direct method: for each doubling
 /// of the tile's size, and for copying and multiplying.
-const COST_PER_LEVEL: f64 = 7.0;
-const COST_PER_POINT: f64 = 25.0;
+const COST_PER_LEVEL: f64 = 6.0;
+const COST_PER_POINT: f64 = 20.0;
 
 /// The share of that which a real point takes, in a tile of one row.
 const REAL_SHARE: f64 = 0.7;
@@ -200,6 +200,9 @@ fn convert<A: Scalar, B: Scalar<Real = A::Real>>(
     let convert = |(to, &from): (&mut B, &A)| *to = from_complex(to_complex(from));
     for (from, mut to) in from.outer_iter().zip(to.outer_iter_mut()) {
         match (from.as_slice(), to.as_slice_mut()) {
+            (Some(from), Some(to)) if A::IS_COMPLEX == B::IS_COMPLEX => {
+                to.copy_from_slice(bytemuck::cast_slice(from));
+            }
             (Some(from), Some(to)) => to.iter_mut().zip(from).for_each(convert),
             _ => to.zip_mut_with(&from, |to, from| convert((to, from))),
         }

@@ -1,5 +1,7 @@
-//! The name, category and shape of the events that several places record: an operation and its
-//! step in a chain, say. Each function opens a scope, which lasts until its result is dropped.
+//! The name, category and shape of every event on an array, and of the others that more than one
+//! place records, such as an operation and its step in a chain.
+//!
+//! Each function opens a scope, which lasts until its result is dropped.
 
 use crate::{Direction, Each};
 
@@ -25,26 +27,38 @@ macro_rules! array_events {
             "{},{} {}" "{},{} {}x{}" "{},{} {}x{}x{}"
         );
     )*};
-    (@ $event:ident $name:tt $category:ident ($($letter:ident: $type:ty),*) $one:tt $two:tt $three:tt) => {
+    (
+        @ $event:ident $name:tt $category:ident ($($letter:ident: $type:ty),*)
+        $one:tt $two:tt $three:tt
+    ) => {
         #[inline]
-        pub fn $event($($letter: $type,)* shape: &[usize], ops: usize, bytes: usize) -> impl Sized + use<> {
+        pub fn $event(
+            $($letter: $type,)* shape: &[usize], ops: usize, bytes: usize
+        ) -> impl Sized + use<> {
             match *shape {
-                [rows, columns] => open!($name, $category, ($two, $($letter,)* rows, columns), ops, bytes),
+                [rows, columns] => {
+                    open!($name, $category, ($two, $($letter,)* rows, columns), ops, bytes)
+                }
                 [planes, rows, columns] => {
                     open!($name, $category, ($three, $($letter,)* planes, rows, columns), ops, bytes)
                 }
-                _ => open!($name, $category, ($one, $($letter,)* shape.iter().product::<usize>()), ops, bytes),
+                _ => {
+                    let len: usize = shape.iter().product();
+                    open!($name, $category, ($one, $($letter,)* len), ops, bytes)
+                }
             }
         }
     };
 }
 
 array_events!(Elementwise(char):
-    // Moving elements. The last five are parts of a chain or a filter.
-    copy "copy", fill "fill", load "load", converting_load "convert", store "store", pad "pad", crop "crop",
+    copy "copy", fill "fill",
+    // Parts of a chain or a filter.
+    converting_load "convert", crop "crop", load "load", pad "pad", store "store",
     // Functions.
-    arg "arg", conj "conj", cos "cos", euler "euler", exp "exp", imag "imag", log "log", log10 "log10",
-    ma "ma", mag "mag", magsq "magsq", neg "neg", real "real", sin "sin", sq "sq", sqrt "sqrt",
+    arg "arg", conj "conj", cos "cos", euler "euler", exp "exp", imag "imag", log "log",
+    log10 "log10", ma "ma", mag "mag", magsq "magsq", neg "neg", real "real", sin "sin", sq "sq",
+    sqrt "sqrt",
     // Reductions.
     maxmgsqval "maxmgsqval", maxval "maxval", meanmagsqval "meanmagsqval", meanval "meanval",
     minval "minval", sumsqval "sumsqval", sumval "sumval",
@@ -54,7 +68,8 @@ array_events!(Elementwise(char, char):
 );
 array_events!(Elementwise(&'static str, char): convert "convert");
 array_events!(Matvec(char):
-    cumsum "cumsum", cvjdot "cvjdot", dot "dot", gems "gems", herm "herm", modulate "modulate", trans "trans",
+    cumsum "cumsum", cvjdot "cvjdot", dot "dot", gems "gems", herm "herm", modulate "modulate",
+    trans "trans",
 );
 array_events!(Signal(char):
     bandpass "bandpass", cfar "Cfar", chirp "chirp", freqswap "freqswap", highpass "highpass",

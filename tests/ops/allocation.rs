@@ -21,7 +21,7 @@ pub fn assert_no_allocation<R>(mut work: impl FnMut() -> Result<R, Error> + Send
 
 #[test]
 fn transforms_do_not_allocate() {
-    // Lengths for lanes, for rustfft, for Rader's algorithm and for Bluestein's.
+    // Lengths for lanes, for a folded line, for rustfft, for Rader's algorithm and for Bluestein's.
     for shape in [(60, 64), (73, 3), (3, 719)] {
         let (mut data, mut samples) = (Array2::<Complex32>::ones(shape), Array2::ones(shape));
         let fft = Fft::new(shape.0, Forward);

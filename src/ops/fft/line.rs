@@ -23,11 +23,15 @@ pub struct LinePlan<T> {
     pub cycles: usize,
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the usual method has no time for a further pointer"
+)]
 enum Method<T> {
     Folded(Folded<T>),
     Rader(Box<Rader<T>>),
     Bluestein(Box<Bluestein<T>>),
-    Short(Arc<dyn rustfft::Fft<T>>),
+    Rustfft(Arc<dyn rustfft::Fft<T>>),
 }
 
 impl<T: Real> LinePlan<T> {
@@ -36,7 +40,7 @@ impl<T: Real> LinePlan<T> {
         let folded = Layout::best::<T>(len);
         let is_quick = folded.is_some_and(|layout| layout.folding.has_a_row_for_each_lane());
         let by_rustfft = |cycles_per_point: usize| Self {
-            method: Method::Short(T::plan_rustfft(len, direction)),
+            method: Method::Rustfft(T::plan_rustfft(len, direction)),
             cycles: CALL_CYCLES + cycles_per_point * len,
         };
         if suits_rustfft_on_avx::<T>(len) {
@@ -78,7 +82,7 @@ impl<T: Real> LinePlan<T> {
             Method::Folded(folded) => folded.run(input, out, scale, ahead),
             Method::Rader(rader) => rader.run(input, out, scale),
             Method::Bluestein(bluestein) => bluestein.run(input, out, scale),
-            Method::Short(fft) => run_short(&**fft, input, out, scale),
+            Method::Rustfft(fft) => run_rustfft(&**fft, input, out, scale),
         }
     }
 
@@ -86,7 +90,7 @@ impl<T: Real> LinePlan<T> {
     pub fn takes_joined_lines(&self) -> bool {
         match &self.method {
             Method::Folded(folded) => folded.plan.is_short(),
-            Method::Short(_) => true,
+            Method::Rustfft(_) => true,
             _ => false,
         }
     }
@@ -117,7 +121,7 @@ fn suits_rustfft_on_avx<T: Real>(len: usize) -> bool {
         && [1, 5, 7, 11].contains(&rest)
 }
 
-fn run_short<T: Real>(
+fn run_rustfft<T: Real>(
     fft: &dyn rustfft::Fft<T>,
     input: Option<&[Complex<T>]>,
     out: &mut [Complex<T>],

@@ -142,8 +142,7 @@ impl Lookahead {
         }
     }
 
-    /// Fetches what is overdue by `-wait` cycles, and gives the wait until the next burst. It is out
-    /// of line, which leaves the registers to the loops.
+    /// Fetches what is overdue by `-wait` cycles, and gives the wait until the next burst.
     #[inline(always)]
     fn catch_up(&mut self, mut wait: isize) -> isize {
         #[cold]

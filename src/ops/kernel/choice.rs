@@ -1,5 +1,5 @@
-//! Which instruction set the kernels run on. Plans are laid out for one vector width, so it is
-//! chosen once for the process.
+//! Which instruction set the kernels run on. Plans are laid out for the width of its vectors, so
+//! it is chosen once for the process.
 
 use std::marker::PhantomData;
 use std::sync::LazyLock;

@@ -146,7 +146,8 @@ impl Board {
         let count = missing.min(most);
         state.invited += count;
         drop(state);
-        for board in std::iter::repeat_n(self, count).cloned() {
+        for _ in 0..count {
+            let board = Arc::clone(self);
             rayon::spawn(move || board.help());
         }
     }

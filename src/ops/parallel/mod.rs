@@ -18,8 +18,8 @@ pub(super) use self::divide::Divide;
 use self::helpers::Portion;
 pub use self::helpers::keep_on_this_thread;
 
-/// The least cost for each thread that takes part. The quickest operations take 50 µs over it, and
-/// waking a thread takes the caller about a tenth of that.
+/// The least cost for each thread that takes part. The quickest operations take some tens of
+/// microseconds over it, which is several times as long as it takes the caller to wake a thread.
 const COST_PER_THREAD: usize = 1 << 21;
 
 /// The least cost of a part. The last parts are this small, so that the threads finish together.

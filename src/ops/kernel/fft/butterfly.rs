@@ -143,11 +143,11 @@ fn sixteen<S: Simd, V: Vector<S>>(
     load: impl Fn(usize) -> Split<V>,
     mut emit: impl FnMut(usize, Split<V>),
 ) {
-    let mut between = [[Split::zero(simd); 4]; 4];
-    for j in 0..4 {
-        let [a, b, c, d] = four([load(j), load(j + 4), load(j + 8), load(j + 12)]);
-        (between[0][j], between[1][j], between[2][j], between[3][j]) = (a, b, c, d);
+    let mut columns = [[Split::zero(simd); 4]; 4];
+    for (j, column) in columns.iter_mut().enumerate() {
+        *column = four([load(j), load(j + 4), load(j + 8), load(j + 12)]);
     }
+    let row = |k: usize| [columns[0][k], columns[1][k], columns[2][k], columns[3][k]];
 
     // Each twiddle is a cosine times 1 - i tan. The cosine joins the next addition.
     let [cos, sin] = SIXTEENTH_TURN;
@@ -166,13 +166,13 @@ fn sixteen<S: Simd, V: Vector<S>>(
             emit($k + 12, turned.mul_add(-factor, difference));
         }};
     }
-    let [a, b, c, d] = four(between[0]);
+    let [a, b, c, d] = four(row(0));
     emit(0, a);
     emit(4, b);
     emit(8, c);
     emit(12, d);
 
-    let [a, b, c, d] = between[1];
+    let [a, b, c, d] = row(1);
     let (b, c) = (b.times_minus_i().mul_add(tan, b), c.minus_plus_i(c).0);
     let d = d.mul_add(tan, d.times_minus_i());
     finish!(
@@ -182,11 +182,11 @@ fn sixteen<S: Simd, V: Vector<S>>(
         cos
     );
 
-    let [a, b, c, d] = between[2];
+    let [a, b, c, d] = row(2);
     let (b, d) = (b.minus_plus_i(b).0, d.minus_plus_i(d).1);
     finish!(2, a.minus_plus_i(c), (b - d, b + d), half_root);
 
-    let [a, b, c, d] = between[3];
+    let [a, b, c, d] = row(3);
     let (b, c) = (b.mul_add(tan, b.times_minus_i()), c.minus_plus_i(c).1);
     let d = d.times_minus_i().mul_add(tan, d);
     finish!(

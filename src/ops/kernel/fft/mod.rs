@@ -1,4 +1,4 @@
-//! Many transforms at once, one in each SIMD lane.
+//! Many transforms at once, one in each SIMD lane. A single [line](mod@line) is folded into such.
 //!
 //! Rows are gathered into a [panel](super::panel), transformed in place by a few passes of
 //! butterflies, and scattered back. Gathering and scattering go through tables, so the passes are

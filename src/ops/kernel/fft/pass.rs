@@ -43,15 +43,23 @@ fn run<S: Simd, V: Vector<S>>(
     ahead: &mut Lookahead,
 ) {
     let data = &mut *whole;
+    macro_rules! sweep_of {
+        ($radix:literal, $twiddled:literal, $roots:ident) => {
+            vectorize!(
+                simd,
+                sweep::<S, V, $radix, $twiddled>(simd, pass, $roots, data, ahead)
+            )
+        };
+    }
     // Each of these is compiled for every instruction set and precision. A radix that is seldom
     // repeated has no loop with twiddles, and gets them in a pass of their own.
     macro_rules! sweeps {
         ($roots:ident: twiddled $($twiddled:literal)*, plain $($plain:literal)*) => {
             match (pass.radix, pass.twiddles.is_empty()) {
                 $(($twiddled, false) => {
-                    return vectorize!(simd, sweep::<S, V, $twiddled, true>(simd, pass, $roots, data, ahead));
+                    return sweep_of!($twiddled, true, $roots);
                 })*
-                $(($plain, _) => vectorize!(simd, sweep::<S, V, $plain, false>(simd, pass, $roots, data, ahead)),)*
+                $(($plain, _) => sweep_of!($plain, false, $roots),)*
                 (radix, _) => unreachable!("no butterfly of {radix} points"),
             }
         };
@@ -121,6 +129,13 @@ fn large_butterflies<S: Simd, V: Vector<S>>(
     }
 }
 
+/// A loop over butterflies, within a block or across the blocks, and its steps from each to the next.
+struct Walk {
+    count: usize,
+    slots: usize,
+    twiddles: usize,
+}
+
 #[inline(always)]
 fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
     simd: S,
@@ -135,27 +150,33 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
     }
     let mut spill = [[splat_roots[0].re; R]; 2];
     if const { R >= 5 && R != 8 } {
+        // Hidden, these stay in memory and leave the registers to the arithmetic.
         black_box((&mut splat_roots, &mut spill));
     } else if const { R == 8 } {
         align_stack::<V>();
     }
     let (stride, mut ahead) = (pass.stride, ahead.pace());
     assert!(!TWIDDLED || pass.twiddles.len() == stride * (R - 1));
-    // A count of butterflies, with the slots and the twiddles from each to the next. The longer of
-    // the two loops goes inside.
-    let (within, across) = (
-        (stride, 1, R - 1),
-        (data.len() / (R * stride), R * stride, 0),
-    );
-    let (inner, outer) = if within.0 >= across.0 {
+    let within = Walk {
+        count: stride,
+        slots: 1,
+        twiddles: R - 1,
+    };
+    let across = Walk {
+        count: data.len() / (R * stride),
+        slots: R * stride,
+        twiddles: 0,
+    };
+    // The longer of the two loops goes inside.
+    let (inner, outer) = if within.count >= across.count {
         (within, across)
     } else {
         (across, within)
     };
-    for index in 0..outer.0 {
-        let mut first = data.as_mut_ptr().wrapping_add(index * outer.1);
-        let mut twiddles = pass.twiddles.as_ptr().wrapping_add(index * outer.2);
-        for _ in 0..inner.0 {
+    for index in 0..outer.count {
+        let mut first = data.as_mut_ptr().wrapping_add(index * outer.slots);
+        let mut twiddles = pass.twiddles.as_ptr().wrapping_add(index * outer.twiddles);
+        for _ in 0..inner.count {
             ahead.advance(R * const { butterfly_cost(R) });
             butterfly(
                 simd,
@@ -179,7 +200,8 @@ fn sweep<S: Simd, V: Vector<S>, const R: usize, const TWIDDLED: bool>(
                     }
                 },
             );
-            (first, twiddles) = (first.wrapping_add(inner.1), twiddles.wrapping_add(inner.2));
+            first = first.wrapping_add(inner.slots);
+            twiddles = twiddles.wrapping_add(inner.twiddles);
         }
     }
 }

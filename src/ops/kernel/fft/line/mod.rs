@@ -53,7 +53,9 @@ pub fn run<S: Simd, V: Vector<S>>(
                 if plan.down.is_none() && plan.folding.columns == $columns {
                     assert!(line.out.len().is_multiple_of(2 * V::LEN * $columns));
                     // SAFETY: the plan and the lines were just checked.
-                    return vectorize!(simd, unsafe { squares::run_short::<S, V, $columns>(simd, plan, line) });
+                    return vectorize!(simd, unsafe {
+                        squares::run_short::<S, V, $columns>(simd, plan, line)
+                    });
                 }
             }
         )*};

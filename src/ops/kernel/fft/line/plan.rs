@@ -38,7 +38,7 @@ impl Folding {
         self.rows * self.columns
     }
 
-    /// That is the quick case.
+    /// Whether it is the quick case, in [squares](super::squares).
     pub fn has_a_row_for_each_lane(self) -> bool {
         self.rows == self.lanes
     }
@@ -89,7 +89,8 @@ fn storing_radix(radices: &[usize]) -> Option<usize> {
         .filter(|radix| matches!(radix, 4 | 8))
 }
 
-/// Each takes time to compile, so they are kept to the lines that take least time to transform.
+/// Whether squares of 8, 16 or 32 `columns` have a function of their own. Each takes time to compile,
+/// so they are kept to the lines that take least time to transform.
 pub const fn has_short_function<T>(lanes: usize, columns: usize) -> bool {
     lanes * size_of::<T>() >= 32 && lanes <= columns && lanes * columns * size_of::<T>() <= 1024
 }

@@ -102,14 +102,14 @@ pub unsafe fn turn<S: Simd, V: Vector<S>>(
         (re[lane], im[lane]) = (point.re, point.im);
     }
     transpose(&mut re);
-    for lane in 0..V::LEN {
+    for (lane, &re) in re[..V::LEN].iter().enumerate() {
         // SAFETY: the caller's promise.
-        unsafe { (*column(member::<V::Element>(lane, V::LEN))).re = re[lane] };
+        unsafe { (*column(member::<V::Element>(lane, V::LEN))).re = re };
     }
     transpose(&mut im);
-    for lane in 0..V::LEN {
+    for (lane, &im) in im[..V::LEN].iter().enumerate() {
         // SAFETY: the caller's promise.
-        unsafe { (*column(member::<V::Element>(lane, V::LEN))).im = im[lane] };
+        unsafe { (*column(member::<V::Element>(lane, V::LEN))).im = im };
     }
 }
 

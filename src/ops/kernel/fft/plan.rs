@@ -4,7 +4,7 @@
 //! twiddle factors. A dimension that is a power of a prime takes several passes, by decimation in
 //! frequency.
 
-use std::f64::consts::TAU;
+use std::f64::consts::FRAC_PI_2;
 
 use num_complex::Complex;
 
@@ -188,7 +188,10 @@ fn rader_cost(prime: usize) -> usize {
 
 /// `exp(2πi power / order)`.
 pub fn root<T: Real>(power: usize, order: usize) -> Complex<T> {
-    rounded(Complex::cis(TAU * power as f64 / order as f64))
+    // Whole quarter turns are exact. The angle that is left is small, and so is its rounding error.
+    let quarters = (4 * power + order / 2) / order;
+    let rest = (4 * power) as f64 - (quarters * order) as f64;
+    rounded(Complex::cis(FRAC_PI_2 * rest / order as f64) * Complex::i().powu(quarters as u32))
 }
 
 /// The radices of each dimension. The power of two is outermost, where its strides are odd and

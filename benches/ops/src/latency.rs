@@ -2,6 +2,7 @@
 //! receiver's own calls now and then.
 
 use std::cell::RefCell;
+use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -42,7 +43,11 @@ fn while_spinning<R>(threads: usize, work: impl FnOnce() -> R) -> R {
     let is_over = AtomicBool::new(false);
     thread::scope(|scope| {
         for _ in 0..threads {
-            scope.spawn(|| while !is_over.load(Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Relaxed) {
+                    black_box(Instant::now());
+                }
+            });
         }
         let result = work();
         is_over.store(true, Relaxed);

@@ -21,7 +21,7 @@ pub fn assert_no_allocation<R>(mut work: impl FnMut() -> Result<R, Error> + Send
 
 #[test]
 fn transforms_do_not_allocate() {
-    // Lengths for lanes, for rustfft, for Rader's algorithm and for Bluestein's.
+    // Lengths for lanes, for a folded line, for rustfft, for Rader's algorithm and for Bluestein's.
     for shape in [(60, 64), (73, 3), (3, 719)] {
         let (mut data, mut samples) = (Array2::<Complex32>::ones(shape), Array2::ones(shape));
         let fft = Fft::new(shape.0, Forward);
@@ -52,6 +52,18 @@ fn filters_do_not_allocate_directly_or_by_fft() {
     let regrid = Regrid::<f32>::new(&Array2::ones((20, 5)), Each::Row, 30).unwrap();
     let (samples, mut grid) = (Array2::ones((20, 5)), Array2::zeros((20, 30)));
     assert_no_allocation(|| regrid.apply(&samples, &mut grid));
+}
+
+#[test]
+fn a_resampler_and_a_channelizer_do_not_allocate() {
+    let (input, taps) = (Array1::<Complex32>::ones(3000), Array1::<f32>::ones(100));
+    let (mut resampler, mut out) = (Resampler::new(&taps, 3, 2).unwrap(), Array1::zeros(4500));
+    assert_no_allocation(|| resampler.apply(&input, &mut out));
+    let (mut bank, mut out) = (
+        Channelizer::new(&taps, 12).unwrap(),
+        Array2::zeros((12, 250)),
+    );
+    assert_no_allocation(|| bank.apply(&input, &mut out));
 }
 
 #[test]

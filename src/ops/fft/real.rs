@@ -2,19 +2,19 @@
 
 use ndarray::{ArrayRef1, ArrayRef2};
 use num_complex::Complex;
-use sigprof_core::scope;
 
 use super::Direction;
 use super::real_batch::RealBatch;
 use crate::error::ShapeCheck;
+use crate::kernel::Lookahead;
 use crate::lines::as_matrix;
-use crate::{Each, Error, Real};
+use crate::{Each, Error, Real, event};
 
 /// The letters of the input and the output.
-pub(super) fn letters<T: Real>(direction: Direction) -> (char, char) {
+pub(super) fn letters<T: Real>(direction: Direction) -> [char; 2] {
     match direction {
-        Direction::Forward => (T::LETTER, T::COMPLEX_LETTER),
-        Direction::Inverse => (T::COMPLEX_LETTER, T::LETTER),
+        Direction::Forward => [T::LETTER, T::COMPLEX_LETTER],
+        Direction::Inverse => [T::COMPLEX_LETTER, T::LETTER],
     }
 }
 
@@ -72,10 +72,20 @@ impl<T: Real> RealFft<T> {
         samples: &ArrayRef1<T>,
         spectrum: &mut ArrayRef1<Complex<T>>,
     ) -> Result<(), Error> {
-        self.record(Direction::Forward, samples.dim(), spectrum.dim(), || {
-            self.batch
-                .forward(as_matrix(samples.view()), as_matrix(spectrum.view_mut()));
-        })
+        self.record(
+            Direction::Forward,
+            samples.dim(),
+            spectrum.dim(),
+            || match (samples.as_slice(), spectrum.as_slice_mut()) {
+                (Some(samples @ [_, ..]), Some(spectrum)) => {
+                    self.batch
+                        .forward_line(samples, spectrum, &mut Lookahead::idle())
+                }
+                _ => self
+                    .batch
+                    .forward(as_matrix(samples.view()), as_matrix(spectrum.view_mut())),
+            },
+        )
     }
 
     /// Transforms `spectrum` into `samples`.
@@ -87,10 +97,20 @@ impl<T: Real> RealFft<T> {
         spectrum: &ArrayRef1<Complex<T>>,
         samples: &mut ArrayRef1<T>,
     ) -> Result<(), Error> {
-        self.record(Direction::Inverse, samples.dim(), spectrum.dim(), || {
-            self.batch
-                .inverse(as_matrix(spectrum.view()), as_matrix(samples.view_mut()));
-        })
+        self.record(
+            Direction::Inverse,
+            samples.dim(),
+            spectrum.dim(),
+            || match (spectrum.as_slice(), samples.as_slice_mut()) {
+                (Some(spectrum @ [_, ..]), Some(samples)) => {
+                    self.batch
+                        .inverse_line(spectrum, samples, &mut Lookahead::idle())
+                }
+                _ => self
+                    .batch
+                    .inverse(as_matrix(spectrum.view()), as_matrix(samples.view_mut())),
+            },
+        )
     }
 
     fn record(
@@ -103,14 +123,8 @@ impl<T: Real> RealFft<T> {
         ShapeCheck::plan("Fft", &[self.batch.len])
             .matches("samples", &[samples])?
             .needs("spectrum", &[bins], &[self.spectrum_len()])?;
-        let (from, to) = letters::<T>(direction);
-        scope!(
-            "Fft",
-            category = Signal,
-            shape = ("{} {}-{} {}", direction.label(), from, to, samples),
-            ops = self.batch.ops,
-            bytes = bytes::<T>(samples, bins)
-        );
+        let (letters, bytes) = (letters::<T>(direction), bytes::<T>(samples, bins));
+        let _scope = event::fft(direction, letters, samples, self.batch.ops, bytes);
         work();
         Ok(())
     }
@@ -220,22 +234,11 @@ impl<T: Real> RealFftm<T> {
     }
 
     fn record(&self, direction: Direction, work: impl FnOnce()) {
-        let ([rows, columns], (from, to)) = (self.shape, letters::<T>(direction));
-        scope!(
-            "Fftm",
-            category = Signal,
-            shape = (
-                "{} {} {}-{} {}x{}",
-                self.each.label(),
-                direction.label(),
-                from,
-                to,
-                rows,
-                columns
-            ),
-            ops = self.each.orient(self.shape)[0] * self.batch.ops,
-            bytes = self.bytes()
+        let (letters, ops) = (
+            letters::<T>(direction),
+            self.each.orient(self.shape)[0] * self.batch.ops,
         );
+        let _scope = event::fftm(self.each, direction, letters, self.shape, ops, self.bytes());
         work();
     }
 }

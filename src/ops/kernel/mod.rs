@@ -28,9 +28,13 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 
 pub use self::cache::{Lookahead, Region, SECOND_LEVEL_BYTES};
-pub use self::choice::{chosen, instruction_set};
-pub use self::combine::Combination;
-pub use self::fft::{LaneFft, RealLaneFft, cost as lane_fft_cost};
+pub use self::choice::{instruction_set, usable};
+pub use self::combine::{COMBINED_VECTORS, Combination};
+pub use self::dot::Dots;
+pub use self::fft::{
+    Folding, LaneFft, Line, LineFft, RaderTables, RealLaneFft, Untangling, cost as lane_fft_cost,
+    is_prime, real_inner_len, root,
+};
 pub use self::fir::Samples;
 pub use self::panel::{Factors, Moves, NOWHERE, PanelKernels};
 pub use self::regrid::{REACH, Spreading};
@@ -45,7 +49,7 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
     /// The number of `T` in a vector.
     fn lanes(&self) -> usize;
 
-    fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]);
+    fn apply_unary(&self, op: Unary<T>, operands: &mut Operands<'_, T>);
 
     fn apply_binary(&self, op: Binary, operands: &mut Operands<'_, T>);
 
@@ -53,6 +57,9 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
     /// The sum of `a[i] * b[i]`, or of `a[i] * conj(b[i])`.
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T>;
+
+    /// Element `[i][j]` is the product of `a[i]` and `b[j]`. A real one has no imaginary part.
+    fn four_dots(&self, dots: &Dots<'_, T>, ahead: &mut Lookahead) -> [[Complex<T>; 2]; 2];
 
     /// Sets `out` to a weighted sum of rows, or adds that sum to it.
     fn combine(&self, sum: Combination<'_, T>, out: &mut [T]);
@@ -66,8 +73,13 @@ pub trait Kernels<T>: PanelKernels<T> + Send + Sync {
 
 impl<T> dyn Kernels<T> + '_ {
     #[inline]
+    pub fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]) {
+        self.apply_unary(op, &mut Operands::whole(&[], input, out));
+    }
+
+    #[inline]
     pub fn binary(&self, op: Binary, a: &[T], b: Option<&[T]>, out: &mut [T]) {
-        self.apply_binary(op, &mut Operands { a, b, out });
+        self.apply_binary(op, &mut Operands::whole(a, b, out));
     }
 }
 
@@ -99,8 +111,9 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for Instruction
         V::LEN
     }
 
-    fn unary(&self, op: Unary<T>, input: Option<&[T]>, out: &mut [T]) {
-        vectorize!(self.0, stream::unary::<S, V>(self.0, op, input, out));
+    fn apply_unary(&self, op: Unary<T>, operands: &mut Operands<'_, T>) {
+        let simd = self.0;
+        vectorize!(simd, stream::unary::<S, V>(simd, op, operands));
     }
 
     fn apply_binary(&self, op: Binary, operands: &mut Operands<'_, T>) {
@@ -114,6 +127,10 @@ impl<S: Simd, T: SimdReal, V: Vector<S, Element = T>> Kernels<T> for Instruction
 
     fn complex_dot(&self, a: &[T], b: &[T], conjugate: bool) -> Complex<T> {
         vectorize!(self.0, dot::complex::<S, V>(self.0, a, b, conjugate))
+    }
+
+    fn four_dots(&self, dots: &Dots<'_, T>, ahead: &mut Lookahead) -> [[Complex<T>; 2]; 2] {
+        vectorize!(self.0, dot::four::<S, V>(self.0, dots, ahead))
     }
 
     fn combine(&self, sum: Combination<'_, T>, out: &mut [T]) {

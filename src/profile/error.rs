@@ -25,6 +25,10 @@ enum ErrorCause {
         unstored: Option<Box<Profile>>,
     },
     AlreadyRunning,
+    #[cfg(unix)]
+    NoThread(io::Error),
+    #[cfg(unix)]
+    Stalled,
     Forked {
         parent: u32,
     },
@@ -79,6 +83,16 @@ impl Error {
         })
     }
 
+    #[cfg(unix)]
+    pub(crate) fn no_thread(cause: io::Error) -> Self {
+        Self(ErrorCause::NoThread(cause))
+    }
+
+    #[cfg(unix)]
+    pub(crate) fn stalled() -> Self {
+        Self(ErrorCause::Stalled)
+    }
+
     pub(crate) fn already_running() -> Self {
         Self(ErrorCause::AlreadyRunning)
     }
@@ -99,6 +113,12 @@ impl fmt::Display for Error {
             }
             ErrorCause::AlreadyRunning => f.write_str(
                 "a profiling session is already running (Config::capture can run beside it)",
+            ),
+            #[cfg(unix)]
+            ErrorCause::NoThread(cause) => write!(f, "cannot start the profiler's thread: {cause}"),
+            #[cfg(unix)]
+            ErrorCause::Stalled => f.write_str(
+                "the profile could not be finished (did a signal's handler interrupt malloc?)",
             ),
             ErrorCause::Forked { parent } => write!(
                 f,

@@ -4,6 +4,7 @@
 //! system's monotonic clock. `SIGPROF_CLOCK` can be `counter` or `monotonic` to choose.
 
 mod choice;
+pub(crate) mod continuity;
 pub(crate) mod cpu;
 pub(crate) mod yardstick;
 

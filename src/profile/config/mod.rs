@@ -1,5 +1,6 @@
 //! The settings of a session.
 
+mod launcher;
 mod output_name;
 mod parse;
 
@@ -53,7 +54,10 @@ pub enum Mode {
 #[must_use = "nothing is recorded until `start` or `capture` is called"]
 pub struct Config {
     pub(crate) mode: Mode,
+    /// Whether the user named the mode. If not, naming an output switches recording on.
+    is_mode_given: bool,
     pub(crate) output: Option<PathBuf>,
+    pub(crate) run: Option<String>,
     pub(crate) flush: Option<Duration>,
     pub(crate) granularity: Duration,
     pub(crate) categories: u8,
@@ -74,7 +78,9 @@ impl Config {
     pub fn new() -> Self {
         Self {
             mode: Mode::Accumulate,
+            is_mode_given: false,
             output: None,
+            run: None,
             flush: None,
             granularity: Duration::ZERO,
             categories: Category::mask(Category::NAMED.map(|(_, category)| category)),
@@ -95,15 +101,34 @@ impl Config {
 
     /// Sets the file to write, as `SIGPROF_OUTPUT` does. `-` is standard output.
     ///
-    /// A name that ends in `.json` gets a Chrome trace, even in accumulate mode. `%r`, `%p` and
-    /// `%h` stand for the MPI rank, the process id and the host, and `%%` for `%`. Where ranks
-    /// could still overwrite one another, the rank is put before the extension: `raw.3.txt`.
-    /// A child process, or any other that finds the file in use, writes `raw.pid4182.txt`.
+    /// The file that is there is kept, with `.old` after its name. A name that ends in `.json` gets
+    /// Chrome's format, which has each call in trace mode and only the totals otherwise.
+    ///
+    /// `%r`, `%p` and `%h` stand for the MPI rank, the process id and the host, and `%%` for `%`.
+    /// Where ranks could still overwrite one another, the rank is put before the extension:
+    /// `raw.3.txt`. A child process, or any other that finds the file in use, writes
+    /// `raw.pid4182.txt`.
     ///
     /// With no output, a trace or log goes to standard error.
     pub fn output(self, path: impl Into<PathBuf>) -> Self {
         Self {
             output: Some(path.into()),
+            ..self
+        }
+    }
+
+    /// Names the run that this process is part of, as `SIGPROF_RUN` does. Processes of one run never
+    /// replace one another's files, and a report adds them up. By default each session is a new run.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let ((), profile) = sigprof::Config::new().run("night 7").capture(|| ())?;
+    /// assert_eq!(profile.header.run, "night 7");
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
+    pub fn run(self, name: impl Into<String>) -> Self {
+        Self {
+            run: Some(name.into()),
             ..self
         }
     }

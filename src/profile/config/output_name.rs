@@ -1,56 +1,32 @@
-//! Which process of a job this is, and the output name that is its alone.
+//! The output name that is one process's alone.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::file::OutputTarget;
-
-/// The variables for the rank and the job's size. Batch systems are last, because every rank of an
-/// `mpirun` inside a batch script inherits the script's own rank.
-const LAUNCHERS: [(&str, &str); 9] = [
-    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
-    ("MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"),
-    ("PMI_RANK", "PMI_SIZE"),
-    ("PMI_ID", "PMI_SIZE"),
-    ("PMIX_RANK", "PMIX_SIZE"),
-    ("PALS_RANKID", "PMI_SIZE"),
-    ("ALPS_APP_PE", "PMI_SIZE"),
-    ("FLUX_TASK_RANK", "FLUX_JOB_SIZE"),
-    ("SLURM_PROCID", "SLURM_NTASKS"),
-];
-
-/// In bytes, on the usual file systems.
-const LONGEST_NAME: usize = 255;
+use super::launcher::Launch;
+use crate::file::{OutputTarget, with_ending};
 
 pub(crate) struct Process {
     pub pid: u32,
     pub host: String,
-    pub rank: Option<u32>,
-    has_peers: bool,
+    pub launch: Option<Launch>,
 }
 
 impl Process {
     pub fn current() -> Self {
-        let number = |variable| env::var(variable).ok()?.parse::<u32>().ok();
-        let launch = LAUNCHERS
-            .iter()
-            .find_map(|&(rank, size)| Some((number(rank)?, number(size))));
         Self {
             pid: std::process::id(),
             host: hostname::get()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned(),
-            rank: launch.map(|(rank, _)| rank),
-            has_peers: launch.is_some_and(|(_, size)| size != Some(1)),
+            launch: Launch::current(),
         }
     }
 
     /// Fills in the placeholders, and adds the rank if another could have the same name.
     pub fn own_name(&self, pattern: &Path) -> PathBuf {
-        let rank = self.rank.unwrap_or(0).to_string();
-        let (path, used) = self.expand(pattern.as_os_str(), &rank);
+        let (path, used) = self.expand(pattern.as_os_str());
         let is_unique = used.contains(&b'r') || (used.contains(&b'p') && used.contains(&b'h'));
         // A device such as /dev/null, or a stream, is meant to be shared.
         let is_shared = || {
@@ -59,16 +35,41 @@ impl Process {
                 Ok(OutputTarget::Open { .. } | OutputTarget::Special(_))
             )
         };
-        if self.has_peers && !is_unique && !is_shared() {
-            return with_infix(&path, &rank);
+        if self.has_peers() && !is_unique && !is_shared() {
+            return with_infix(&path, &self.rank());
         }
         path
     }
 
+    /// The end of the name that all files of a run, and of its next, are made from. It begins with
+    /// the first part in which ranks differ. With `%p` each run has a name of its own.
+    pub fn common_name(&self, pattern: &Path) -> PathBuf {
+        let (path, used) = self.expand(pattern.as_os_str());
+        if used.contains(&b'p') || !(self.has_peers() || used.contains(&b'r')) {
+            return path.file_name().unwrap_or_default().into();
+        }
+        let is_fixed = |part: &&OsStr| !part.as_encoded_bytes().contains(&b'%');
+        let folders = pattern.parent().into_iter().flatten().skip_while(is_fixed);
+        folders.chain(pattern.file_name()).collect()
+    }
+
+    fn has_peers(&self) -> bool {
+        (self.launch.as_ref()).is_some_and(|launch| launch.ranks != Some(1))
+    }
+
+    fn rank(&self) -> String {
+        self.launch.as_ref().map_or(0, |it| it.rank).to_string()
+    }
+
     /// Also returns the letters of the placeholders that were there.
-    fn expand(&self, mut pattern: &OsStr, rank: &str) -> (PathBuf, Vec<u8>) {
-        let pid = self.pid.to_string();
-        let values = [(b'r', rank), (b'p', &pid), (b'h', &self.host), (b'%', "%")];
+    fn expand(&self, mut pattern: &OsStr) -> (PathBuf, Vec<u8>) {
+        let (rank, pid) = (self.rank(), self.pid.to_string());
+        let values = [
+            (b'r', &*rank),
+            (b'p', &pid),
+            (b'h', &self.host),
+            (b'%', "%"),
+        ];
         let (mut name, mut used) = (OsString::new(), Vec::new());
         while let Some((before, after)) = split_once(pattern, b'%') {
             let placeholder = values.iter().find_map(|&(letter, value)| {
@@ -91,14 +92,7 @@ pub(crate) fn with_infix(path: &Path, infix: &str) -> PathBuf {
     if let Some(extension) = path.extension() {
         ending.extend([".".as_ref(), extension]);
     }
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    if name.len() + ending.len() > LONGEST_NAME {
-        let mut stem = name.to_string_lossy().into_owned();
-        while stem.len() + ending.len() > LONGEST_NAME && stem.pop().is_some() {}
-        name = stem.into();
-    }
-    name.push(ending);
-    path.with_file_name(name)
+    path.with_file_name(with_ending(path.file_stem().unwrap_or_default(), &ending))
 }
 
 /// `str::split_once` for text that need not be UTF-8.
@@ -115,14 +109,35 @@ pub(super) fn split_once(text: &OsStr, separator: u8) -> Option<(&OsStr, &OsStr)
 mod tests {
     use super::*;
 
-    fn name(rank: Option<u32>, pattern: &str) -> PathBuf {
+    fn process(rank: Option<u32>) -> Process {
         Process {
             pid: 77,
             host: "node5".into(),
-            rank,
-            has_peers: rank.is_some(),
+            launch: rank.map(|rank| Launch {
+                rank,
+                ..Launch::default()
+            }),
         }
-        .own_name(pattern.as_ref())
+    }
+
+    fn name(rank: Option<u32>, pattern: &str) -> PathBuf {
+        process(rank).own_name(pattern.as_ref())
+    }
+
+    #[test]
+    fn ranks_have_a_name_in_common_and_runs_that_are_named_apart_have_none() {
+        for (rank, pattern, common) in [
+            (Some(3), "out/raw.txt", "raw.txt"),
+            (Some(3), "out/%h/%r/raw.txt", "%h/%r/raw.txt"),
+            (None, "raw.%r.txt", "raw.%r.txt"),
+            (None, "out/%h.txt", "node5.txt"),
+            (Some(3), "%r.%p.txt", "3.77.txt"),
+        ] {
+            assert_eq!(
+                process(rank).common_name(pattern.as_ref()),
+                Path::new(common)
+            );
+        }
     }
 
     #[test]
@@ -138,7 +153,7 @@ mod tests {
     #[cfg(unix)]
     fn placeholders_are_filled_in_a_name_that_is_not_utf8() {
         let path = |bytes| Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes));
-        let (name, _) = Process::current().expand(path(b"caf\xe9.%r%\xff").as_os_str(), "3");
+        let (name, _) = process(Some(3)).expand(path(b"caf\xe9.%r%\xff").as_os_str());
         assert_eq!(name, path(b"caf\xe9.3%\xff"));
     }
 

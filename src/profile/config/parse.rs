@@ -22,13 +22,27 @@ const SETTINGS: &[Setting] = &[
         variable: "SIGPROF_MODE",
         flags: &["--profile-mode", "--vsip-profile-mode"],
         expected: "accum, trace, log or off",
-        apply: |config, value| Some(config.mode(mode(value.to_str()?)?)),
+        apply: |mut config, value| {
+            config.is_mode_given = true;
+            Some(config.mode(mode(value.to_str()?)?))
+        },
     },
     Setting {
         variable: "SIGPROF_OUTPUT",
         flags: &["--profile-output", "--vsip-profile-output"],
         expected: "a file name, or - for standard output",
-        apply: |config, value| (!value.is_empty()).then(|| config.output(value)),
+        apply: |mut config, value| {
+            if config.mode == Mode::Off && !config.is_mode_given {
+                config.mode = Mode::Accumulate;
+            }
+            (!value.is_empty()).then(|| config.output(value))
+        },
+    },
+    Setting {
+        variable: "SIGPROF_RUN",
+        flags: &[],
+        expected: "a name of up to 200 bytes of UTF-8",
+        apply: |config, value| Some(config.run(value.to_str().filter(|it| it.len() <= 200)?)),
     },
     Setting {
         variable: "SIGPROF_FLUSH",
@@ -87,7 +101,8 @@ const SETTINGS: &[Setting] = &[
 ];
 
 impl Config {
-    /// The settings of the `SIGPROF_*` variables. The mode is off unless `SIGPROF_MODE` is set.
+    /// The settings of the `SIGPROF_*` variables. Nothing is recorded unless `SIGPROF_MODE` or
+    /// `SIGPROF_OUTPUT` is set. An output alone gets the totals.
     ///
     /// # Errors
     ///

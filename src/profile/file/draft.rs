@@ -5,8 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::{Descriptor, previous};
+use crate::output::background::on_disk;
+
 pub struct Draft<'a> {
-    pub file: File,
+    pub file: Descriptor,
     /// On Linux it has none until it is whole, so that a killed program leaves nothing behind.
     name: Option<PathBuf>,
     target: &'a Path,
@@ -15,6 +18,10 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// An empty file beside `target`, with its owner and permissions if it is there.
     pub fn of(target: &'a Path) -> io::Result<Self> {
+        on_disk(|| Self::create(target))
+    }
+
+    fn create(target: &'a Path) -> io::Result<Self> {
         let old = fs::metadata(target).ok();
         let mut options = File::options();
         options.write(true);
@@ -32,19 +39,34 @@ impl<'a> Draft<'a> {
         if let Some(old) = &old {
             copy_access(old, &file);
         }
+        let file = Descriptor::new(file);
         Ok(Self { file, name, target })
     }
 
+    /// Puts it on the disk, and then in its place.
     pub fn publish(mut self) -> io::Result<()> {
-        self.file.sync_all()?;
+        on_disk(|| self.file.get()?.sync_all())?;
+        on_disk(|| self.take_place())?;
+        // Not every system can sync a folder, and the file is in place either way.
+        let folder = on_disk(|| File::open(folder_of(self.target)).map(Descriptor::new));
+        let _ = on_disk(|| folder?.get()?.sync_all());
+        Ok(())
+    }
+
+    /// Puts it in place as the start of a new run's file, and keeps the last run's beside it.
+    pub fn succeed(mut self) -> io::Result<()> {
+        previous::put_aside(self.target)?;
+        self.take_place()
+    }
+
+    fn take_place(&mut self) -> io::Result<()> {
+        let link = |name: &Path| unnamed::link(self.file.get()?, name);
         let name = match self.name.take() {
             Some(name) => name,
-            None => under_fresh_name(self.target, |name| unnamed::link(&self.file, name))?.1,
+            None => under_fresh_name(self.target, link)?.1,
         };
         fs::rename(self.name.insert(name), self.target)?;
         self.name = None;
-        // Not every system can sync a folder, and the file is in place either way.
-        let _ = File::open(folder_of(self.target)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }

@@ -2,15 +2,25 @@
 //!
 //! Profiles and reports are stored this way, and a program can store its own results so too.
 
+mod descriptor;
 mod draft;
+mod previous;
+pub(crate) mod signal_mask;
 mod target;
 
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use self::draft::Draft;
+pub(crate) use self::descriptor::Descriptor;
+pub(crate) use self::draft::Draft;
+#[doc(hidden)]
+pub use self::previous::OLD_EXTENSION;
 pub(crate) use self::target::OutputTarget;
+
+/// In bytes, on the usual file systems.
+const LONGEST_NAME: usize = 255;
 
 /// Replaces `path` with what `fill` writes, or leaves it as it was if anything fails.
 ///
@@ -38,20 +48,25 @@ pub fn replace<E: From<io::Error>>(
     path: impl AsRef<Path>,
     fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> Result<(), E> {
-    let fill = |file: &File| -> Result<(), E> {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        fill(&mut out)?;
-        Ok(out.flush()?)
-    };
-    match OutputTarget::of(path.as_ref())? {
+    let through = match OutputTarget::of(path.as_ref())? {
         OutputTarget::File(path) => {
             let draft = Draft::of(&path)?;
-            fill(&draft.file)?;
-            Ok(draft.publish()?)
+            write_buffered(&draft.file, fill)?;
+            return Ok(draft.publish()?);
         }
-        OutputTarget::Open { file, .. } => fill(&file),
-        OutputTarget::Special(path) => fill(&File::options().append(true).open(path)?),
-    }
+        OutputTarget::Open { file, .. } => file,
+        OutputTarget::Special(path) => File::options().append(true).open(path)?,
+    };
+    write_buffered(&Descriptor::new(through), fill)
+}
+
+pub(crate) fn write_buffered<E: From<io::Error>>(
+    file: &Descriptor,
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut out = BufWriter::with_capacity(1 << 16, file);
+    fill(&mut out)?;
+    Ok(out.flush()?)
 }
 
 /// Finds out before a long job whether [`replace`] could begin. It changes nothing.
@@ -64,4 +79,16 @@ pub fn check_writable(path: impl AsRef<Path>) -> io::Result<()> {
         OutputTarget::File(path) => Draft::of(&path).map(drop),
         OutputTarget::Open { .. } | OutputTarget::Special(_) => Ok(()),
     }
+}
+
+/// `stem` and then `ending`. The stem is cut if they are too long for a file's name.
+pub(crate) fn with_ending(stem: &OsStr, ending: &OsStr) -> OsString {
+    let mut name = stem.to_owned();
+    if name.len() + ending.len() > LONGEST_NAME {
+        let mut stem = name.to_string_lossy().into_owned();
+        while stem.len() + ending.len() > LONGEST_NAME && stem.pop().is_some() {}
+        name = stem.into();
+    }
+    name.push(ending);
+    name
 }

@@ -1,5 +1,10 @@
 //! The `# key: value` lines of a raw file, written and read from one list.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::SystemTime;
+
 use super::escape;
 use super::raw::FORMAT;
 use crate::model::Header;
@@ -12,6 +17,7 @@ enum Fact<'a> {
     Ticks(&'a mut Option<u64>),
     Id(&'a mut Option<u32>),
     Fraction(&'a mut Option<f64>),
+    Date(&'a mut Option<SystemTime>),
     OnOrOff(&'a mut bool),
     /// Left out when it is false.
     Yes(&'a mut bool),
@@ -33,10 +39,16 @@ fn facts(header: &mut Header) -> impl Iterator<Item = (&'static str, Fact<'_>)> 
         ),
         ("running", Fact::Yes(&mut header.running)),
         ("flush_ticks", Fact::Ticks(&mut header.flush_ticks)),
+        ("started", Fact::Date(&mut header.started)),
+        ("run", Fact::Text(&mut header.run)),
+        ("output", Fact::Text(&mut header.output)),
+        ("file", Fact::Text(&mut header.file)),
         ("program", Fact::Text(&mut header.program)),
         ("pid", Fact::Id(&mut header.pid)),
         ("host", Fact::Text(&mut header.host)),
         ("rank", Fact::Id(&mut header.rank)),
+        ("ranks", Fact::Id(&mut header.ranks)),
+        ("job", Fact::Text(&mut header.job)),
         ("cpu", Fact::Text(&mut header.cpu)),
         ("build", Fact::Text(&mut header.build)),
         ("note", Fact::Texts(&mut header.notes)),
@@ -77,12 +89,40 @@ pub fn read_fact(header: &mut Header, key: &str, value: &str) -> Result<(), &'st
         Some(Fact::Ticks(field)) => *field = Some(number(value)?),
         Some(Fact::Id(field)) => *field = Some(number(value)?),
         Some(Fact::Fraction(field)) => *field = Some(number(value)?),
+        Some(Fact::Date(field)) => {
+            let date = humantime::parse_rfc3339(value);
+            *field = Some(date.or(Err("a date such as 2026-03-01T12:00:00Z"))?);
+        }
         Some(Fact::OnOrOff(field)) => *field = value != "off",
         Some(Fact::Yes(field)) => *field = value == "yes",
         Some(Fact::Texts(field)) => field.push(text()?),
         None => {}
     }
     Ok(())
+}
+
+#[doc(hidden)]
+impl Header {
+    /// The facts at the start of a regular file that the recorder wrote, in lines or in JSON.
+    #[must_use]
+    pub fn of_file(path: &Path) -> Option<Self> {
+        const LONGEST: u64 = 4096;
+        let (file, mut start) = (path.is_file().then(|| File::open(path))?.ok()?, Vec::new());
+        file.take(LONGEST).read_to_end(&mut start).ok()?;
+        let mut header = Self::default();
+        for line in String::from_utf8_lossy(&start).lines() {
+            let quoted = (line.trim_end_matches(',').strip_prefix('"'))
+                .and_then(|line| line.strip_suffix('"'))
+                .map(|line| line.replace("\\\"", "\"").replace("\\\\", "\\"));
+            let fact = quoted.as_deref().unwrap_or(line).strip_prefix("# ");
+            match fact.and_then(|fact| fact.split_once(": ")) {
+                Some(("tag " | "index ", _)) => break,
+                Some((key, value)) => _ = read_fact(&mut header, key, value),
+                None => {}
+            }
+        }
+        (!header.run.is_empty()).then_some(header)
+    }
 }
 
 impl Fact<'_> {
@@ -94,6 +134,7 @@ impl Fact<'_> {
             Self::Ticks(ticks) => ticks.map(|ticks| ticks.to_string()),
             Self::Id(id) => id.map(|id| id.to_string()),
             Self::Fraction(value) => value.map(|value| format!("{value:.1}")),
+            Self::Date(date) => date.map(|it| humantime::format_rfc3339_micros(it).to_string()),
             Self::OnOrOff(is_on) => Some(if **is_on { "on" } else { "off" }.into()),
             Self::Yes(is_so) => is_so.then(|| "yes".into()),
             Self::Texts(texts) => return texts.iter().filter_map(text).collect(),

@@ -1,6 +1,6 @@
 //! The facts about a run, and what its recorder had to leave out.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// At this rate 64 bits still hold five years.
 const FASTEST_COMMON_RATE: u64 = 100_000_000_000;
@@ -27,6 +27,14 @@ pub struct Header {
     pub running: bool,
     /// How often it was told to write its profile again while it runs.
     pub flush_ticks: Option<u64>,
+    /// When recording began.
+    pub started: Option<SystemTime>,
+    /// The run's identity, which a process shares with those that write beside its file.
+    pub run: String,
+    /// The end of the output's name as it was given, which all files of the run are named after.
+    pub output: String,
+    /// As much of the name that this profile was written under.
+    pub file: String,
     /// The executable's file name.
     pub program: String,
     /// The process id.
@@ -35,6 +43,10 @@ pub struct Header {
     pub host: String,
     /// The MPI rank.
     pub rank: Option<u32>,
+    /// How many ranks the job has.
+    pub ranks: Option<u32>,
+    /// What the launcher of the ranks calls the job.
+    pub job: String,
     /// The processor's model name.
     pub cpu: String,
     /// Compiler, target and optimisation level.
@@ -119,10 +131,16 @@ impl Header {
             scope_cost_ticks: cost(a).into_iter().chain(cost(b)).reduce(f64::max),
             running: a.running || b.running,
             flush_ticks: None,
+            started: a.started.zip(b.started).map(|(a, b)| a.min(b)),
+            run: agreed(&a.run, &b.run),
+            output: agreed(&a.output, &b.output),
+            file: agreed(&a.file, &b.file),
             program: agreed(&a.program, &b.program),
             pid: agreed(&a.pid, &b.pid),
             host: agreed(&a.host, &b.host),
             rank: agreed(&a.rank, &b.rank),
+            ranks: agreed(&a.ranks, &b.ranks),
+            job: agreed(&a.job, &b.job),
             cpu: agreed(&a.cpu, &b.cpu),
             build: agreed(&a.build, &b.build),
             dropped: a.dropped.plus(b.dropped),

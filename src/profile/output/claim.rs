@@ -1,149 +1,172 @@
 //! Keeps processes that were given the same output from writing into one file.
 //!
-//! A child process inherits `SIGPROF_OUTPUT`. Whoever comes first keeps the name, and the others get
-//! names beside it. Three things tell a process that it is not the first:
-//!
-//! - a lock on the name, which the first holds for as long as it records;
-//! - a lock on the name and a process id, which that process holds for as long as it lives. Its
-//!   descendants look for this, and so does a second copy of the recorder in one of its libraries;
-//! - its parent's word, which outlives the parent. `fork` copies it, and the environment carries it
-//!   past `exec`.
+//! A name is taken while a process has its lock, and for as long as its file is that of another
+//! process of the same run. Whoever finds it taken writes beside it, as part of the same run.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
-use std::{env, fs, io, iter, mem, process};
+use std::sync::{Mutex, MutexGuard};
+use std::{io, process};
 
-use super::name_lock::NameLock;
+use super::name_lock::{Holder, NameLock, hash};
 use super::warn;
 use crate::config::with_infix;
+use crate::model::Header;
 use crate::mutex::lock;
 
-const TAKEN_VARIABLE: &str = "SIGPROF_OUTPUT_TAKEN";
+static NAMES: Mutex<Vec<Name>> = Mutex::new(Vec::new());
 
-/// Each name that is kept holds a descriptor open. Past this many, the oldest but the first goes.
-const MOST_KEPT: usize = 8;
-
-/// What the variable held before this process could set it.
-static TAKEN_BEFORE_EXEC: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
-    env::var_os(TAKEN_VARIABLE).map_or_else(Vec::new, |list| env::split_paths(&list).collect())
-});
-
-/// Oldest first. Only a recording that is starting locks this, and a `fork` waits for that.
-static KEPT: Mutex<Vec<KeptFile>> = Mutex::new(Vec::new());
-
-/// The file of a session of this process, or of one that it was forked from.
-struct KeptFile {
+/// A name that this process holds, or that its parent held when it was forked.
+pub struct Name {
     file: PathBuf,
-    pid: u32,
+    run: String,
+    /// `None` if it is the parent's.
     lock: Option<NameLock>,
+    is_in_use: bool,
 }
 
 /// The right to write one file.
 pub struct Claim {
-    path: PathBuf,
-    /// Where `path` leads, unless the name that was asked for went to another.
-    as_asked: Option<PathBuf>,
-    _lock: NameLock,
+    /// As the user knows it.
+    pub path: PathBuf,
+    /// Where that leads.
+    pub file: PathBuf,
+    /// Whether the name stays taken until the process ends.
+    is_for_life: bool,
+}
+
+/// An identity for a run that was given none.
+pub fn new_run() -> String {
+    spelled(RandomState::new().hash_one(process::id()) as u32)
+}
+
+fn spelled(run: u32) -> String {
+    format!("{run:08x}")
+}
+
+/// The number that stands for a run in a lock.
+fn number_of(run: &str) -> u32 {
+    let hashed = |_| hash(run.as_bytes()) as u32;
+    u32::from_str_radix(run, 16).unwrap_or_else(hashed).max(1)
 }
 
 impl Claim {
-    /// Claims `path`, which leads to `file`, or else a name beside it.
-    pub fn of(path: PathBuf, file: PathBuf) -> io::Result<Self> {
-        let is_inherited = is_kept_by_kin(&file);
-        if !is_inherited && let Some(lock) = NameLock::take(&file) {
-            let as_asked = Some(file);
-            return Ok(Self {
-                path,
-                as_asked,
-                _lock: lock,
-            });
+    /// Claims `path`, which leads to `file`, or else a name beside it. A process that was given no
+    /// `run` then gets that of the name's holder.
+    ///
+    /// A name that `is_for_life` is one that children inherit, and they may start at any time.
+    pub fn of(
+        path: PathBuf,
+        file: PathBuf,
+        run: &mut Option<String>,
+        is_for_life: bool,
+    ) -> io::Result<Self> {
+        let mut names = lock(&NAMES);
+        for idle in names.extract_if(.., |name| name.file == file && !name.is_in_use) {
+            match idle.lock {
+                Some(lock) => lock.release(),
+                None => _ = run.get_or_insert(idle.run),
+            }
         }
+        let own_run = run.clone().unwrap_or_else(new_run);
+        let stored = Header::of_file(&file).unwrap_or_default();
+        let is_of_sibling = stored.run == own_run && stored.pid != Some(process::id());
+        let holder = match (!is_of_sibling).then(|| take(&mut names, &file, &own_run)) {
+            Some(Ok(())) => {
+                *run = Some(own_run);
+                return Ok(Self {
+                    path,
+                    file,
+                    is_for_life,
+                });
+            }
+            Some(Err(holder)) => Some(holder),
+            None => None,
+        };
+        let stranger = holder.filter(|it| it.run != number_of(&own_run) && !is_kin(it.pid));
+        let run = run.get_or_insert_with(|| match holder {
+            Some(holder) if holder.run != number_of(&stored.run) => spelled(holder.run),
+            _ => stored.run,
+        });
         let pid = process::id();
         let infixes = (1..=1000).map(|nth| match nth {
             1 => format!("pid{pid}"),
             _ => format!("pid{pid}-{nth}"),
         });
-        let (beside, lock) = (infixes.map(|infix| with_infix(&path, &infix)))
-            .filter(|beside| !beside.exists())
-            .find_map(|beside| NameLock::take(&beside).map(|lock| (beside, lock)))
+        let beside = (infixes.map(|infix| with_infix(&path, &infix)))
+            .find(|it| it.symlink_metadata().is_err() && take(&mut names, it, run).is_ok())
             .ok_or(io::ErrorKind::ResourceBusy)?;
-        if !is_inherited {
+        drop(names);
+        if let Some(Holder { pid, .. }) = stranger {
             let (path, beside) = (path.display(), beside.display());
             warn(format_args!(
-                "{path} is in use, so this profile goes to {beside}"
+                "{path} is in use, so this profile goes to {beside} (process {pid} has the name)"
             ));
         }
         Ok(Self {
-            path: beside,
-            as_asked: None,
-            _lock: lock,
+            path: beside.clone(),
+            file: beside,
+            is_for_life: false,
         })
     }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Where the name that was asked for leads, unless it went to another.
-    pub fn as_asked(&self) -> Option<&Path> {
-        self.as_asked.as_deref()
-    }
 }
 
-impl Drop for KeptFile {
+impl Drop for Claim {
     fn drop(&mut self) {
-        // Dropping a lock that came with a `fork` would release it for the parent.
-        mem::forget(self.lock.take_if(|_| self.pid != process::id()));
-    }
-}
-
-/// Keeps `file` from the processes that this one starts, for ever.
-pub fn keep_from_children(file: &Path) {
-    let (mut kept, pid) = (lock(&KEPT), process::id());
-    if kept.iter().any(|kept| kept.file == file) {
-        return;
-    }
-    if kept.len() == MOST_KEPT {
-        kept.remove(1);
-    }
-    kept.push(KeptFile {
-        file: file.to_owned(),
-        pid,
-        lock: NameLock::take(&kept_by(pid, file)),
-    });
-    let has_one_thread = || fs::read_dir("/proc/self/task").is_ok_and(|all| all.count() == 1);
-    let all = (TAKEN_BEFORE_EXEC.iter()).chain(kept.iter().map(|kept| &kept.file));
-    if env::var_os("SIGPROF_OUTPUT").is_some()
-        && (cfg!(windows) || has_one_thread())
-        && let Ok(list) = env::join_paths(all)
-    {
-        // SAFETY: no other thread can be reading the environment, or on Windows be harmed.
-        #[allow(unsafe_code)]
-        unsafe {
-            env::set_var(TAKEN_VARIABLE, list);
+        let mut names = lock(&NAMES);
+        let Some(at) = (names.iter()).position(|name| name.file == self.file && name.is_in_use)
+        else {
+            return;
+        };
+        names[at].is_in_use = false;
+        if !self.is_for_life {
+            names.remove(at).lock.inspect(NameLock::release);
         }
     }
 }
 
-/// Whether the file is an ancestor's, or that of another copy of the recorder in this process.
-fn is_kept_by_kin(file: &Path) -> bool {
-    if let Some(kept) = lock(&KEPT).iter().find(|kept| kept.file == file) {
-        return kept.pid != process::id();
+/// Keeps other processes from replacing a file that one of this process's streams goes to.
+pub fn hold_for_life(file: &Path, run: &str) {
+    let _ = take(&mut lock(&NAMES), file, run);
+}
+
+fn take(names: &mut Vec<Name>, file: &Path, run: &str) -> Result<(), Holder> {
+    let holder = Holder {
+        pid: process::id(),
+        run: number_of(run),
+    };
+    names.push(Name {
+        lock: Some(NameLock::take(file, holder)?),
+        file: file.to_owned(),
+        run: run.to_owned(),
+        is_in_use: true,
+    });
+    Ok(())
+}
+
+/// Whether it is this process, with a second copy of the recorder, or its parent.
+fn is_kin(pid: u32) -> bool {
+    #[cfg(unix)]
+    if pid == std::os::unix::process::parent_id() {
+        return true;
     }
-    let mut kin = iter::successors(Some(process::id()), |&pid| parent_of(pid));
-    TAKEN_BEFORE_EXEC.iter().any(|taken| taken == file)
-        || kin.any(|pid| NameLock::is_held(&kept_by(pid, file)))
+    pid == process::id()
 }
 
-/// Known only on Linux, as the locks are.
-fn parent_of(pid: u32) -> Option<u32> {
-    let status = fs::read(format!("/proc/{pid}/status")).ok()?;
-    let status = String::from_utf8_lossy(&status);
-    let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
-    parent.trim().parse().ok()
-}
+/// The names, held over a `fork`.
+#[cfg_attr(not(unix), allow(dead_code))]
+pub struct Names(MutexGuard<'static, Vec<Name>>);
 
-/// A name that is only ever locked.
-fn kept_by(pid: u32, file: &Path) -> PathBuf {
-    with_infix(file, &format!("kept-by-{pid}"))
+#[cfg_attr(not(unix), allow(dead_code))]
+impl Names {
+    pub fn lock() -> Self {
+        Self(lock(&NAMES))
+    }
+
+    /// Closes a child's copies of the locks, which would keep them from the parent's next run.
+    pub fn leave_to_parent(mut self) {
+        for name in self.0.iter_mut() {
+            (name.lock, name.is_in_use) = (None, false);
+        }
+    }
 }

@@ -1,15 +1,18 @@
 //! Where a profile goes.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
+use std::{env, fs};
 
+use super::background::give_way;
 use super::claim::{self, Claim};
 use super::pipe::Pipe;
 use super::standard::StandardStream;
 use crate::config::Process;
-use crate::file::{self, OutputTarget};
-use crate::format::raw;
+use crate::file::{self, Draft, OutputTarget};
+use crate::format::{chrome, raw};
+use crate::model::Header;
 use crate::{Error, Profile};
 
 #[derive(Clone)]
@@ -23,29 +26,40 @@ pub enum Destination {
 impl Destination {
     /// Fails if nothing could be written there. It changes no file.
     ///
-    /// If the name `is_inherited` by the processes that this one starts, they must find another.
-    pub fn named(pattern: &Path, process: &Process, is_inherited: bool) -> Result<Self, Error> {
+    /// `header` gets the file's name, and the run that it belongs to unless it has one.
+    pub fn named(pattern: &Path, process: &Process, header: &mut Header) -> Result<Self, Error> {
         if pattern == Path::new("-") {
             return Ok(Self::standard(StandardStream::Output));
         }
         let path = process.own_name(pattern);
         // The program may change its working folder before the profile is written.
         let path = path::absolute(&path).unwrap_or(path);
-        let named = Self::at(path.clone()).map_err(|cause| Error::output(path.display(), cause))?;
-        let file = match &named {
-            Self::File(claim) => claim.as_asked().map(Path::to_owned),
-            // A stream may be redirected to it. A child with other streams would replace it.
-            Self::Pipe(_) => path.canonicalize().ok().filter(|file| file.is_file()),
-        };
-        if let Some(file) = file.filter(|_| is_inherited) {
-            claim::keep_from_children(&file);
+        let is_inherited = env::var_os("SIGPROF_OUTPUT").is_some_and(|name| name == pattern);
+        let mut run = Some(header.run.clone()).filter(|run| !run.is_empty());
+        let named = Self::at(path.clone(), &mut run, is_inherited)
+            .map_err(|cause| Error::output(path.display(), cause))?;
+        header.run = run.unwrap_or_else(claim::new_run);
+        match &named {
+            Self::File(claim) => {
+                let common = process.common_name(pattern);
+                let folder = claim.path.ancestors().nth(common.iter().count());
+                let own = folder.and_then(|folder| claim.path.strip_prefix(folder).ok());
+                header.output = common.to_string_lossy().into();
+                header.file = own.unwrap_or(&claim.path).to_string_lossy().into();
+            }
+            Self::Pipe(_) if is_inherited && path.is_file() => {
+                claim::hold_for_life(&fs::canonicalize(&path).unwrap_or(path), &header.run);
+            }
+            Self::Pipe(_) => {}
         }
         Ok(named)
     }
 
-    fn at(path: PathBuf) -> io::Result<Self> {
+    fn at(path: PathBuf, run: &mut Option<String>, is_inherited: bool) -> io::Result<Self> {
         Ok(match OutputTarget::of(&path)? {
-            OutputTarget::File(file) => Self::File(Arc::new(Claim::of(path, file)?)),
+            OutputTarget::File(file) => {
+                Self::File(Arc::new(Claim::of(path, file, run, is_inherited)?))
+            }
             OutputTarget::Open { number: 1, .. } => Self::standard(StandardStream::Output),
             OutputTarget::Open { number: 2, .. } => Self::standard(StandardStream::Error),
             OutputTarget::Open { file, .. } => Self::Pipe(Arc::new(Pipe::open(&path, file))),
@@ -57,18 +71,68 @@ impl Destination {
         Self::Pipe(Arc::new(Pipe::standard(stream)))
     }
 
-    pub fn write_totals(&self, totals: &Profile) -> Result<(), Error> {
-        let written = match self {
-            Self::File(claim) => file::replace(claim.path(), |out| raw::write(totals, out)),
-            Self::Pipe(pipe) => pipe.write(|out| raw::write(totals, out)),
-        };
-        written.map_err(|cause| self.error(cause))
-    }
-
     pub fn error(&self, cause: io::Error) -> Error {
         match self {
-            Self::File(claim) => Error::output(claim.path().display(), cause),
+            Self::File(claim) => Error::output(claim.path.display(), cause),
             Self::Pipe(pipe) => Error::output(pipe.name(), cause),
         }
+    }
+}
+
+/// An output that has only totals.
+#[derive(Clone)]
+pub struct TotalsOutput {
+    pub destination: Destination,
+    pub is_json: bool,
+}
+
+impl TotalsOutput {
+    /// Puts a file of this run in the last one's place, whatever becomes of the program.
+    pub fn begin(&self, first: &Profile) -> io::Result<()> {
+        let Destination::File(claim) = &self.destination else {
+            return Ok(());
+        };
+        let draft = Draft::of(&claim.file)?;
+        file::write_buffered(&draft.file, |out| self.spell(first, out))?;
+        draft.succeed()
+    }
+
+    pub fn write(&self, totals: &Profile) -> Result<(), Error> {
+        let written = match &self.destination {
+            Destination::File(claim) => Draft::of(&claim.file).and_then(|draft| {
+                file::write_buffered(&draft.file, |out| self.spell(totals, out))?;
+                draft.publish()
+            }),
+            Destination::Pipe(pipe) => pipe.write(|out| self.spell(totals, out)),
+        };
+        written.map_err(|cause| self.destination.error(cause))
+    }
+
+    fn spell(&self, totals: &Profile, out: &mut dyn Write) -> io::Result<()> {
+        let out = &mut GivingWay(out);
+        if !self.is_json {
+            return raw::write(totals, out);
+        }
+        let (header, mut opening) = (&totals.header, Vec::new());
+        chrome::open(
+            &mut opening,
+            header.pid.unwrap_or(0).into(),
+            &header.program,
+        );
+        out.write_all(&opening)?;
+        chrome::close(out, Some(totals))
+    }
+}
+
+struct GivingWay<'a>(&'a mut dyn Write);
+
+impl Write for GivingWay<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        give_way();
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

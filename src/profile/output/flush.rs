@@ -3,8 +3,8 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::background::Periodic;
-use super::{Destination, warn};
+use super::background::{Periodic, give_way};
+use super::{TotalsOutput, warn};
 use crate::Profile;
 use crate::usage::system::cpu_ns;
 
@@ -14,12 +14,11 @@ const USUAL_INTERVAL: Duration = Duration::from_secs(1);
 /// Pausing for this many times what a write cost keeps the writing to 5% of a core.
 const PAUSE_PER_COST: u32 = 19;
 
-/// A program that fails as it starts leaves the last run's file alone, and a short run is written
-/// only once.
+/// A short run is written only as it begins and ends.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Flusher {
-    destination: Destination,
+    output: TotalsOutput,
     snapshot: Box<dyn Fn() -> Profile + Send>,
     /// What the user asked for.
     interval: Option<Duration>,
@@ -28,27 +27,31 @@ pub struct Flusher {
 
 impl Flusher {
     pub fn spawn(
-        destination: Destination,
+        output: TotalsOutput,
         interval: Option<Duration>,
         snapshot: impl Fn() -> Profile + Send + 'static,
     ) -> io::Result<Periodic<Self>> {
         let flusher = Self {
-            destination,
+            output,
             snapshot: Box::new(snapshot),
             interval: interval.map(|interval| interval.max(SHORTEST_INTERVAL)),
             has_warned: false,
         };
-        let first_pause = interval.map_or(FIRST_PAUSE, |_| Duration::ZERO);
+        let first_pause = flusher
+            .interval
+            .map_or(FIRST_PAUSE, |it| it.min(FIRST_PAUSE));
         Periodic::spawn(flusher, first_pause, Self::flush)
     }
 
     fn flush(&mut self) -> Duration {
         let (began, before) = (Instant::now(), cpu_ns());
-        if let Err(error) = self.destination.write_totals(&(self.snapshot)())
+        let profile = (self.snapshot)();
+        if let Err(error) = self.output.write(&profile)
             && !std::mem::replace(&mut self.has_warned, true)
         {
             warn(format_args!("{error}; the program goes on"));
         }
+        profile.into_nodes().into_iter().for_each(|_| give_way());
         let used = cpu_ns().zip(before).map(|(after, before)| after - before);
         let cost = used.map_or(began.elapsed(), Duration::from_nanos);
         (self.interval).unwrap_or_else(|| usual_pause(began.elapsed(), cost))

@@ -7,22 +7,24 @@ mod flush;
 mod name_lock;
 mod pipe;
 mod standard;
-mod stream_loans;
 mod trace;
 
 use std::path::Path;
 use std::time::Duration;
 
 use self::background::Periodic;
-pub use self::destination::Destination;
-use self::flush::Flusher;
-pub use self::standard::{StandardStream, warn};
 #[cfg(unix)]
-pub use self::stream_loans::Recall;
+pub use self::claim::Names;
+pub use self::claim::new_run;
+pub use self::destination::Destination;
+use self::destination::TotalsOutput;
+use self::flush::Flusher;
+#[cfg(unix)]
+pub use self::pipe::wait_for_no_reader;
+pub use self::standard::{StandardStream, warn};
 pub use self::trace::TraceSource;
 use self::trace::TraceWriter;
 use crate::Profile;
-use crate::file;
 use crate::model::Header;
 use crate::{Error, Mode};
 
@@ -37,25 +39,27 @@ pub enum TraceKind {
 impl TraceKind {
     /// `None` if only totals are to be written.
     pub fn choose(mode: Mode, output: Option<&Path>) -> Result<Option<Self>, Error> {
-        let extension = output.and_then(Path::extension);
-        let is_json = extension.is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        match (mode, is_json) {
+        match (mode, is_json(output)) {
             (Mode::Log, true) => Err(Error::setting(
                 "the mode",
                 "log",
                 "trace for a .json output",
             )),
             (Mode::Log, false) => Ok(Some(Self::Log)),
-            (_, true) => Ok(Some(Self::Chrome)),
+            (Mode::Trace, true) => Ok(Some(Self::Chrome)),
             (Mode::Trace, false) => Ok(Some(Self::Raw)),
-            (Mode::Accumulate | Mode::Off, false) => Ok(None),
+            (Mode::Accumulate | Mode::Off, _) => Ok(None),
         }
     }
 }
 
+pub fn is_json(output: Option<&Path>) -> bool {
+    (output.and_then(Path::extension)).is_some_and(|it| it.eq_ignore_ascii_case("json"))
+}
+
 pub enum Output {
     Totals {
-        destination: Destination,
+        output: TotalsOutput,
         flusher: Option<Periodic<Flusher>>,
     },
     Trace {
@@ -67,20 +71,22 @@ pub enum Output {
 impl Output {
     pub fn totals(
         destination: Destination,
+        is_json: bool,
         flush: Option<Duration>,
         snapshot: impl Fn() -> Profile + Send + 'static,
     ) -> Result<Self, Error> {
-        let flusher = match &destination {
-            Destination::File(claim) => file::check_writable(claim.path())
-                .and_then(|()| Flusher::spawn(destination.clone(), flush, snapshot))
+        let output = TotalsOutput {
+            destination,
+            is_json,
+        };
+        let flusher = match &output.destination {
+            Destination::File(_) => (output.begin(&snapshot()))
+                .and_then(|()| Flusher::spawn(output.clone(), flush, snapshot))
                 .map(Some)
-                .map_err(|cause| destination.error(cause))?,
+                .map_err(|cause| output.destination.error(cause))?,
             Destination::Pipe(_) => None,
         };
-        Ok(Self::Totals {
-            destination,
-            flusher,
-        })
+        Ok(Self::Totals { output, flusher })
     }
 
     pub fn trace(
@@ -108,13 +114,14 @@ impl Output {
     /// Completes the output with the totals at tick `end`, to which it adds what it left out.
     pub fn finish(mut self, totals: &mut Profile, end: u64) -> Result<(), Error> {
         self.stop_flushing();
-        let (Self::Totals { destination, .. } | Self::Trace { destination, .. }) = &self;
-        let _waiting = match destination {
-            Destination::Pipe(pipe) => Some(pipe.hurry()),
-            Destination::File(_) => None,
-        };
+        if let Destination::Pipe(pipe) = match &self {
+            Self::Totals { output, .. } => &output.destination,
+            Self::Trace { destination, .. } => destination,
+        } {
+            pipe.hurry();
+        }
         match self {
-            Self::Totals { destination, .. } => destination.write_totals(totals),
+            Self::Totals { output, .. } => output.write(totals),
             Self::Trace {
                 destination,
                 writer,

@@ -1,20 +1,32 @@
 //! An output on which nothing can be taken back, and whose reader may be slow or missing.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::background;
+use super::background::{give_way, on_disk};
 use super::standard::{StandardStream, warn};
+use crate::file::Descriptor;
+use crate::file::signal_mask::without_write_signals;
 
 /// How long a program that is ending waits for a named pipe to be read.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 const RETRY: Duration = Duration::from_millis(10);
+
+/// A pipe that has room takes this much without waiting, and lets no other write come between.
+const PIECE: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
+
+static IS_BEING_KILLED: AtomicBool = AtomicBool::new(false);
+
+/// Has every pipe give up on an idle reader, since a signal is waiting to end the process.
+#[cfg(unix)]
+pub fn wait_for_no_reader() {
+    IS_BEING_KILLED.store(true, Ordering::Relaxed);
+}
 
 pub struct Pipe {
     name: String,
@@ -23,11 +35,10 @@ pub struct Pipe {
 }
 
 enum WritingEnd {
-    /// Waited for as the program's own output would be, since a person may be reading with `less`.
     Standard(StandardStream),
-    Open(File),
+    Open(Descriptor),
     /// It can be opened only once it has a reader.
-    Named(PathBuf, OnceLock<File>),
+    Named(PathBuf, OnceLock<Descriptor>),
 }
 
 impl Pipe {
@@ -44,15 +55,15 @@ impl Pipe {
     }
 
     pub fn open(path: &Path, file: File) -> Self {
-        Self::new(path.display(), WritingEnd::Open(file))
+        Self::new(path.display(), WritingEnd::Open(Descriptor::new(file)))
     }
 
     /// A device or a named pipe.
     pub fn special(path: &Path) -> io::Result<Self> {
-        let end = match system::is_named_pipe(path) {
-            true => WritingEnd::Named(path.to_owned(), OnceLock::new()),
-            false => WritingEnd::Open(system::open_without_waiting(path)?),
-        };
+        if !system::is_named_pipe(path) {
+            return Ok(Self::open(path, system::open_without_waiting(path)?));
+        }
+        let end = WritingEnd::Named(path.to_owned(), OnceLock::new());
         Ok(Self::new(path.display(), end))
     }
 
@@ -60,89 +71,104 @@ impl Pipe {
         &self.name
     }
 
-    /// From now on, a write that gets nowhere for a few seconds fails. One that cannot be made to
-    /// is explained on standard error, unless the sender has been dropped by then.
-    pub fn hurry(&self) -> Sender<()> {
+    /// Says that the program is waiting for what is written from now on.
+    pub fn hurry(&self) {
         self.is_hurried.store(true, Ordering::Relaxed);
-        let ((waiting, done), name) = (mpsc::channel(), self.name.clone());
-        let explain = move || {
-            if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                warn(format_args!(
-                    "waiting for the profile to be read from {name}"
-                ));
-            }
-        };
-        if let WritingEnd::Standard(StandardStream::Output) | WritingEnd::Open(_) = self.end {
-            let _ = background::spawn(explain);
-        }
-        waiting
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        let write = |file: &File| {
-            let mut out = BufWriter::with_capacity(1 << 16, Persistent { pipe: self, file });
-            let written = fill(&mut out).and_then(|()| out.flush());
-            // Dropping it would try again, and wait again.
-            drop(out.into_parts());
-            written
+        let mut out = WholeLines {
+            pipe: self,
+            held: Vec::with_capacity(PIECE),
+        };
+        fill(&mut out).and_then(|()| out.flush())
+    }
+
+    /// Waits for room for as long as the program can.
+    fn write_piece(&self, mut piece: &[u8]) -> io::Result<()> {
+        let (mut since, mut has_warned) = (Instant::now(), false);
+        while !piece.is_empty() {
+            match self.try_write(piece) {
+                Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+                Ok(written) => (piece, since) = (&piece[written..], Instant::now()),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+                Err(_) if since.elapsed() < PATIENCE => {}
+                Err(_) if self.gives_up() => {
+                    let cause = "nobody is reading it";
+                    return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+                }
+                Err(_) => has_warned = has_warned || self.explain_wait(),
+            }
+            give_way();
+        }
+        Ok(())
+    }
+
+    fn try_write(&self, piece: &[u8]) -> io::Result<usize> {
+        let write = |mut file: &File| match system::wait_for_room(file, RETRY) {
+            true => on_disk(|| without_write_signals(|| file.write(piece))),
+            false => Err(io::ErrorKind::WouldBlock.into()),
         };
         match &self.end {
-            WritingEnd::Standard(stream) => stream.between_lines(write),
-            WritingEnd::Open(file) => write(file),
-            WritingEnd::Named(path, file) => write(match file.get() {
-                Some(file) => file,
+            WritingEnd::Standard(stream) => write(&stream.file()),
+            WritingEnd::Open(file) => write(file.get()?),
+            WritingEnd::Named(path, file) => match file.get() {
+                Some(file) => write(file.get()?),
                 None => {
-                    let opened = self.persist(None, || system::open_without_waiting(path))?;
-                    file.get_or_init(|| opened)
+                    let opened = system::open_without_waiting(path)
+                        .inspect_err(|_| std::thread::sleep(RETRY))?;
+                    write(file.get_or_init(|| Descriptor::new(opened)).get()?)
                 }
-            }),
+            },
         }
     }
 
-    /// Repeats `attempt` for as long as it would block, and the program can wait.
-    fn persist<T>(
-        &self,
-        file: Option<&File>,
-        mut attempt: impl FnMut() -> io::Result<T>,
-    ) -> io::Result<T> {
-        let (since, mut has_warned) = (Instant::now(), false);
-        loop {
-            match attempt() {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                done => return done,
-            }
-            if since.elapsed() > PATIENCE && !matches!(self.end, WritingEnd::Standard(_)) {
-                if self.is_hurried.load(Ordering::Relaxed) {
-                    return Err(io::Error::new(
-                        io::ErrorKind::TimedOut,
-                        "nobody is reading it",
-                    ));
-                } else if !std::mem::replace(&mut has_warned, true) {
-                    let name = &self.name;
-                    warn(format_args!(
-                        "nobody is reading {name}; the program goes on"
-                    ));
-                }
-            }
-            system::wait_for_room(file, RETRY);
+    /// A stream that the program was started with is waited for as its own output would be, since
+    /// a person may be reading with `less`.
+    fn gives_up(&self) -> bool {
+        let is_named = matches!(self.end, WritingEnd::Named(..));
+        IS_BEING_KILLED.load(Ordering::Relaxed)
+            || (is_named && self.is_hurried.load(Ordering::Relaxed))
+    }
+
+    /// Returns whether there was anything to say.
+    fn explain_wait(&self) -> bool {
+        let name = &self.name;
+        match self.end {
+            WritingEnd::Standard(StandardStream::Error) => return false,
+            WritingEnd::Named(..) => warn(format_args!(
+                "nobody is reading {name}; the program goes on"
+            )),
+            _ if !self.is_hurried.load(Ordering::Relaxed) => return false,
+            _ => warn(format_args!(
+                "waiting for the profile to be read from {name}"
+            )),
         }
+        true
     }
 }
 
-/// Makes a file that does not block look like one that does, for a while.
-struct Persistent<'a> {
+/// Ends each piece with a line where it can, so that the program's own output tears none.
+struct WholeLines<'a> {
     pipe: &'a Pipe,
-    file: &'a File,
+    held: Vec<u8>,
 }
 
-impl Write for Persistent<'_> {
+impl Write for WholeLines<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut file = self.file;
-        self.pipe.persist(Some(self.file), || file.write(bytes))
+        if self.held.len() == PIECE {
+            let line_end = self.held.iter().rposition(|&byte| byte == b'\n');
+            let end = line_end.map_or(PIECE, |at| at + 1);
+            self.pipe.write_piece(self.held.drain(..end).as_slice())?;
+        }
+        let taken = bytes.len().min(PIECE - self.held.len());
+        self.held.extend_from_slice(&bytes[..taken]);
+        Ok(taken)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.pipe.write_piece(self.held.drain(..).as_slice())
     }
 }
 
@@ -168,15 +194,16 @@ mod system {
         }
     }
 
+    /// Returns whether a write would now succeed or fail at once.
     #[allow(unsafe_code)]
-    pub fn wait_for_room(file: Option<&File>, longest: Duration) {
+    pub fn wait_for_room(file: &File, longest: Duration) -> bool {
         let mut wanted = libc::pollfd {
-            fd: file.map_or(-1, File::as_raw_fd),
+            fd: file.as_raw_fd(),
             events: libc::POLLOUT,
             revents: 0,
         };
         // SAFETY: the pointer is to one `pollfd`, as the count says.
-        unsafe { libc::poll(&raw mut wanted, 1, longest.as_millis() as libc::c_int) };
+        unsafe { libc::poll(&raw mut wanted, 1, longest.as_millis() as libc::c_int) > 0 }
     }
 }
 
@@ -192,7 +219,7 @@ mod system {
         File::options().append(true).open(path)
     }
 
-    pub fn wait_for_room(_: Option<&File>, longest: Duration) {
-        std::thread::sleep(longest);
+    pub fn wait_for_room(_: &File, _: Duration) -> bool {
+        true
     }
 }

@@ -1,7 +1,12 @@
 //! A recording from its start to its stored profile.
 
+#[cfg(unix)]
+mod keeper;
+mod library;
 mod run;
 mod scope_cost;
+#[cfg(unix)]
+mod signals;
 mod unfinished;
 
 use std::fmt;
@@ -13,8 +18,9 @@ use crate::{Category, Config, Error, Profile};
 
 /// Recording on all threads, until it is finished or dropped.
 ///
-/// Dropping it writes the output too, and so does a panic or, on Unix, `std::process::exit`. If
-/// there is no output, the report is then printed to standard error.
+/// Dropping it writes the output too, and so does a panic. On Unix so do `std::process::exit`,
+/// Ctrl-C, `SIGTERM` and `SIGHUP`, unless the program handles that signal itself. If there is no
+/// output, the report is then printed to standard error.
 ///
 /// The child of a `fork` records nothing until it starts a session of its own.
 ///
@@ -93,6 +99,27 @@ impl Session {
     /// [totals](Error::profile). Also in the child of a `fork`, where the session is the parent's.
     pub fn finish(mut self) -> Result<Profile, Error> {
         (self.run.take()).map_or_else(|| Ok(Profile::default()), |run| run.finish())
+    }
+}
+
+/// For the bindings.
+#[doc(hidden)]
+impl Session {
+    /// Finishes in a way that a signal's handler may. A profile that is not stored is printed.
+    pub fn finish_or_print(mut self) -> Result<(), Error> {
+        let Some(run) = self.run.take() else {
+            return Ok(());
+        };
+        #[cfg(unix)]
+        return keeper::finish(run).unwrap_or_else(|run| run.finish_or_print());
+        #[cfg(not(unix))]
+        run.finish_or_print()
+    }
+
+    /// Catches signals from now on, for a process that has set up its own handlers already.
+    pub fn catch_signals(&self) {
+        #[cfg(unix)]
+        keeper::catch_signals();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::scope_cost;
 use super::unfinished::{self, with_locks};
@@ -13,7 +13,7 @@ use crate::collect::Collector;
 use crate::config::Process;
 use crate::model::Header;
 use crate::mutex::lock;
-use crate::output::{Destination, Output, StandardStream, TraceKind, TraceSource, warn};
+use crate::output::{self, Destination, Output, StandardStream, TraceKind, TraceSource, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
 use crate::usage::CounterSet;
@@ -48,7 +48,8 @@ impl LiveRun {
         let trace = TraceKind::choose(config.mode, config.output_path())?;
         let clock = config.clock.clone().unwrap_or_else(Clock::best);
         let counters = config.counters.obtainable();
-        let header = header(&clock, counters, &process, trace.is_some());
+        let mut header = header(&clock, counters, &process, trace.is_some());
+        header.run = config.run.clone().unwrap_or_default();
 
         let (to_writer, from_journals) = mpsc::channel();
         let tracing = trace.map(|kind| {
@@ -65,9 +66,12 @@ impl LiveRun {
         if reach == Reach::AllThreads && !recording.become_process_wide() {
             return Err(Error::already_running());
         }
-        let named = |pattern| Destination::named(pattern, &process, reach == Reach::AllThreads);
+        let named = |pattern| Destination::named(pattern, &process, &mut header);
         let destination = config.output_path().map(named).transpose();
         let destination = destination.inspect_err(|_| recording.end())?;
+        if header.run.is_empty() {
+            header.run = output::new_run();
+        }
         let collector = Collector::new(recording.clone(), messages, header.clone());
         let collector = collector.shared();
 
@@ -86,24 +90,36 @@ impl LiveRun {
             (None, Some(destination)) => {
                 let (clock, collector) = (recording.clock.clone(), collector.clone());
                 let flush_ticks = config.flush.map(|interval| clock.ticks_in(interval));
-                Some(Output::totals(destination, config.flush, move || {
-                    let mut profile = snapshot(&collector, &clock);
-                    profile.header.flush_ticks = flush_ticks;
-                    profile
-                }))
+                let is_json = output::is_json(config.output_path());
+                Some(Output::totals(
+                    destination,
+                    is_json,
+                    config.flush,
+                    move || {
+                        let mut profile = snapshot(&collector, &clock);
+                        profile.header.flush_ticks = flush_ticks;
+                        profile
+                    },
+                ))
             }
             (None, None) => None,
         };
         let output = output.transpose().inspect_err(|_| recording.end())?;
-        recording.switch(config.categories, true);
-        Ok(Arc::new(Self {
+        let run = Arc::new(Self {
             recording,
             collector,
             is_only_record: output.is_none() && reach == Reach::AllThreads,
             state: Mutex::new(RunState::Recording(output)),
             pid: process.pid,
             is_abandoned: AtomicBool::new(false),
-        }))
+        });
+        #[cfg(unix)]
+        if reach == Reach::AllThreads {
+            let started = super::keeper::start(&run).map_err(Error::no_thread);
+            started.inspect_err(|_| run.recording.end())?;
+        }
+        run.recording.switch(config.categories, true);
+        Ok(run)
     }
 
     pub fn recording(&self) -> &Arc<Recording> {
@@ -117,6 +133,18 @@ impl LiveRun {
 
     pub fn snapshot(&self) -> Profile {
         with_locks(|| snapshot(&self.collector, &self.recording.clock))
+    }
+
+    /// For a thread of ours, which does not hurry over this.
+    #[cfg(unix)]
+    pub fn has_calls(&self) -> bool {
+        let profile = snapshot(&self.collector, &self.recording.clock);
+        let has_gauges = !profile.gauges.is_empty();
+        let nodes = profile.into_nodes().into_iter();
+        nodes.fold(has_gauges, |_, _| {
+            output::background::give_way();
+            true
+        })
     }
 
     pub fn reset(&self) {
@@ -134,28 +162,34 @@ impl LiveRun {
         finished
     }
 
-    /// With nobody to return the profile to, it is printed unless it was stored.
+    /// With nobody to return an error to, it is printed.
     pub fn finish_unattended(self: &Arc<Self>) {
-        if !self.is_ours() {
-            if self.abandon() {
-                warn(Error::forked(self.pid));
-            }
-            return;
+        let is_news = self.is_ours() || self.abandon();
+        if let Some(error) = self.finish_or_print().err().filter(|_| is_news) {
+            warn(error);
         }
-        let print =
-            |profile: &Profile| warn(format_args!("this profile was not stored\n{profile}"));
-        with_locks(|| {
+    }
+
+    /// With nobody to return the profile to, it is printed unless it was stored.
+    pub fn finish_or_print(self: &Arc<Self>) -> Result<(), Error> {
+        if !self.is_ours() {
+            return self.finish().map(drop);
+        }
+        let finished = with_locks(|| {
             let mut state = lock(&self.state);
-            match matches!(*state, RunState::Recording(_)).then(|| self.end(&mut state)) {
-                Some(Ok(profile)) if self.is_only_record => print(&profile),
-                Some(Err(error)) => {
-                    warn(&error);
-                    error.profile().inspect(|profile| print(profile));
-                }
-                Some(Ok(_)) | None => {}
+            if !matches!(*state, RunState::Recording(_)) {
+                return Ok(());
             }
+            let ended = self.end(&mut state);
+            let unstored = match &ended {
+                Ok(profile) => self.is_only_record.then_some(profile),
+                Err(error) => error.profile(),
+            };
+            unstored.inspect(|it| warn(format_args!("this profile was not stored\n{it}")));
+            ended.map(drop)
         });
         unfinished::remove(self);
+        finished
     }
 
     fn end(&self, state: &mut RunState) -> Result<Profile, Error> {
@@ -200,7 +234,10 @@ fn snapshot(collector: &Mutex<Collector>, clock: &Clock) -> Profile {
 
 fn header(clock: &Clock, counters: CounterSet, process: &Process, traced: bool) -> Header {
     let executable = std::env::current_exe().unwrap_or_default();
+    let launch = process.launch.as_ref();
     Header {
+        // A test's profile is the same every time.
+        started: (!matches!(clock, Clock::Fake(_))).then(now_as_stored),
         nested: cfg!(feature = "nested-event-names"),
         timer: clock.name().to_owned(),
         ticks_per_second: clock.ticks_per_second(),
@@ -212,9 +249,17 @@ fn header(clock: &Clock, counters: CounterSet, process: &Process, traced: bool) 
             .into_owned(),
         pid: Some(process.pid),
         host: process.host.clone(),
-        rank: process.rank,
+        rank: launch.map(|launch| launch.rank),
+        ranks: launch.and_then(|launch| launch.ranks),
+        job: launch.map(|it| it.job.clone()).unwrap_or_default(),
         cpu: cpu_name().to_owned(),
         build: crate::internal::BUILD.to_owned(),
         ..Header::default()
     }
+}
+
+/// A file has whole microseconds, and no date before 1970.
+fn now_as_stored() -> SystemTime {
+    let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    SystemTime::UNIX_EPOCH + Duration::from_micros(since.as_micros() as u64)
 }

@@ -1,6 +1,7 @@
 //! The sentences above and below the nested report.
 
 use std::cmp::Reverse;
+use std::time::SystemTime;
 
 use super::{text, tree};
 use crate::model::{Gauge, Header, Overrun};
@@ -9,9 +10,11 @@ use crate::{Profile, Row};
 /// Of rows that overran, and of gauges. Their own views list the rest.
 const MOST_MENTIONED: usize = 5;
 
-/// Such as `ssar ran for 1.25 s`, if the length of the run is known.
+/// Such as `ssar ran for 1.25 s`, if the length of the run or its date is known.
 pub(super) fn title(header: &Header) -> Option<String> {
-    let run = text::duration(header.seconds(header.run_ticks?));
+    if header.run_ticks.is_none() && header.started.is_none() {
+        return None;
+    }
     let mut title = match &*header.program {
         "" => "The program".into(),
         program => program.to_owned(),
@@ -19,11 +22,30 @@ pub(super) fn title(header: &Header) -> Option<String> {
     if let Some(rank) = header.rank {
         title += &format!(", rank {rank},");
     }
-    title += &format!(" ran for {run}");
+    title += " ran";
+    if let Some(ticks) = header.run_ticks {
+        title += &format!(" for {}", text::duration(header.seconds(ticks)));
+    }
     if !header.cpu.is_empty() {
         title += &format!(" on {}", header.cpu);
     }
+    if let Some(started) = header.started {
+        title += &format!(", started {}", date_and_age(started, SystemTime::now()));
+    }
     Some(title)
+}
+
+/// The date stays true in a report that is kept, and the age is what catches the eye.
+fn date_and_age(date: SystemTime, now: SystemTime) -> String {
+    const UNITS: [(u64, &str); 3] = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let seconds = now.duration_since(date).unwrap_or_default().as_secs();
+    let age = match UNITS.iter().find(|(length, _)| seconds >= *length) {
+        Some((length, unit)) if seconds < 2 * length => format!("1 {unit} ago"),
+        Some((length, unit)) => format!("{} {unit}s ago", seconds / length),
+        None => "just now".into(),
+    };
+    let date = humantime::format_rfc3339_seconds(date).to_string();
+    format!("{age} ({} {} UTC)", &date[..10], &date[11..16])
 }
 
 /// What a reader of any view of `profile` must know: a sentence for each thing that the recorder
@@ -127,4 +149,25 @@ pub(super) fn of_rows(profile: &Profile, shown: &[Row<'_>]) -> Vec<String> {
         ));
     }
     notes
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn an_age_is_given_in_its_largest_whole_unit() {
+        let date = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
+        for (seconds, age) in [
+            (59, "just now"),
+            (119, "1 minute ago"),
+            (7200, "2 hours ago"),
+            (400 * 86_400, "400 days ago"),
+        ] {
+            let text = date_and_age(date, date + Duration::from_secs(seconds));
+            assert_eq!(text, format!("{age} (2001-09-09 01:46 UTC)"));
+        }
+    }
 }

@@ -200,3 +200,26 @@ fn a_trace_says_when_it_was_reset_and_how_long_its_open_calls_lasted() {
         assert!(text.lines().any(|it| it == line), "no {line} in\n{text}");
     }
 }
+
+#[test]
+fn what_was_measured_stays_when_the_clock_goes_back() {
+    let (_turn, clock) = (turn(), FakeClock::default());
+    clock.advance(1_000_000);
+    let session = Config::new().fake_clock(&clock).start().unwrap();
+    let frame = |ticks| {
+        scope!("frame");
+        clock.advance(ticks);
+    };
+    {
+        scope!("main");
+        frame(500);
+        clock.advance(1_000_000_u64.wrapping_neg());
+        frame(70);
+    }
+    let profile = session.finish().unwrap();
+    let frames = profile.rows().last().unwrap();
+    assert_eq!((frames.calls(), frames.total().as_nanos()), (2, 570));
+    #[cfg(feature = "nested-event-names")]
+    assert_eq!(profile.row("main").unwrap().total().as_nanos(), 570);
+    assert!(profile.to_string().contains("The clock went back"));
+}

@@ -13,7 +13,9 @@ use crate::support::*;
 cases! {
     a_child_gets_a_name_beside_its_parents => || family(ChildStarts::DuringSession),
     so_does_a_child_that_starts_after_its_parents_session => || family(ChildStarts::AfterSession),
-    so_does_a_child_that_starts_after_its_parent_has_ended => || family(ChildStarts::AfterParent),
+    so_does_a_later_process_of_a_named_run => || family(ChildStarts::AfterParent),
+    a_child_that_outlives_its_parent_puts_that_profile_aside => || family(ChildStarts::AfterParent),
+    a_forked_child_does_not_keep_the_name_from_the_next_run => fork_and_linger,
     so_does_a_grandchild_after_a_session_with_another_name => start_a_grandchild,
     a_child_leaves_alone_the_log_that_its_parent_writes_through => start_a_grandchild,
     a_forked_child_can_print_while_its_parent_traces_to_that_stream => fork_and_print,
@@ -38,10 +40,6 @@ fn family(when: ChildStarts) {
         let _session = session();
         return instant!("younger");
     }
-    if when != ChildStarts::AfterParent {
-        // With a second thread the parent cannot pass word, and the locks must do.
-        thread::spawn(thread::park);
-    }
     let mut session = Some(session());
     instant!("elder");
     session.take_if(|_| when == ChildStarts::AfterSession);
@@ -54,8 +52,12 @@ fn family(when: ChildStarts) {
 }
 
 fn a_child_gets_a_name_beside_its_parents(subject: &Subject) {
-    for (mode, output) in OUTPUTS {
-        succeed(&mut subject.command(mode, output));
+    assert_side_by_side(subject, "", &OUTPUTS);
+}
+
+fn assert_side_by_side(subject: &Subject, run: &str, outputs: &[(&str, &str)]) {
+    for &(mode, output) in outputs {
+        succeed(subject.command(mode, output).env("SIGPROF_RUN", run));
         let (stem, extension) = output.split_once('.').unwrap();
         let (parents, others): (Vec<_>, Vec<_>) = subject
             .take_files()
@@ -65,6 +67,9 @@ fn a_child_gets_a_name_beside_its_parents(subject: &Subject) {
             panic!("{parents:?} {others:?}");
         };
         assert!(beside.starts_with(&format!("{stem}.pid")) && beside.ends_with(extension));
+        if mode != "log" {
+            assert_eq!(fact(parent, "run"), fact(child, "run"));
+        }
         for (text, own, other) in [(parent, "elder", "younger"), (child, "younger", "elder")] {
             assert!(
                 text.contains(own) && !text.contains(other) && is_whole(output, text),
@@ -78,8 +83,44 @@ fn so_does_a_child_that_starts_after_its_parents_session(subject: &Subject) {
     a_child_gets_a_name_beside_its_parents(subject);
 }
 
-fn so_does_a_child_that_starts_after_its_parent_has_ended(subject: &Subject) {
-    a_child_gets_a_name_beside_its_parents(subject);
+fn so_does_a_later_process_of_a_named_run(subject: &Subject) {
+    assert_side_by_side(subject, "night \\ 7", &OUTPUTS[..3]);
+}
+
+fn a_child_that_outlives_its_parent_puts_that_profile_aside(subject: &Subject) {
+    succeed(&mut subject.command("accum", "raw.txt"));
+    let files = subject.take_files();
+    // The child may yet find the lock of a parent that is half way out.
+    let holds = |name| files.iter().filter(|it| it.1.contains(name)).count();
+    assert_eq!([holds("elder"), holds("younger")], [1, 1]);
+}
+
+fn fork_and_linger() {
+    let _session = session();
+    instant!("elder");
+    // SAFETY: as in `fork`.
+    if env::args().len() > 1 && unsafe { libc::fork() } == 0 {
+        println!("forked");
+        io::stdin().read_to_end(&mut Vec::new()).unwrap();
+    }
+}
+
+fn a_forked_child_does_not_keep_the_name_from_the_next_run(subject: &Subject) {
+    let mut first = subject.command("accum", "raw.txt");
+    first
+        .arg("fork")
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut first = first.stdout(Stdio::piped()).spawn().unwrap();
+    let _keeps_the_child = first.stdin.take();
+    first
+        .stdout
+        .take()
+        .unwrap()
+        .read_exact(&mut [0; 7])
+        .unwrap();
+    assert!(wait(&mut first).success());
+    assert_eq!(succeed(&mut subject.command("accum", "raw.txt")), "");
 }
 
 fn start_a_grandchild() {
@@ -87,7 +128,6 @@ fn start_a_grandchild() {
         let _session = session();
         return instant!("younger");
     }
-    thread::spawn(thread::park);
     let first = session();
     instant!("elder");
     drop(first);
@@ -248,7 +288,7 @@ fn a_process_keeps_its_name_from_one_session_to_the_next(subject: &Subject) {
         succeed(&mut subject.command("accum", "raw.txt"));
     }
     let files = subject.take_files();
-    assert!(matches!(&*files, [(name, text)] if name == "raw.txt" && text.contains("second")));
+    assert!(matches!(&*files, [(name, text), _] if name == "raw.txt" && text.contains("second")));
 }
 
 fn the_ranks_of_each_launcher_get_files_of_their_own(subject: &Subject) {
@@ -262,6 +302,8 @@ fn the_ranks_of_each_launcher_get_files_of_their_own(subject: &Subject) {
                 .env(variable, rank.to_string()),
         );
     }
-    let names = Vec::from_iter(subject.take_files().into_iter().map(|(name, _)| name));
-    assert_eq!(names, ["raw.0.txt", "raw.1.txt", "raw.2.txt"]);
+    succeed(subject.command("accum", "raw.txt").env("SLURM_PROCID", "0"));
+    let mut names = Vec::from_iter(subject.take_files().into_iter().map(|(name, _)| name));
+    names.retain(|name| !name.ends_with(".old"));
+    assert_eq!(names, ["raw.0.txt", "raw.1.txt", "raw.2.txt", "raw.txt"]);
 }

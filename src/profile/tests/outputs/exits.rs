@@ -13,10 +13,11 @@ use crate::support::*;
 const ROWS: usize = 20_000;
 
 cases! {
-    a_signal_leaves_a_profile_with_no_flush_asked_for => hang,
+    a_kill_leaves_a_profile_with_no_flush_asked_for => hang,
     a_signal_that_the_program_waits_for_is_left_to_it => wait_for_a_signal,
     an_exit_waits_for_the_thread_that_is_finishing => exit_during_finish,
     an_exit_among_captures_leaves_every_file_whole => exit_among_captures,
+    a_handler_can_exit_while_its_thread_allocates => exit_from_a_handler,
 }
 
 fn hang() {
@@ -27,18 +28,13 @@ fn hang() {
     }
 }
 
-fn send(signal: i32, pid: u32) {
-    // SAFETY: the call takes no pointer.
-    assert_eq!(unsafe { libc::kill(pid as i32, signal) }, 0);
-}
-
-fn a_signal_leaves_a_profile_with_no_flush_asked_for(subject: &Subject) {
+fn a_kill_leaves_a_profile_with_no_flush_asked_for(subject: &Subject) {
     let mut child = subject.command("accum", "raw.txt").spawn().unwrap();
     let is_written = eventually(|| subject.read("raw.txt").contains("\nstuck : "));
     let first = subject.read("raw.txt");
     let is_renewed = eventually(|| subject.read("raw.txt") != first);
-    send(libc::SIGTERM, child.id());
-    assert_eq!(wait(&mut child).signal(), Some(libc::SIGTERM));
+    send(libc::SIGKILL, child.id());
+    assert_eq!(wait(&mut child).signal(), Some(libc::SIGKILL));
     let files = subject.take_files();
     assert!(is_written && is_renewed && is_whole("raw.txt", &files.last().unwrap().1));
 }
@@ -104,7 +100,30 @@ fn an_exit_among_captures_leaves_every_file_whole(subject: &Subject) {
         succeed(&mut subject.command("accum", "raw.txt"));
         assert!(subject.read("raw.txt").contains("\nwork : "));
         for (name, text) in subject.take_files() {
-            assert!(is_whole(&name, &text), "{name}: {text}");
+            assert!(
+                is_whole(name.trim_end_matches(".old"), &text),
+                "{name}: {text}"
+            );
         }
     }
+}
+
+fn exit_from_a_handler() {
+    extern "C" fn exit(_: i32) {
+        process::exit(0);
+    }
+    let _session = session();
+    instant!("work");
+    // SAFETY: a handler may not exit, but C programs do. The other call takes no pointer.
+    unsafe {
+        libc::signal(libc::SIGALRM, exit as extern "C" fn(i32) as _);
+        libc::alarm(1);
+    }
+    crate::signals::allocate_for_ever();
+}
+
+fn a_handler_can_exit_while_its_thread_allocates(subject: &Subject) {
+    succeed(&mut subject.command("accum", "raw.txt"));
+    let text = subject.read("raw.txt");
+    assert!(is_whole("raw.txt", &text) && text.contains("\nwork : "));
 }

@@ -7,11 +7,22 @@ cfg_if::cfg_if! {
     if #[cfg(target_os = "linux")] {
         mod children;
         mod exits;
+        mod harm;
+        mod previous;
+        mod signals;
         mod streams;
         mod support;
 
         fn main() {
-            support::run(&[children::CASES, exits::CASES, streams::CASES].concat());
+            let cases = [
+                children::CASES,
+                exits::CASES,
+                harm::CASES,
+                previous::CASES,
+                signals::CASES,
+                streams::CASES,
+            ];
+            support::run(&cases.concat());
         }
     } else {
         fn main() {}

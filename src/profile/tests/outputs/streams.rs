@@ -1,7 +1,7 @@
 //! Outputs that are standard streams and named pipes.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::symlink;
 use std::process::{self, Command, Stdio};
 
@@ -14,7 +14,8 @@ const CALLS: usize = 3000;
 cases! {
     a_redirected_stream_is_written_through_whatever_it_is_called => print_around_a_session,
     a_thread_can_exit_with_the_streams_locked => exit_with_the_streams_locked,
-    a_log_does_not_tear_the_programs_lines => print_in_pieces,
+    a_trace_and_the_programs_lines_do_not_tear_one_another => print_while_tracing,
+    a_reader_that_leaves_does_not_kill_the_program => outlast_the_reader,
     a_named_pipe_that_nobody_opens_is_given_up_on => work,
     so_is_one_that_is_opened_and_not_read => work,
     a_named_pipe_can_get_its_reader_late => work,
@@ -73,26 +74,40 @@ fn a_thread_can_exit_with_the_streams_locked(subject: &Subject) {
     }
 }
 
-fn print_in_pieces() {
+fn print_while_tracing() {
     let _session = session();
-    for _ in 0..5 {
-        let mut stream = io::stderr().lock();
-        write!(stream, "pulse ").unwrap();
-        instant!("work");
-        std::thread::sleep(std::time::Duration::from_millis(25));
-        writeln!(stream, "done").unwrap();
-        drop(stream);
-        std::thread::sleep(std::time::Duration::from_millis(25));
+    for _ in 0..CALLS {
+        (0..10).for_each(|_| instant!("work"));
+        println!("pulse done");
     }
 }
 
-fn a_log_does_not_tear_the_programs_lines(subject: &Subject) {
-    // A thread that a busy machine stops in mid-line looks like one that keeps the lock.
-    assert!(eventually(|| {
-        let said = succeed(&mut subject.command("log", ""));
-        said.lines()
-            .all(|line| ["pulse done", "work"].contains(&line))
-    }));
+fn a_trace_and_the_programs_lines_do_not_tear_one_another(subject: &Subject) {
+    let out = subject.command("log", "-").output().unwrap().stdout;
+    let text = String::from_utf8(out).unwrap();
+    let count = |line| text.lines().filter(|it| *it == line).count();
+    assert_eq!([count("pulse done"), count("work")], [CALLS, 10 * CALLS]);
+}
+
+#[allow(unsafe_code)]
+fn outlast_the_reader() {
+    // SAFETY: it installs no handler. This is how a C program starts.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    let _session = session();
+    instant!("work");
+    io::read_to_string(io::stdin()).unwrap();
+}
+
+fn a_reader_that_leaves_does_not_kill_the_program(subject: &Subject) {
+    make_pipe(subject);
+    let mut command = subject.command("trace", "pipe");
+    let command = command.stdin(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut reader = BufReader::new(File::open(subject.path("pipe")).unwrap()).lines();
+    assert!(reader.any(|line| line.unwrap().starts_with("1 : work")));
+    drop((reader, child.stdin.take()));
+    let ended = child.wait_with_output().unwrap();
+    assert!(ended.status.success(), "{ended:?}");
 }
 
 /// Its trace is more than a pipe holds.

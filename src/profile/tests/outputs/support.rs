@@ -13,8 +13,9 @@ use tempfile::TempDir;
 const PROGRAM: &str = "SUBJECT_PROGRAM";
 
 /// Each mode, with an output that suits it.
-pub const OUTPUTS: [(&str, &str); 4] = [
+pub const OUTPUTS: [(&str, &str); 5] = [
     ("accum", "raw.txt"),
+    ("accum", "raw.json"),
     ("trace", "trace.txt"),
     ("trace", "trace.json"),
     ("log", "log.txt"),
@@ -98,6 +99,18 @@ impl Subject {
 
 pub fn session() -> Session {
     Config::from_env().unwrap().start().unwrap()
+}
+
+#[allow(unsafe_code)]
+pub fn send(signal: i32, pid: u32) {
+    // SAFETY: the call takes no pointer.
+    assert_eq!(unsafe { libc::kill(pid as i32, signal) }, 0);
+}
+
+/// The value of a header's key.
+pub fn fact<'a>(text: &'a str, key: &str) -> &'a str {
+    let (_, rest) = text.split_once(&format!("# {key}: ")).expect(text);
+    rest.split(['\n', '"']).next().unwrap()
 }
 
 /// Gives up after a minute.

@@ -69,16 +69,25 @@ fn an_unwritable_output_is_an_error_before_any_work_is_done() {
 }
 
 #[test]
-fn an_earlier_profile_stays_until_the_new_one_is_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("raw.txt");
-    fs::write(&path, "yesterday").unwrap();
-    let (during, _) = Config::new()
-        .output(&path)
-        .capture(|| fs::read_to_string(&path).unwrap())
-        .unwrap();
-    assert_eq!(during, "yesterday");
-    assert!(fs::read_to_string(&path).unwrap().ends_with("# end\n"));
+fn an_output_switches_recording_on_unless_the_mode_is_given_as_off() {
+    let is_on = |line| parse(line).unwrap().0.is_on();
+    assert!(is_on("ssar --profile-output raw.txt"));
+    assert!(!is_on("ssar --profile-mode off --profile-output raw.txt"));
+    assert!(!is_on("ssar --profile-output raw.txt --profile-mode off"));
+}
+
+#[test]
+fn json_in_accumulate_mode_has_only_the_totals() {
+    let size_after = |calls| {
+        let (_, text) = record_to("raw.json", Config::new(), |_| {
+            (0..calls).for_each(|_| sigprof_core::instant!("work"));
+        });
+        let json: serde_json::Value = serde_json::from_str(&text).unwrap();
+        let row = format!("\"work : 0 : {calls} : ");
+        assert!(json["sigprofTotals"].to_string().contains(&row), "{text}");
+        text.len()
+    };
+    assert_eq!(size_after(1000), size_after(9000));
 }
 
 #[test]

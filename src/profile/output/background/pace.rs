@@ -1,0 +1,109 @@
+//! Has our threads work in short bursts, unless the program is waiting for them.
+//!
+//! The lowest priority would not do. A thread that has the core keeps it until the kernel's next
+//! tick, and one that has lost it can hold up a snapshot, or the program's exit, for seconds.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const BURST: Duration = Duration::from_micros(40);
+
+/// Long enough for the kernel to really take the thread off its core.
+const REST: Duration = Duration::from_micros(20);
+
+/// How many of the program's threads are waiting.
+static WAITERS: AtomicUsize = AtomicUsize::new(0);
+
+/// Changes for as long as the work that they wait for goes on.
+static STEPS: AtomicUsize = AtomicUsize::new(0);
+
+/// How many threads are waiting for a file system.
+static ON_DISK: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// `None` on the program's threads, and on one of ours that is behind with its work.
+    static BURST_BEGAN: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+pub(super) fn begin_round(is_behind: bool) {
+    BURST_BEGAN.set((!is_behind).then(Instant::now));
+}
+
+/// Leaves the core for a moment, if this is a thread of ours and has had it for a burst.
+pub fn give_way() {
+    if WAITERS.load(Ordering::Relaxed) > 0 {
+        let steps = STEPS.load(Ordering::Relaxed);
+        STEPS.store(steps.wrapping_add(1), Ordering::Relaxed);
+    } else if BURST_BEGAN.get().is_some_and(|at| at.elapsed() > BURST) {
+        thread::sleep(REST);
+        BURST_BEGAN.set(Some(Instant::now()));
+    }
+}
+
+/// Makes calls to a file system, which may be slow without being stuck.
+pub fn on_disk<T>(calls: impl FnOnce() -> T) -> T {
+    give_way();
+    ON_DISK.fetch_add(1, Ordering::Relaxed);
+    let value = calls();
+    ON_DISK.fetch_sub(1, Ordering::Relaxed);
+    value
+}
+
+/// While this lives, our threads work without rests.
+pub struct Awaited(());
+
+impl Awaited {
+    pub fn begin() -> Self {
+        WAITERS.fetch_add(1, Ordering::Relaxed);
+        Self(())
+    }
+}
+
+impl Drop for Awaited {
+    fn drop(&mut self) {
+        WAITERS.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// Where work has stopped.
+#[cfg(unix)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stall {
+    /// Most likely at a lock that the waiting thread held when a signal interrupted it.
+    InProcess,
+    OnDisk,
+}
+
+/// Waits for as long as our threads get on with their work. A signal's handler may call this.
+#[cfg(unix)]
+pub fn wait_until(is_done: impl Fn() -> bool, patience: Duration) -> Result<(), Stall> {
+    const POLL: Duration = Duration::from_micros(500);
+    const DISK_PATIENCE: Duration = Duration::from_secs(30);
+
+    let _awaited = Awaited::begin();
+    // Polls are counted, since a clock would go on while the process is stopped.
+    let (mut steps, mut in_process, mut on_disk) = (0, Duration::ZERO, Duration::ZERO);
+    while !is_done() {
+        thread::sleep(POLL);
+        let latest = STEPS.load(Ordering::Relaxed);
+        if latest != steps {
+            (steps, in_process, on_disk) = (latest, Duration::ZERO, Duration::ZERO);
+        }
+        match ON_DISK.load(Ordering::Relaxed) {
+            0 if in_process > patience => return Err(Stall::InProcess),
+            0 => in_process += POLL,
+            _ if on_disk > DISK_PATIENCE => return Err(Stall::OnDisk),
+            _ => on_disk += POLL,
+        }
+    }
+    Ok(())
+}
+
+/// The child has none of the threads that were counted.
+#[cfg(unix)]
+pub fn after_fork() {
+    WAITERS.store(0, Ordering::Relaxed);
+    ON_DISK.store(0, Ordering::Relaxed);
+}

@@ -1,7 +1,8 @@
 //! How long the recorder's threads hold up a pinned loop of 1,000 frames a second with 10,000 rows.
 //!
-//! A frame's loss is the time for which it was ready and had no core, as Linux counts it. Each case
-//! runs with no session and with one that rewrites its file. `SCHED_FIFO` needs root.
+//! A frame's loss is the time for which it was ready and had no core, as Linux counts it. Other
+//! programs cause that too, so the recorder's part is given: the loss, or the time that its threads
+//! ran during that frame if that is less. `SCHED_FIFO` needs root.
 #![allow(unsafe_code)]
 
 #[cfg(not(target_os = "linux"))]
@@ -35,27 +36,41 @@ mod linux {
     }
 
     pub fn main() {
-        println!("{:<34}{:>27}{:>27}", "", "no session", "session");
-        let headings = format!("{:>13}{:>14}", "worst loss", "over 0.2 ms");
-        println!("{:<34}{headings}{headings}", "loop");
+        let [none, session, ours] = ["no session", "session", "the recorder's part"];
+        println!("{:<24}{none:>24}{session:>24}{ours:>24}", "");
+        let headings = format!("{:>11}{:>13}", "worst", "over 0.2 ms");
+        println!("{:<24}{headings}{headings}{headings}", "loop");
         for has_one_core in [false, true] {
             for kind in [Loop::Sleeping, Loop::Polling, Loop::SleepingFifo] {
                 let cores = if has_one_core { "one core" } else { "pinned" };
-                print!("{:<34}", format!("{kind:?}, {cores}"));
-                for mode in [Mode::Off, Mode::Accumulate] {
-                    let losses = thread::spawn(move || run(kind, has_one_core, mode));
-                    let losses = losses.join().unwrap();
-                    let over = losses.iter().filter(|&&loss| loss > LIMIT).count();
-                    let worst = losses.into_iter().max().unwrap_or_default();
-                    print!("{:>10} µs{over:>14}", worst.as_micros());
-                }
+                print!("{:<24}", format!("{kind:?}, {cores}"));
+                let [without, with] = [Mode::Off, Mode::Accumulate].map(|mode| {
+                    let frames = thread::spawn(move || run(kind, has_one_core, mode));
+                    frames.join().unwrap()
+                });
+                print_losses(without.iter().map(|frame| frame.loss));
+                print_losses(with.iter().map(|frame| frame.loss));
+                print_losses(with.iter().map(|frame| frame.loss.min(frame.others_ran)));
                 println!();
             }
         }
     }
 
-    /// Each frame's loss, or none if the loop may not have its priority.
-    fn run(kind: Loop, has_one_core: bool, mode: Mode) -> Vec<Duration> {
+    struct Frame {
+        loss: Duration,
+        others_ran: Duration,
+    }
+
+    fn print_losses(losses: impl Iterator<Item = Duration> + Clone) {
+        let over = losses.clone().filter(|&loss| loss > LIMIT).count();
+        print!(
+            "{:>8} µs{over:>13}",
+            losses.max().unwrap_or_default().as_micros()
+        );
+    }
+
+    /// There are no frames if the loop may not have its priority.
+    fn run(kind: Loop, has_one_core: bool, mode: Mode) -> Vec<Frame> {
         // SAFETY: the call takes no pointer.
         let core = unsafe { libc::sched_getcpu() } as usize;
         pin(0, core);
@@ -79,6 +94,7 @@ mod linux {
         }
         let statistics = File::open("/proc/thread-self/schedstat").unwrap();
         let (mut waited, mut due) = (time_without_core(&statistics), Instant::now());
+        let mut others = time_of_other_threads();
         let frame = |tracks: &[CallSite]| {
             due = (due + PERIOD).max(Instant::now());
             if kind != Loop::Polling {
@@ -89,7 +105,11 @@ mod linux {
             tracks.iter().for_each(|it| drop(it.scope().enter()));
             spin_until(due + WORK);
             let before = mem::replace(&mut waited, time_without_core(&statistics));
-            waited - before
+            let others_before = mem::replace(&mut others, time_of_other_threads());
+            Frame {
+                loss: waited - before,
+                others_ran: others.saturating_sub(others_before),
+            }
         };
         tracks.chunks(100).cycle().take(FRAMES).map(frame).collect()
     }
@@ -105,6 +125,23 @@ mod linux {
         let len = statistics.read_at(&mut line, 0).unwrap();
         let field = str::from_utf8(&line[..len]).unwrap().split(' ').nth(1);
         Duration::from_nanos(field.unwrap().parse().unwrap())
+    }
+
+    fn time_of_other_threads() -> Duration {
+        let [own, all] = [
+            libc::CLOCK_THREAD_CPUTIME_ID,
+            libc::CLOCK_PROCESS_CPUTIME_ID,
+        ]
+        .map(|clock| {
+            // SAFETY: a time is valid when zeroed, and the call only fills it in.
+            let time = unsafe {
+                let mut time = mem::zeroed();
+                libc::clock_gettime(clock, &raw mut time);
+                time
+            };
+            Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+        });
+        all.saturating_sub(own)
     }
 
     fn pin(thread: libc::pid_t, core: usize) {

@@ -45,7 +45,9 @@ impl<'a> Draft<'a> {
 
     /// Puts it on the disk, and then in its place.
     pub fn publish(mut self) -> io::Result<()> {
+        self.empty_cache_in_pieces()?;
         on_disk(|| self.file.get()?.sync_all())?;
+        self.empty_cache_in_pieces()?;
         on_disk(|| self.take_place())?;
         // Not every system can sync a folder, and the file is in place either way.
         let folder = on_disk(|| File::open(folder_of(self.target)).map(Descriptor::new));
@@ -57,6 +59,27 @@ impl<'a> Draft<'a> {
     pub fn succeed(mut self) -> io::Result<()> {
         previous::put_aside(self.target)?;
         self.take_place()
+    }
+
+    /// Starts writing the cached pages out, or frees them once they have been. To do either for a
+    /// whole large file would keep a thread of ours on its core for longer than a burst.
+    #[allow(unsafe_code)]
+    fn empty_cache_in_pieces(&self) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        {
+            use std::os::fd::AsRawFd;
+
+            use crate::output::background::has_time;
+
+            const PIECE: u64 = 128 << 10;
+            let pieces = 0..self.file.get()?.metadata()?.len() / PIECE;
+            for start in pieces.map(|it| it * PIECE).take_while(|_| has_time()) {
+                let (file, advice) = (self.file.get()?.as_raw_fd(), libc::POSIX_FADV_DONTNEED);
+                // SAFETY: the call takes no pointer.
+                on_disk(|| unsafe { libc::posix_fadvise(file, start as _, PIECE as _, advice) });
+            }
+        }
+        Ok(())
     }
 
     fn take_place(&mut self) -> io::Result<()> {

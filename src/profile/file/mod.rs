@@ -64,7 +64,7 @@ pub(crate) fn write_buffered<E: From<io::Error>>(
     file: &Descriptor,
     fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut out = BufWriter::with_capacity(1 << 16, file);
+    let mut out = BufWriter::with_capacity(1 << 15, file);
     fill(&mut out)?;
     Ok(out.flush()?)
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::background::{Periodic, give_way};
+use super::background::{Periodic, giving_way};
 use super::{TotalsOutput, warn};
 use crate::Profile;
 use crate::usage::system::cpu_ns;
@@ -51,7 +51,10 @@ impl Flusher {
         {
             warn(format_args!("{error}; the program goes on"));
         }
-        profile.into_nodes().into_iter().for_each(|_| give_way());
+        profile
+            .into_nodes()
+            .into_iter()
+            .for_each(|it| giving_way(&it));
         let used = cpu_ns().zip(before).map(|(after, before)| after - before);
         let cost = used.map_or(began.elapsed(), Duration::from_nanos);
         (self.interval).unwrap_or_else(|| usual_pause(began.elapsed(), cost))

@@ -13,6 +13,8 @@ use crate::collect::Collector;
 use crate::config::Process;
 use crate::model::Header;
 use crate::mutex::lock;
+#[cfg(unix)]
+use crate::output::background::giving_way;
 use crate::output::{self, Destination, Output, StandardStream, TraceKind, TraceSource, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
@@ -140,11 +142,8 @@ impl LiveRun {
     pub fn has_calls(&self) -> bool {
         let profile = snapshot(&self.collector, &self.recording.clock);
         let has_gauges = !profile.gauges.is_empty();
-        let nodes = profile.into_nodes().into_iter();
-        nodes.fold(has_gauges, |_, _| {
-            output::background::give_way();
-            true
-        })
+        let nodes = profile.into_nodes().into_iter().inspect(giving_way);
+        nodes.count() > 0 || has_gauges
     }
 
     pub fn reset(&self) {

@@ -9,7 +9,9 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::Duration;
 
-pub use self::pace::{Awaited, give_way, on_disk};
+#[cfg(target_os = "linux")]
+pub use self::pace::has_time;
+pub use self::pace::{Awaited, give_way, giving_way, on_disk};
 #[cfg(unix)]
 pub use self::pace::{Stall, after_fork, wait_until};
 use crate::file::signal_mask;

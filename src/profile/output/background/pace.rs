@@ -25,6 +25,7 @@ static ON_DISK: AtomicUsize = AtomicUsize::new(0);
 thread_local! {
     /// `None` on the program's threads, and on one of ours that is behind with its work.
     static BURST_BEGAN: Cell<Option<Instant>> = const { Cell::new(None) };
+    static ITEMS: Cell<u8> = const { Cell::new(0) };
 }
 
 pub(super) fn begin_round(is_behind: bool) {
@@ -39,6 +40,20 @@ pub fn give_way() {
     } else if BURST_BEGAN.get().is_some_and(|at| at.elapsed() > BURST) {
         thread::sleep(REST);
         BURST_BEGAN.set(Some(Instant::now()));
+    }
+}
+
+/// Whether this is a thread of ours that nobody is waiting for.
+#[cfg(target_os = "linux")]
+pub fn has_time() -> bool {
+    WAITERS.load(Ordering::Relaxed) == 0 && BURST_BEGAN.get().is_some()
+}
+
+/// [`give_way`] at every 32nd call, for `Iterator::inspect` in a loop with little work for each item.
+#[inline]
+pub fn giving_way<T>(_item: &T) {
+    if ITEMS.replace(ITEMS.get().wrapping_add(8)) == 0 {
+        give_way();
     }
 }
 

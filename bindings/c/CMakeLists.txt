@@ -11,13 +11,27 @@ if(NOT SIGPROF_CARGO)
 endif()
 set(SIGPROF_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 
+include(cmake/rust-target.cmake)
+set(for_target "")
+if(SIGPROF_RUST_TARGET)
+    set(for_target --target "${SIGPROF_RUST_TARGET}" -- "-Clinker=${CMAKE_C_COMPILER}")
+    if(CMAKE_SYSROOT)
+        list(APPEND for_target "-Clink-arg=--sysroot=${CMAKE_SYSROOT}")
+    endif()
+    if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES Clang)
+        list(APPEND for_target "-Clink-arg=--target=${CMAKE_C_COMPILER_TARGET}")
+    endif()
+endif()
+
 set(sigprof_include_dir "${PROJECT_SOURCE_DIR}/include")
-set(sigprof_library_dir "${SIGPROF_CARGO_TARGET_DIR}/release")
+get_filename_component(sigprof_library_dir
+    "${SIGPROF_CARGO_TARGET_DIR}/${SIGPROF_RUST_TARGET}/release" ABSOLUTE)
 include(cmake/sigprof-targets.cmake)
 
 # Always optimised, so that a scope costs the same in a debug build of the program.
 add_custom_target(sigprof_cargo ALL
-    COMMAND "${SIGPROF_CARGO}" build --release --target-dir "${SIGPROF_CARGO_TARGET_DIR}"
+    COMMAND "${SIGPROF_CARGO}" rustc --lib --release --target-dir "${SIGPROF_CARGO_TARGET_DIR}"
+        ${for_target}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     BYPRODUCTS "${sigprof_static_file}" "${sigprof_shared_file}"
     VERBATIM)

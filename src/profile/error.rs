@@ -56,6 +56,14 @@ impl Error {
         }
     }
 
+    /// Whether finishing was given up on, in which case the allocator may be locked.
+    #[cfg(unix)]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn is_stall(&self) -> bool {
+        matches!(self.0, ErrorCause::Stalled)
+    }
+
     pub(crate) fn with_profile(mut self, profile: Profile) -> Self {
         if let ErrorCause::Output { unstored, .. } = &mut self.0 {
             *unstored = Some(Box::new(profile));

@@ -7,10 +7,6 @@
 set(sigprof_static_file "${sigprof_library_dir}/libsigprof.a")
 set(sigprof_shared_file "${sigprof_library_dir}/libsigprof${CMAKE_SHARED_LIBRARY_SUFFIX}")
 set(sigprof_system_libraries pthread ${CMAKE_DL_LIBS} m)
-if(NOT APPLE)
-    # The recorder's threads must not outlive its code, so dlclose leaves a plugin with it loaded.
-    set(sigprof_link_options -Wl,-z,nodelete)
-endif()
 
 if(TARGET sigprof::sigprof)
     return()
@@ -20,7 +16,6 @@ add_library(sigprof::static STATIC IMPORTED GLOBAL)
 set_target_properties(sigprof::static PROPERTIES
     IMPORTED_LOCATION "${sigprof_static_file}"
     INTERFACE_INCLUDE_DIRECTORIES "${sigprof_include_dir}"
-    INTERFACE_LINK_OPTIONS "${sigprof_link_options}"
     INTERFACE_LINK_LIBRARIES "${sigprof_system_libraries}")
 
 add_library(sigprof::shared SHARED IMPORTED GLOBAL)

@@ -1,6 +1,6 @@
 /* sigprof for C99: nested scopes with operation counts. C++ has sigprof.hpp.
  *
- *     if (sigprof_start() != 0) // off unless SIGPROF_MODE is set
+ *     if (sigprof_start() != 0) // off unless SIGPROF_MODE or SIGPROF_OUTPUT is set
  *         fprintf(stderr, "%s\n", sigprof_last_error());
  *     SIGPROF_BEGIN(fft, "fft", .shape = "C 1024", .ops = 51200);
  *     fftwf_execute(plan);
@@ -52,7 +52,8 @@ typedef enum sigprof_category {
 } sigprof_category;
 
 /* Starts recording on all threads as the SIGPROF_ variables say, which is not at all unless
- * SIGPROF_MODE is set. It fails on a bad value or output, or if a session is running. */
+ * SIGPROF_MODE or SIGPROF_OUTPUT is set. It fails on a bad value or output, or if a session is
+ * running. */
 SIGPROF_API int sigprof_start(void);
 
 /* The same, with a mode and an output for when the variables name none. The output may be null. */
@@ -63,7 +64,8 @@ SIGPROF_API int sigprof_start_with(sigprof_mode mode, const char *output);
 SIGPROF_API int sigprof_start_with_args(int *argc, char **argv);
 
 /* Stops recording and writes the output. If there is none, or it cannot be written, the report is
- * printed to standard error. Returning from main or calling exit does the same. */
+ * printed to standard error. Returning from main, exit, and a Ctrl-C or SIGTERM that the program
+ * does not handle do the same. A signal's handler may call this. */
 SIGPROF_API int sigprof_finish(void);
 
 /* Writes the totals so far to a raw file, if a session is running. No thread waits for this. */
@@ -93,7 +95,7 @@ typedef struct sigprof_call {
 } sigprof_call;
 
 /* Makes the calls quicker that have the same name, shape and category as its first. Declare it as
- * `static sigprof_site site;`, which the macros do. */
+ * `static sigprof_site site;`. The macros have their own. */
 typedef struct sigprof_site {
     void *first_call;
 } sigprof_site;
@@ -123,10 +125,11 @@ SIGPROF_API int sigprof_gauge(const char *name, double value);
 /* Declares the sigprof_scope `variable`, and begins it. After that come the name and any other
  * fields of sigprof_call, by designator. They are not evaluated while profiling is off. */
 #define SIGPROF_BEGIN(variable, ...)                                                               \
-    static sigprof_site sigprof_site_of_##variable;                                                \
+    static const char sigprof_place_of_##variable = 0;                                             \
     const sigprof_scope variable =                                                                 \
-        SIGPROF_IS_ON_ ? sigprof_begin(&sigprof_site_of_##variable, SIGPROF_CALL_(__VA_ARGS__))    \
-                       : (sigprof_scope) {                                                         \
+        SIGPROF_IS_ON_                                                                             \
+            ? sigprof_begin_at_(&sigprof_place_of_##variable, SIGPROF_CALL_(__VA_ARGS__))          \
+            : (sigprof_scope) {                                                                    \
         0                                                                                          \
     }
 
@@ -178,13 +181,25 @@ SIGPROF_API int sigprof_leave(sigprof_task task);
 
 /* ---- Not part of the API ---- */
 
+/* A C99 inline function may use no static variable or function. So a macro's site is known by the
+ * address of a constant, and a function of this header is one that is only ever inlined. */
+SIGPROF_API sigprof_scope sigprof_begin_at_(const char *place, const sigprof_call *call);
+#ifdef __cplusplus
+#define SIGPROF_INLINE_ inline
+#else
+#define SIGPROF_INLINE_ extern inline __attribute__((__gnu_inline__, __always_inline__))
+#endif
+
 #ifdef SIGPROF_OFF
 #define SIGPROF_IS_ON_ false
 #include "sigprof_off.h"
+#ifndef __cplusplus
+#include "sigprof_off_inline.h"
+#endif
 #else
 extern int sigprof_has_session_;
 /* A function, since OpenMP's default(none) would want the variable listed. */
-static inline bool sigprof_has_session_now_(void) {
+SIGPROF_INLINE_ bool sigprof_has_session_now_(void) {
     return __atomic_load_n(&sigprof_has_session_, __ATOMIC_RELAXED) != 0;
 }
 #define SIGPROF_IS_ON_ sigprof_has_session_now_()

@@ -1,6 +1,6 @@
 // sigprof for C++11: nested scopes with operation counts, which end with their block.
 //
-//     sigprof::Session session; // off unless SIGPROF_MODE is set
+//     sigprof::Session session; // off unless SIGPROF_MODE or SIGPROF_OUTPUT is set
 //     SIGPROF_SCOPE("frame");
 //     SIGPROF_SCOPE_OPS("fft", 51200);
 //     SIGPROF_SCOPE(sigprof::Call("vmul").shape("C 1024").ops(6144).bytes(24576));

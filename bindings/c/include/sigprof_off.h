@@ -14,6 +14,7 @@ SIGPROF_API int sigprof_set_category(sigprof_category category, bool on) { (void
 SIGPROF_API bool sigprof_is_on(void) { return false; }
 
 SIGPROF_API sigprof_scope sigprof_begin(sigprof_site *site, const sigprof_call *call) { sigprof_scope none = {0}; (void)site; (void)call; return none; }
+SIGPROF_API sigprof_scope sigprof_begin_at_(const char *place, const sigprof_call *call) { sigprof_scope none = {0}; (void)place; (void)call; return none; }
 SIGPROF_API int sigprof_end(sigprof_scope scope) { (void)scope; return 0; }
 SIGPROF_API int sigprof_add(sigprof_scope scope, uint64_t ops, uint64_t bytes, uint64_t items) { (void)scope; (void)ops; (void)bytes; (void)items; return 0; }
 SIGPROF_API int sigprof_instant(const sigprof_call *call) { (void)call; return 0; }

@@ -94,6 +94,10 @@ impl<'a> Call<'a> {
 }
 
 impl Site {
+    pub const fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()))
+    }
+
     #[inline(always)]
     fn first(&self) -> Option<&'static FirstCall> {
         // SAFETY: a site starts as null, and only `set_first` writes to it.

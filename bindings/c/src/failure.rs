@@ -1,12 +1,16 @@
 //! Turns failures and panics into a return value and a message.
 
-use std::cell::RefCell;
-use std::ffi::{CString, c_char, c_int};
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::panic::{self, AssertUnwindSafe};
 
 use sigprof_core::Scope;
 
-thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    /// Stands in for that where the allocator may be locked.
+    static FIXED_ERROR: Cell<Option<&'static CStr>> = const { Cell::new(None) };
+}
 
 /// Stands for a message that has been left for [`sigprof_last_error`].
 #[derive(Debug)]
@@ -15,10 +19,20 @@ pub struct Failure(());
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Failure {
+    /// One whose message has been left already.
+    pub const KNOWN: Self = Self(());
+
+    /// A signal's handler may call this.
+    pub fn fixed(message: &'static CStr) -> Self {
+        FIXED_ERROR.set(Some(message));
+        Self(())
+    }
+
     #[cold]
     #[inline(never)]
     pub fn new(message: impl ToString) -> Self {
         let message = CString::new(message.to_string()).unwrap_or_default();
+        FIXED_ERROR.set(None);
         // A thread that is ending has nowhere to keep it.
         let _ = LAST_ERROR.try_with(|last| last.replace(message));
         Self(())
@@ -48,7 +62,8 @@ pub fn status(body: impl FnOnce() -> Result<()>) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_last_error() -> *const c_char {
-    (LAST_ERROR.try_with(|last| last.borrow().as_ptr())).unwrap_or(c"".as_ptr())
+    let made = || LAST_ERROR.try_with(|last| last.borrow().as_ptr()).ok();
+    (FIXED_ERROR.get().map(CStr::as_ptr).or_else(made)).unwrap_or(c"".as_ptr())
 }
 
 #[cfg(test)]

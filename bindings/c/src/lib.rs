@@ -9,6 +9,7 @@
 mod call;
 mod failure;
 mod handover;
+mod places;
 mod scope;
 mod session;
 mod stack;

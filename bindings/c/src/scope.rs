@@ -1,11 +1,12 @@
 //! Scopes, instants and gauges.
 
-use std::ffi::c_int;
+use std::ffi::{c_char, c_int};
 
 use sigprof_core::{Scope, ScopeBuilder};
 
 use crate::call::{CATEGORIES, Call, Site};
 use crate::failure::{Failure, Result, contain, status};
+use crate::places::site_at;
 use crate::stack::{Handle, SCOPES, Stack};
 use crate::text::Text;
 
@@ -16,6 +17,16 @@ pub extern "C" fn sigprof_is_on() -> bool {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_begin(site: Option<&Site>, call: Option<&Call<'_>>) -> Handle {
+    begin(site, call)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_begin_at_(place: *const c_char, call: Option<&Call<'_>>) -> Handle {
+    begin(site_at(place.addr()), call)
+}
+
+#[inline(always)]
+fn begin(site: Option<&Site>, call: Option<&Call<'_>>) -> Handle {
     contain(
         #[inline(always)]
         || match site.zip(call).and_then(|(site, call)| call.at_known(site)) {

@@ -1,19 +1,19 @@
 //! The one session of this copy of the library.
 
+use std::cell::Cell;
 use std::ffi::{CStr, OsStr, OsString, c_int};
-use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicI32, AtomicU32, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::{mem, process, slice};
 
 use sigprof_core::{Config, Mode, Session};
 
 use crate::call;
-use crate::failure::{Failure, Result, status};
+use crate::failure::{Failure, Result, contain, status};
 use crate::text::Text;
 
-static RUNNING: Mutex<Option<Running>> = Mutex::new(None);
+static RUNNING: Mutex<Option<Session>> = Mutex::new(None);
 
 /// The process that last started a session.
 static STARTED_BY: AtomicU32 = AtomicU32::new(0);
@@ -22,39 +22,41 @@ static STARTED_BY: AtomicU32 = AtomicU32::new(0);
 #[unsafe(export_name = "sigprof_has_session_")]
 static HAS_SESSION: AtomicI32 = AtomicI32::new(0);
 
-struct Running {
-    session: Session,
-    has_output: bool,
-}
+thread_local!(static HAS_LOCK: Cell<bool> = const { Cell::new(false) });
 
 fn is_ours() -> bool {
     STARTED_BY.load(Ordering::Relaxed) == process::id()
 }
 
-fn lock() -> MutexGuard<'static, Option<Running>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+/// Fails in a signal's handler that interrupted it, rather than wait for itself.
+fn with_lock<T>(work: impl FnOnce(&mut Option<Session>) -> Result<T>) -> Result<T> {
+    if HAS_LOCK.replace(true) {
+        return Err(Failure::fixed(c"a signal's handler interrupted sigprof"));
+    }
+    let value = contain(|| work(&mut RUNNING.lock().unwrap_or_else(PoisonError::into_inner)));
+    HAS_LOCK.set(false);
+    value.ok_or(Failure::KNOWN)
 }
 
 /// The child of a `fork` has none, and must not wait for a lock that came with it.
 fn with_session<T>(work: impl FnOnce(&Session) -> T) -> Option<T> {
-    is_ours().then(lock)?.as_ref().map(|it| work(&it.session))
+    let locked = || with_lock(|running| Ok(running.as_ref().map(work)));
+    is_ours().then(locked)?.ok()?
 }
 
 fn start(config: Config) -> Result<()> {
-    let mut running = lock();
-    mem::forget(running.take_if(|_| !is_ours()));
-    if running.is_some() {
-        return Err(Failure::new("a profiling session is already running"));
-    }
-    if config.is_on() {
-        *running = Some(Running {
-            has_output: config.output_path().is_some(),
-            session: config.start().map_err(Failure::new)?,
-        });
-        STARTED_BY.store(process::id(), Ordering::Relaxed);
-        HAS_SESSION.store(1, Ordering::Relaxed);
-    }
-    Ok(())
+    with_lock(|running| {
+        mem::forget(running.take_if(|_| !is_ours()));
+        if running.is_some() {
+            return Err(Failure::new("a profiling session is already running"));
+        }
+        if config.is_on() {
+            *running = Some(config.start().map_err(Failure::new)?);
+            STARTED_BY.store(process::id(), Ordering::Relaxed);
+            HAS_SESSION.store(1, Ordering::Relaxed);
+        }
+        Ok(())
+    })
 }
 
 fn os_str(text: &CStr) -> &OsStr {
@@ -114,22 +116,19 @@ fn keep_only(argv: &mut [Text<'_>], left: &[OsString]) {
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_finish() -> c_int {
     status(|| {
-        let mut locked = is_ours().then(lock);
         HAS_SESSION.store(0, Ordering::Relaxed);
-        let running = locked.as_mut().and_then(|it| it.take());
-        // A session with no output prints its report as it is dropped.
-        let Some(Running { session, .. }) = running.filter(|it| it.has_output) else {
+        if !is_ours() {
             return Ok(());
-        };
-        session.finish().map(drop).map_err(|error| {
-            if let Some(profile) = error.profile() {
-                let _ = writeln!(
-                    io::stderr(),
-                    "sigprof: this profile was not stored\n{profile}"
-                );
-            }
-            Failure::new(error)
-        })
+        }
+        with_lock(
+            |running| match running.take().map(Session::finish_or_print) {
+                Some(Err(error)) if error.is_stall() => Err(Failure::fixed(
+                    c"the profile is as it was last written (did a signal interrupt malloc?)",
+                )),
+                Some(Err(error)) => Err(Failure::new(error)),
+                Some(Ok(())) | None => Ok(()),
+            },
+        )
     })
 }
 

@@ -2,7 +2,7 @@
 //! of ends, no copy and no other thread can do harm.
 
 use std::cell::RefCell;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::ptr;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -133,7 +133,10 @@ fn not_open() -> Failure {
 /// The destructor of a POSIX key runs after those of C++'s `thread_local` objects.
 fn free_when_thread_ends() {
     extern "C" fn free(_: *mut libc::c_void) {
-        Stack::with(&SCOPES, |it| it.open = Vec::new());
+        // The recorder comes later, and marks the scopes that never ended.
+        Stack::with(&SCOPES, |it| {
+            mem::take(&mut it.open).into_iter().for_each(mem::forget)
+        });
         Stack::with(&TASKS, |it| it.open = Vec::new());
     }
 

@@ -63,6 +63,23 @@ long long total(const char *tag, const char *shape, const char *column) {
 
 long long calls(const char *tag) { return total(tag, NULL, "num calls"); }
 
+long long threads(void) {
+    static const char key[] = "# thread_time: ";
+    FILE *file = fopen(OUTPUT, "r");
+    char line[LONGEST_LINE];
+    long long sum = 0;
+    CHECK(file != NULL);
+    while (fgets(line, LONGEST_LINE, file) != NULL) {
+        char *fields[MOST_FIELDS];
+        split(line, fields);
+        if (strncmp(line, key, strlen(key)) == 0 && fields[1] != NULL) {
+            sum += strtoll(fields[1], NULL, 10);
+        }
+    }
+    CHECK(fclose(file) == 0);
+    return sum;
+}
+
 bool has_text(const char *path, const char *text) {
     FILE *file = fopen(path, "r");
     char line[LONGEST_LINE];

@@ -20,6 +20,9 @@ long long total(const char *tag, const char *shape, const char *column);
 
 long long calls(const char *tag);
 
+/* How many threads OUTPUT has. */
+long long threads(void);
+
 bool has_text(const char *path, const char *text);
 
 /* Whether a function failed, and its message has this text. */

@@ -1,4 +1,6 @@
 /* With SIGPROF_OFF, this links without the library and evaluates no argument. */
+#include "inline.h"
+
 #include <sigprof.h>
 
 int main(void) {
@@ -6,5 +8,6 @@ int main(void) {
     const int started = sigprof_start_with(SIGPROF_MODE_ACCUM, "raw.txt");
     SIGPROF_BEGIN(scope, "fft", .ops = ++evaluations);
     SIGPROF_INSTANT("ready", .ops = ++evaluations);
-    return started || evaluations || sigprof_is_on() || sigprof_end(scope) || sigprof_finish();
+    int (*const finish)(void) = sigprof_finish;
+    return energy(0) || started || evaluations || sigprof_is_on() || sigprof_end(scope) || finish();
 }

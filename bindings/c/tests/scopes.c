@@ -1,5 +1,6 @@
 /* What the C header records. */
 #include "check.h"
+#include "inline.h"
 
 #include <pthread.h>
 #include <sigprof.h>
@@ -118,7 +119,15 @@ static void arguments_are_not_evaluated_while_profiling_is_off(void) {
     CHECK(sigprof_context_current() == NULL && sigprof_flow_begin("off", 0, NULL) == NULL);
 }
 
+static void an_inline_function_can_have_a_scope(void) {
+    start();
+    CHECK(energy(3) + energy(4) == 25);
+    finish();
+    CHECK(calls("energy") == 2 && calls("energy:sample") == 2);
+}
+
 int main(void) {
+    an_inline_function_can_have_a_scope();
     scopes_nest_and_add_up_their_counts();
     one_site_can_have_many_names_shapes_and_categories();
     budgets_waits_and_gauges_reach_the_file();

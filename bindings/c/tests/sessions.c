@@ -46,7 +46,7 @@ static void an_output_that_cannot_be_written_is_an_error(void) {
     CHECK(fails_with(sigprof_start_with(SIGPROF_MODE_ACCUM, "no/raw.txt"), "no/raw.txt"));
     CHECK(setenv("SIGPROF_FLUSH", "1000", 1) == 0 && mkdir("gone", S_IRWXU) == 0);
     CHECK(sigprof_start_with(SIGPROF_MODE_ACCUM, "gone/raw.txt") == 0);
-    CHECK(rmdir("gone") == 0 && unsetenv("SIGPROF_FLUSH") == 0);
+    CHECK(remove("gone/raw.txt") == 0 && rmdir("gone") == 0 && unsetenv("SIGPROF_FLUSH") == 0);
     CHECK(fails_with(sigprof_finish(), "gone/raw.txt"));
 }
 

@@ -1,6 +1,7 @@
 //! One file that a program rewrites, and its recent snapshots.
 
 use std::collections::VecDeque;
+use std::fs::{File, Metadata};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -51,7 +52,7 @@ impl Followed {
 
     /// Returns whether there is anything new to show.
     pub fn look_at(&mut self, path: &Path) -> bool {
-        let metadata = path.metadata().ok();
+        let metadata = fresh_metadata(path);
         let stamp = (metadata.as_ref()).map(|it| (it.modified().ok(), it.len()));
         if stamp.is_none() || stamp == self.stamp {
             let told =
@@ -92,7 +93,8 @@ impl Followed {
     }
 
     fn add(&mut self, profile: Profile) {
-        self.step = self.latest().and_then(|latest| profile.since(latest));
+        let same_run = (self.latest()).filter(|it| it.header.started == profile.header.started);
+        self.step = same_run.and_then(|latest| profile.since(latest));
         if let (None, Some(latest)) = (&self.step, self.latest()) {
             let (now, then) = (&profile.header, &latest.header);
             let is_reset = now.pid == then.pid && now.reset_ticks > then.reset_ticks;
@@ -127,6 +129,13 @@ impl Followed {
         let window = has_window.then(|| latest.since(first)).flatten();
         Some(window.unwrap_or_else(|| latest.clone()))
     }
+}
+
+/// NFS answers from its cache for up to a minute, unless the file is opened.
+fn fresh_metadata(path: &Path) -> Option<Metadata> {
+    let cached = path.metadata().ok()?;
+    let opened = cached.is_file().then(|| File::open(path)?.metadata());
+    opened.and_then(Result::ok).or(Some(cached))
 }
 
 /// How much of a run `profile` covers.

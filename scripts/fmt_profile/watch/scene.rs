@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sigprof_core::Profile;
-use sigprof_report::{Request, sum};
+use sigprof_report::{Inputs, Request, sum};
 
 use super::followed::{Followed, State, seconds};
 use super::sentences;
@@ -155,14 +155,16 @@ impl Watcher {
     }
 }
 
-/// `path` itself, or the files in it if it is a folder, less the drafts that are being written.
+/// `path` itself, or the files in it if it is a folder, less drafts and what earlier runs left.
 fn files_of(path: &Path) -> Vec<PathBuf> {
     let Ok(entries) = path.read_dir() else {
         return vec![path.into()];
     };
     let is_draft = |path: &PathBuf| path.extension().is_some_and(|it| it == "tmp");
     let paths = entries.flatten().map(|entry| entry.path());
-    paths.filter(|path| !is_draft(path)).collect()
+    let mut files = Vec::from_iter(paths.filter(|path| !is_draft(path)));
+    Inputs::retain_current(&mut files);
+    files
 }
 
 fn keys(profile: &Profile) -> Vec<RowKey> {

@@ -1,9 +1,11 @@
 //! Holds the terminal, and does what the keys ask.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
+use std::{mem, thread};
 
 use anyhow::{Context, Result};
 use ratatui::DefaultTerminal;
@@ -36,31 +38,49 @@ pub fn run(scenes: &Receiver<Result<Scene>>) -> Result<()> {
     for &signal in signal_hook::consts::TERM_SIGNALS {
         signal_hook::flag::register(signal, is_signalled.clone())?;
     }
-    let shown = (ratatui::try_init().context("cannot take over the terminal"))
-        .and_then(|terminal| Viewer::default().show(terminal, scenes, &is_signalled));
-    ratatui::restore();
-    shown
+    let mut terminal = ratatui::try_init().context("cannot take over the terminal")?;
+    let shown = Viewer::default().show(&mut terminal, scenes, &is_signalled);
+    if has_terminal() {
+        ratatui::restore();
+        return shown;
+    }
+    // It would complain, with nobody left to hear.
+    mem::forget(terminal);
+    Ok(())
+}
+
+/// False once the window has been closed, or the connection lost.
+fn has_terminal() -> bool {
+    io::stdout().is_terminal()
+}
+
+/// Reads on a thread of its own, since crossterm never returns from a terminal that is gone.
+fn events() -> Receiver<io::Result<Event>> {
+    let (sender, events) = mpsc::sync_channel(0);
+    thread::spawn(move || while sender.send(event::read()).is_ok() {});
+    events
 }
 
 impl Viewer {
     fn show(
         mut self,
-        mut terminal: DefaultTerminal,
+        terminal: &mut DefaultTerminal,
         scenes: &Receiver<Result<Scene>>,
         is_signalled: &AtomicBool,
     ) -> Result<()> {
         let (mut next, mut is_stale) = (None, false);
-        while !self.has_quit && !is_signalled.load(Ordering::Relaxed) {
+        let events = events();
+        while !self.has_quit && !is_signalled.load(Ordering::Relaxed) && has_terminal() {
             next = scenes.try_iter().last().transpose()?.or(next);
             if let Some(scene) = next.take_if(|_| !self.is_paused) {
                 (self.scene, is_stale) = (scene, true);
             }
-            if std::mem::take(&mut is_stale) {
+            if mem::take(&mut is_stale) {
                 terminal.draw(|frame| screen::draw(&mut self, frame))?;
             }
-            if event::poll(KEY_WAIT)? {
+            if let Ok(event) = events.recv_timeout(KEY_WAIT) {
                 is_stale = true;
-                if let Event::Key(key) = event::read()?
+                if let Event::Key(key) = event?
                     && !key.is_release()
                 {
                     self.press(key);

@@ -78,3 +78,10 @@ fn calls_are_unknown_and_stay_so_in_a_sum_with_a_file_that_counts_them() {
     let sum = json(stored.text(), &[]).table("path calls");
     assert_eq!(sum[..2], ["frame null", "frame/vmmul 1"]);
 }
+
+#[test]
+fn counts_that_are_sums_of_periods_are_nanoseconds_and_a_period_for_them_is_questioned() {
+    let stacks = "run;fir 820000000\nrun 10000000\n";
+    assert_eq!(json(stacks, &[]).table("total_s")[0], "830000");
+    json(stacks, &["--period", "10ms"]).warns("the least count is 10000000");
+}

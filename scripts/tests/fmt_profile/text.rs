@@ -192,3 +192,20 @@ fn bad_input_is_refused_with_its_line_and_cause() {
 fn a_line_past_the_limit_is_refused() {
     run(vec![b'x'; 65 << 20], &[]).fails("input:1: the line is longer than the limit of 64 MiB");
 }
+
+#[test]
+fn no_break_spaces_read_like_spaces_on_any_line() {
+    for clean in [ACCUMULATE, TRACE] {
+        let expected = json(clean, &[]).rows();
+        let lines = Vec::from_iter(clean.split_inclusive('\n'));
+        let columns = lines.iter().find(|it| it.contains("tag : ")).unwrap();
+        for space in ["\u{a0}", "\u{202f}"] {
+            let everywhere = clean.replace(' ', space);
+            let in_columns = clean.replace(columns, &columns.replace(' ', space));
+            let before_colons = clean.replace(" : ", &format!("{space}: "));
+            for pasted in [everywhere, in_columns, before_colons] {
+                assert_eq!(json(pasted, &[]).silent().rows(), expected);
+            }
+        }
+    }
+}

@@ -257,6 +257,7 @@ fn keys_fold_sort_search_and_pause() {
 fn the_ranks_in_a_folder_are_added_up_with_their_threads_gauges_and_overruns() {
     let folder = Folder::new();
     folder.file("job.log", "not a profile\n");
+    (snapshot(7, 100, [1000, 500]).save(folder.path("raw.0.txt.old"))).unwrap();
     let mut terminal = Terminal::watching(&[&folder.path(""), "--hide", "idle"]);
     terminal.shows("Waiting for");
     for (rank, stall) in [(0, 0), (1, 150)] {
@@ -308,4 +309,23 @@ fn a_pipe_gets_a_plain_table_at_each_refresh_of_a_real_recording() {
 fn it_refuses_what_it_could_not_do() {
     run("", &["--watch"]).fails("cannot read standard input");
     run("", &["--watch", "raw.txt", "--view", "flat"]).fails("cannot be used with");
+}
+
+#[test]
+fn it_ends_when_its_terminal_is_gone_although_it_ignores_the_hang_up() {
+    let (folder, (pty, device)) = (Folder::new(), blocking::open().unwrap());
+    pty.resize(Size::new(ROWS, COLUMNS)).unwrap();
+    let program = env!("CARGO_BIN_EXE_fmt-profile");
+    let script = r#"trap '' HUP; exec "$0" --watch "$1""#;
+    let shell = blocking::Command::new("sh").args(["-c", script, program, &folder.path("raw.txt")]);
+    let mut child = Running(shell.spawn(device).unwrap());
+    let mut shown = BufReader::new(pty).split(b'\x1b').map(Result::unwrap);
+    assert!(shown.any(|piece| String::from_utf8_lossy(&piece).contains("Waiting")));
+    drop(shown);
+    let end = Instant::now() + PATIENCE;
+    while child.0.try_wait().unwrap().is_none() {
+        assert!(Instant::now() < end, "it goes on");
+        thread::sleep(Duration::from_millis(10));
+    }
+    assert!(child.0.wait().unwrap().success());
 }

@@ -9,16 +9,17 @@ use tempfile::tempdir;
 use crate::subject::{EXIT_STATUS, PULSES};
 use crate::support::{assert_ended_inside_the_frame, file_names, recording, row, subject};
 
-const OUTPUTS: [(&str, &str); 3] = [
+const OUTPUTS: [(&str, &str); 4] = [
     ("accum", "raw.txt"),
+    ("accum", "raw.json"),
     ("trace", "trace.txt"),
     ("trace", "trace.json"),
 ];
 
-pub fn nothing_is_written_unless_a_mode_is_set() {
+pub fn nothing_is_written_with_the_mode_off() {
     let folder = tempdir().unwrap();
     let run = subject(folder.path(), "return")
-        .env("SIGPROF_OUTPUT", "raw.txt")
+        .envs(recording("off", "raw.txt"))
         .output()
         .unwrap();
     assert!(run.status.success() && run.stderr.is_empty(), "{run:?}");

@@ -24,12 +24,13 @@ fn main() -> Result<(), sigprof_core::Error> {
         return subject::run(&ending);
     }
     let anywhere = trials![
-        endings::nothing_is_written_unless_a_mode_is_set,
+        endings::nothing_is_written_with_the_mode_off,
         endings::a_bad_setting_stops_the_program_before_its_work,
         endings::a_panic_leaves_a_profile_with_its_scopes_open,
         endings::a_killed_program_leaves_its_last_flush,
         endings::a_killed_program_leaves_a_readable_trace,
         ranks::the_ranks_of_each_launcher_get_files_of_their_own,
+        ranks::a_smaller_job_is_reported_without_what_a_larger_one_left,
     ];
     let on_unix = trials![endings::exit_leaves_a_profile_with_its_scopes_open];
     let with_other_tools = trials![

@@ -26,6 +26,29 @@ pub fn the_ranks_of_each_launcher_get_files_of_their_own() {
     );
 }
 
+pub fn a_smaller_job_is_reported_without_what_a_larger_one_left() {
+    for (mode, output) in [
+        ("accum", "raw.txt"),
+        ("accum", "raw.%r.json"),
+        ("trace", "trace.txt"),
+        ("trace", "trace.json"),
+    ] {
+        let folder = tempdir().unwrap();
+        for (rank, size) in [(0, 4), (1, 4), (2, 4), (3, 4), (1, 2), (0, 2)] {
+            let run = subject(folder.path(), "return")
+                .envs(recording(mode, output))
+                .envs(
+                    [("PMI_RANK", rank), ("PMI_SIZE", size)].map(|(name, n)| (name, n.to_string())),
+                )
+                .output()
+                .unwrap();
+            assert!(run.status.success(), "{run:?}");
+        }
+        let calls = &row(folder.path(), "pulse").unwrap()["calls"];
+        assert_eq!(calls, 2 * PULSES, "{output}");
+    }
+}
+
 /// Needs MPICH.
 pub fn the_files_of_a_real_mpirun_merge() {
     for (output, flags) in [

@@ -41,6 +41,9 @@ static KEEPER: Mutex<Running> = Mutex::new(None);
 /// The process that has a keeper, or 0.
 static KEPT: AtomicU32 = AtomicU32::new(0);
 
+/// A thread cannot begin while a library's constructor or destructor runs.
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+
 /// The signal that is to end the process, or 0.
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
@@ -52,11 +55,15 @@ static FINISHED: Mutex<Option<Result<(), Error>>> = Mutex::new(None);
 
 struct Keeper {
     run: Weak<LiveRun>,
+    has_begun: bool,
     has_calls: bool,
 }
 
 impl Keeper {
     fn look(&mut self) -> Duration {
+        if !mem::replace(&mut self.has_begun, true) {
+            HAS_BEGUN.store(true, SeqCst);
+        }
         let to_finish = lock(&TO_FINISH).take();
         if let Some(run) = to_finish {
             let finished = run.finish_or_print();
@@ -81,9 +88,11 @@ impl Keeper {
 pub fn start(run: &Arc<LiveRun>) -> io::Result<()> {
     let keeper = Keeper {
         run: Arc::downgrade(run),
+        has_begun: false,
         has_calls: false,
     };
-    let thread = Periodic::spawn(keeper, FIRST_POLL, Keeper::look)?;
+    HAS_BEGUN.store(false, SeqCst);
+    let thread = Periodic::spawn(keeper, Duration::ZERO, Keeper::look)?;
     *lock(&KEEPER) = Some((Arc::downgrade(run), thread));
     KEPT.store(process::id(), SeqCst);
     Ok(())
@@ -113,7 +122,7 @@ fn is_running() -> bool {
 
 /// Has the process-wide run finished, or gives it back if there is no keeper to do that.
 pub fn finish(run: Arc<LiveRun>) -> Result<Result<(), Error>, Arc<LiveRun>> {
-    if !is_running() || !run.is_ours() {
+    if !is_running() || !HAS_BEGUN.load(SeqCst) || !run.is_ours() {
         return Err(run);
     }
     (*lock(&FINISHED), *lock(&TO_FINISH)) = (None, Some(run));
@@ -123,7 +132,7 @@ pub fn finish(run: Arc<LiveRun>) -> Result<Result<(), Error>, Arc<LiveRun>> {
 
 /// Has every run finished, as the process exits. Returns false if there is no keeper to do that.
 pub fn finish_all() -> bool {
-    end(LAST_PATIENCE).is_err() || is_running()
+    HAS_BEGUN.load(SeqCst) && (end(LAST_PATIENCE).is_err() || is_running())
 }
 
 /// For our handler. Returns false if that must return first, and the keeper will pass `signal` on.

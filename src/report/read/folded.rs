@@ -10,7 +10,7 @@ use sigprof_core::model::Header;
 
 use super::fault::{Fault, Kind, ReadResult};
 use super::input::{TextInput, decoded};
-use super::lines::for_each_line;
+use super::lines::{NO_BREAK_SPACES, for_each_line};
 use super::{Evidence, Provenance, Reader, Start, joined};
 use crate::Options;
 use crate::calls::{CallStream, NANOSECONDS_PER_SECOND, Names, ProfileBuilder, TextId};
@@ -24,6 +24,9 @@ const NO_STACK: &str = "(no stack)";
 
 /// Counts are summed in these parts of one, so that fractions are kept.
 const PARTS: u128 = 1_000_000_000;
+
+/// Samples leave some stack with a few. Where all have this many, the counts are something else.
+const TOO_MANY_SAMPLES: u128 = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum CountColumns {
@@ -98,7 +101,8 @@ fn is_comment(line: &str) -> bool {
 
 /// The stack, and the count in [`PARTS`].
 fn split(line: &str) -> Option<(&str, u128)> {
-    let (stack, count) = line.rsplit_once([' ', '\t']).unwrap_or(("", line));
+    let is_space = |it| it == ' ' || it == '\t' || NO_BREAK_SPACES.contains(&it);
+    let (stack, count) = line.rsplit_once(is_space).unwrap_or(("", line));
     let parts = count.parse::<u64>().map(|whole| u128::from(whole) * PARTS);
     let parts = parts.ok().or_else(|| {
         let count = count
@@ -162,6 +166,14 @@ fn read(
             "folded stacks have no call counts and no unit; read as nanoseconds \
              (if they are samples, give their period)",
         );
+    }
+    let least = self_times.iter().filter(|&&time| time > 0).min();
+    let least = least.map_or(0, |time| time / nanoseconds.max(1) / PARTS);
+    if period.is_some() && least >= TOO_MANY_SAMPLES {
+        stream.warnings.say(format_args!(
+            "the least count is {least}, so these may be no samples; perf's stack collapsers add \
+             up periods, which for `-e cpu-clock` are nanoseconds already"
+        ));
     }
     let profile = into_profile(rows, self_times, &stream.names);
     stream.run_of_totals(profile)?;

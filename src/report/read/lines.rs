@@ -1,10 +1,14 @@
 //! Splits a stream into numbered lines of bounded length.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use super::MAX_PIECE_MIB;
 use super::fault::{Fault, Place, ReadResult};
 use super::input::TextInput;
+
+/// Text that was pasted from a web page or a mail has these for spaces.
+pub const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 #[derive(Clone, Copy, Debug)]
 pub struct TextLine<'a> {
@@ -39,7 +43,10 @@ pub fn for_each_line(
             let cause = format!("the line is longer than the limit of {MAX_PIECE_MIB} MiB");
             return Err(Fault::unusable(cause).at(Place::Line(number)));
         }
-        let text = String::from_utf8_lossy(buffer.trim_ascii_end());
+        let mut text = String::from_utf8_lossy(buffer.trim_ascii_end());
+        if !text.is_ascii() && is_pasted(&text) {
+            text = Cow::Owned(text.replace(NO_BREAK_SPACES, " ").trim_ascii_end().into());
+        }
         let line = TextLine {
             text: &text,
             number,
@@ -50,4 +57,20 @@ pub fn for_each_line(
         }
     }
     Ok(())
+}
+
+/// Whether a no-break space stands where no name can have one: at an end, or beside a separator.
+fn is_pasted(line: &str) -> bool {
+    line.match_indices(NO_BREAK_SPACES).any(|(at, space)| {
+        let (before, after) = (&line[..at], &line[at + space.len()..]);
+        let ends_key = |key: &str| key.starts_with('#') && !key.contains(':');
+        let is_after_colon = (before.strip_suffix(':'))
+            .is_some_and(|it| it.ends_with(char::is_whitespace) || ends_key(it));
+        let is_before_colon =
+            (after.strip_prefix(':')).is_some_and(|it| it.starts_with(char::is_whitespace));
+        matches!(before, "" | "#" | "#|" | "#| #")
+            || after.is_empty()
+            || is_after_colon
+            || is_before_colon
+    })
 }

@@ -6,6 +6,7 @@ use sigprof_core::model::Header;
 use super::NO_TIMES;
 use super::fields::number;
 use crate::read::fault::{Fault, ReadResult, quoted};
+use crate::read::lines::NO_BREAK_SPACES;
 
 const MAX_COLUMNS: usize = 1024;
 
@@ -85,8 +86,7 @@ impl Head {
                     let cause = format!("there are more columns than the limit of {MAX_COLUMNS}");
                     return Err(Fault::unusable(cause));
                 }
-                // Text that was pasted from a web page has no-break spaces.
-                let name = |name: &str| name.trim().replace('\u{a0}', " ");
+                let name = |name: &str| name.trim().replace(NO_BREAK_SPACES, " ");
                 self.columns = line.split(':').map(name).collect();
             }
             "mode" if value.starts_with("pm_") => self.mode = Some(mode(value)?),

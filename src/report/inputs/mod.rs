@@ -1,5 +1,7 @@
 //! Reads files and folders, one after another.
 
+mod leftovers;
+
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -7,6 +9,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use walkdir::WalkDir;
 
+use self::leftovers::{is_put_aside, leftovers};
 use crate::Options;
 use crate::calls::CallStream;
 use crate::choice::Choice;
@@ -15,6 +18,9 @@ use crate::read::{self, Fault, Kind, Provenance};
 use crate::spool::Spool;
 
 const STANDARD_INPUT: &str = "-";
+
+/// Of the files that earlier runs have left.
+const MOST_NAMED: usize = 8;
 
 /// The files that a [`Request`](crate::Request) reads.
 ///
@@ -86,6 +92,15 @@ impl Inputs {
         Ok(())
     }
 
+    /// Keeps those of a folder's files that would be read. It is no API.
+    #[doc(hidden)]
+    pub fn retain_current(files: &mut Vec<PathBuf>) {
+        files.retain(|path| !is_put_aside(path));
+        let all = files.clone();
+        let leftovers = leftovers(all.iter().map(PathBuf::as_path));
+        files.retain(|path| !leftovers.contains(&**path));
+    }
+
     /// With a `spool`, it can be called again.
     pub(crate) fn read(
         &self,
@@ -95,15 +110,20 @@ impl Inputs {
         stream: &mut CallStream<'_>,
     ) -> Result<()> {
         let groups: Vec<_> = paths.iter().map(|it| expand(it)).collect::<Result<_>>()?;
-        let sizes = (groups.iter().flatten()).filter_map(|input| fs::metadata(&input.path).ok());
+        let files = || groups.iter().flatten().map(|input| &*input.path);
+        let leftovers = leftovers(files());
+        let (earlier, current): (Vec<_>, Vec<_>) = files().partition(|it| leftovers.contains(it));
+        (earlier.iter()).try_for_each(|path| self.protect(path, options))?;
+        warn_of_leftovers(&earlier, stream);
+        let sizes = current.iter().filter_map(|path| fs::metadata(path).ok());
         let (mut done, all) = (0, sizes.map(|metadata| metadata.len()).sum());
         let mut count = |bytes| {
             done += bytes;
             self.progress.iter().for_each(|tell| tell(done, all));
         };
-        for (path, inputs) in paths.iter().zip(groups) {
+        for (path, inputs) in paths.iter().zip(&groups) {
             let mut passed_over = Vec::new();
-            for input in &inputs {
+            for input in inputs.iter().filter(|it| !leftovers.contains(&*it.path)) {
                 if !self.read_input(input, spool.as_deref_mut(), &mut count, options, stream)? {
                     passed_over.push(&input.path);
                 }
@@ -151,6 +171,18 @@ impl Inputs {
     }
 }
 
+fn warn_of_leftovers(paths: &[&Path], stream: &mut CallStream<'_>) {
+    if paths.is_empty() {
+        return;
+    }
+    let mut names = Vec::from_iter(paths.iter().take(MOST_NAMED).map(|it| name(it))).join(", ");
+    if paths.len() > MOST_NAMED {
+        names += &format!(" and {} more", paths.len() - MOST_NAMED);
+    }
+    stream.warnings.begin_file(names);
+    (stream.warnings).say("left out, since a later run has written to the same output");
+}
+
 pub(crate) fn read_one(
     name: &str,
     bytes: &mut dyn Read,
@@ -180,7 +212,7 @@ fn open<'a>(path: &Path, spool: Option<&'a mut Spool>) -> io::Result<Box<dyn Rea
     )
 }
 
-/// `path` itself, or every file under it if it is a folder.
+/// `path` itself, or if it is a folder every file under it, but those that have been put aside.
 fn expand(path: &Path) -> Result<Vec<Input>> {
     let input = |path, is_optional| Input { path, is_optional };
     if !path.is_dir() {
@@ -189,7 +221,7 @@ fn expand(path: &Path) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for entry in WalkDir::new(path).sort_by_file_name() {
         let path = (entry.map_err(|error| Error::new(error.to_string()))?).into_path();
-        if path.is_file() {
+        if path.is_file() && !is_put_aside(&path) {
             inputs.push(input(path, true));
         }
     }

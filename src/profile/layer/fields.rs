@@ -1,6 +1,7 @@
 //! Turns the fields of a span into counts and a detail.
 
-use std::fmt::{self, Write};
+use std::collections::BTreeMap;
+use std::fmt;
 use std::mem;
 
 use tracing_core::field::{Field, Visit};
@@ -13,8 +14,8 @@ pub struct SpanFields {
     fresh: Counts,
     /// The highest values that have been given, since each was last set for an entry.
     given: Counts,
-    /// `None` if no trace wants it.
-    pub detail: Option<String>,
+    /// Each of the other fields with its latest value, in order. `None` if no trace wants them.
+    others: Option<BTreeMap<usize, String>>,
 }
 
 impl SpanFields {
@@ -22,8 +23,13 @@ impl SpanFields {
         Self {
             fresh: Counts::default(),
             given: Counts::default(),
-            detail: wants_detail.then(String::new),
+            others: wants_detail.then(BTreeMap::new),
         }
+    }
+
+    pub fn detail(&self) -> String {
+        let fields = self.others.iter().flat_map(BTreeMap::values);
+        Vec::from_iter(fields.map(String::as_str)).join(" ")
     }
 
     /// The counts of an entry. A future enters its span at every poll, but does its work once.
@@ -77,9 +83,10 @@ impl Visit for SpanFields {
     }
 
     fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
-        if let Some(detail) = &mut self.detail {
-            let space = if detail.is_empty() { "" } else { " " };
-            detail::run_detail(|| write!(detail, "{space}{field}={value:?}"));
+        if let Some(others) = &mut self.others
+            && let Some(text) = detail::run_detail(|| format!("{field}={value:?}"))
+        {
+            others.insert(field.index(), text);
         }
     }
 }

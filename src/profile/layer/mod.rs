@@ -1,6 +1,8 @@
 //! Records the spans of the `tracing` crate as scopes.
 
+mod entries;
 mod fields;
+mod filter;
 
 use std::cell::RefCell;
 use std::thread::{self, ThreadId};
@@ -10,7 +12,10 @@ use tracing_core::span::{Attributes, Id, Record};
 use tracing_subscriber::layer;
 use tracing_subscriber::registry::{LookupSpan, SpanRef};
 
+use self::entries::Entries;
 use self::fields::SpanFields;
+use self::filter::OnlySpans;
+pub(crate) use self::filter::note_recording;
 use crate::record::detail::{self, WhenToDescribe};
 use crate::record::gate;
 use crate::{Category, Context, Scope};
@@ -20,6 +25,9 @@ use crate::{Category, Context, Scope};
 /// Fields named `ops`, `bytes` and `items` are the counts, and the others are a trace's detail. A
 /// count can be recorded until the span closes. One that is recorded again raises the earlier value,
 /// unless it is set between two entries, which makes it the next entry's own.
+///
+/// The entry in which an instrumented future is only dropped is no call. Events are not recorded,
+/// and the layer switches none on. Spans below `INFO` are made only while something records.
 ///
 /// A span with a `parent:` is booked under that span. One without is booked where it is entered, or
 /// if that is on another thread, under the scope in which it was made.
@@ -35,17 +43,26 @@ use crate::{Category, Context, Scope};
 /// assert_eq!(profile.row("detect").unwrap().ops(), 4096);
 /// # Ok::<(), sigprof::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Layer;
 
 impl Layer {
     /// A layer to add to a `tracing_subscriber` registry.
     #[must_use]
-    pub fn new() -> Self {
-        Self
+    #[expect(
+        clippy::new_ret_no_self,
+        reason = "only a filtered layer can pass over events"
+    )]
+    pub fn new<S>() -> impl layer::Layer<S>
+    where
+        S: Subscriber + for<'a> LookupSpan<'a>,
+    {
+        layer::Layer::with_filter(SpanRecorder, OnlySpans)
     }
 }
+
+struct SpanRecorder;
 
 /// Where a span is booked.
 struct SpanPlace {
@@ -78,7 +95,7 @@ fn row_of<'a, S: LookupSpan<'a>>(span: &SpanRef<'a, S>) -> Option<Context> {
     })
 }
 
-impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
+impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for SpanRecorder {
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, spans: layer::Context<'_, S>) {
         let Some(span) = gate::is_on(Category::User)
             .then(|| spans.span(id))
@@ -102,6 +119,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
         let mut extensions = span.extensions_mut();
         extensions.replace(place);
         extensions.replace(fields);
+        extensions.replace(Entries::default());
     }
 
     fn on_record(&self, id: &Id, values: &Record<'_>, spans: layer::Context<'_, S>) {
@@ -115,7 +133,11 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
                     entered.scope.add(fields.take_increase());
                 }
             });
-            span.extensions_mut().replace(fields);
+            let mut extensions = span.extensions_mut();
+            extensions.replace(fields);
+            if let Some(entries) = extensions.get_mut::<Entries>() {
+                entries.has_news = true;
+            }
         }
     }
 
@@ -131,25 +153,34 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> layer::Layer<S> for Layer {
             place.row = Context::of_child(span.name());
             home
         });
-        let (mut call, mut detail) = (Scope::named(span.name()), "");
-        if let Some(fields) = extensions.get_mut::<SpanFields>() {
-            call.0.counts = fields.take_for_entry();
-            detail = fields.detail.as_deref().unwrap_or_default();
+        let mut call = Scope::named(span.name());
+        if extensions.get_mut().is_some_and(Entries::take_left_out) {
+            drop(call.enter());
         }
+        let mut fields = extensions.get_mut::<SpanFields>();
+        call.0.counts = (fields.as_mut()).map_or_else(Default::default, |it| it.take_for_entry());
         let entered = EnteredSpan {
-            scope: call.enter_with_detail(|| detail),
+            scope: call.enter_with_detail(|| fields.map(|it| it.detail()).unwrap_or_default()),
             _home: home,
             span: id.clone(),
         };
         let _ = ENTERED.try_with(|stack| stack.borrow_mut().push(entered));
     }
 
-    fn on_exit(&self, id: &Id, _: layer::Context<'_, S>) {
-        let _ = ENTERED.try_with(|stack| {
+    fn on_exit(&self, id: &Id, spans: layer::Context<'_, S>) {
+        let entered = ENTERED.try_with(|stack| {
             let mut stack = stack.borrow_mut();
             let at = stack.iter().rposition(|entered| entered.span == *id);
             at.map(|at| stack.remove(at))
         });
+        if let Ok(Some(EnteredSpan { scope, _home, .. })) = entered {
+            let span = spans.span(id);
+            let mut extensions = span.as_ref().map(SpanRef::extensions_mut);
+            match extensions.as_mut().and_then(|it| it.get_mut::<Entries>()) {
+                Some(entries) => entries.end(scope),
+                None => drop(scope),
+            }
+        }
     }
 
     fn on_close(&self, id: Id, spans: layer::Context<'_, S>) {

@@ -60,6 +60,8 @@ impl Session {
     #[inline]
     fn start(config: &Config, reach: Reach) -> Result<Self, Error> {
         let start = || unfinished::start(|| LiveRun::start(config, reach));
+        #[cfg(feature = "tracing")]
+        config.is_on().then(crate::layer::note_recording);
         let run = config.is_on().then(start).transpose()?.flatten();
         Ok(Self { run })
     }

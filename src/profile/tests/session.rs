@@ -223,3 +223,29 @@ fn what_was_measured_stays_when_the_clock_goes_back() {
     assert_eq!(profile.row("main").unwrap().total().as_nanos(), 570);
     assert!(profile.to_string().contains("The clock went back"));
 }
+
+#[test]
+#[cfg(feature = "nested-event-names")]
+fn suspended_calls_keep_their_whole_time_and_the_thread_is_busy_only_once() {
+    let (_turn, clock) = (turn(), FakeClock::default());
+    let session = Config::new().fake_clock(&clock).start().unwrap();
+    let begin = |ticks| {
+        let scope = sigprof_core::Scope::named("fetch").enter();
+        clock.advance(ticks);
+        (scope.suspend().unwrap(), scope)
+    };
+    let tasks = [begin(20), begin(5)];
+    for (since, scope) in tasks {
+        clock.advance(100);
+        scope.end_suspended(since);
+    }
+    let profile = session.finish().unwrap();
+    let fetch = profile.row("fetch").unwrap();
+    let times = [fetch.shortest(), fetch.longest(), Some(fetch.total())];
+    assert_eq!(times.map(|it| it.unwrap().as_nanos()), [125, 205, 330]);
+    assert_eq!(
+        (fetch.calls(), fetch.open_calls(), fetch.busy_ticks()),
+        (2, 0, 25)
+    );
+    assert_eq!(profile.rows().count(), 1);
+}

@@ -1,7 +1,11 @@
 //! Spans of the `tracing` crate.
 
+use std::future;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
 use ::tracing::subscriber::with_default;
-use ::tracing::{field, info_span};
+use ::tracing::{Instrument, field, info_span};
 use sigprof_core::{Layer, scope};
 use tracing_subscriber::prelude::*;
 
@@ -101,4 +105,52 @@ fn a_span_is_booked_under_the_parent_that_it_names() {
     let self_ticks = tags.map(|tag| figures(&profile, tag).2);
     assert_eq!(self_ticks, [20, 300, 4000, 50_000]);
     assert_eq!(row(&profile, "loop").children().count(), 0);
+}
+
+#[test]
+fn a_field_that_is_recorded_again_has_its_latest_value() {
+    let (_, text) = record_to("trace.txt", tracing(), |_| {
+        with_default(tracing_subscriber::registry().with(Layer::new()), || {
+            let span = info_span!("dwell", number = field::Empty, band = 'X'.to_string());
+            (1..=3).for_each(|number| span.record("number", number).in_scope(|| ()));
+        });
+    });
+    assert!(
+        records(&text)[4].ends_with(r#" : number=3 band="X""#),
+        "{text}"
+    );
+}
+
+#[test]
+fn dropping_a_future_is_no_call_but_a_quick_poll_is() {
+    let (profile, text) = record_to("trace.txt", tracing(), |clock| {
+        with_default(tracing_subscriber::registry().with(Layer::new()), || {
+            for polls in [&[2000][..], &[2000], &[2000, 3, 2000]] {
+                let mut left = polls.iter();
+                let task = future::poll_fn(|_| {
+                    clock.advance(*left.next().unwrap());
+                    [Poll::Ready(()), Poll::Pending][usize::from(left.len() > 0)]
+                });
+                let mut task = pin!(task.instrument(info_span!("decode")));
+                let mut context = Context::from_waker(Waker::noop());
+                while task.as_mut().poll(&mut context).is_pending() {}
+            }
+        });
+    });
+    let decode = row(&profile, "decode");
+    assert_eq!((decode.calls(), decode.total().as_nanos()), (5, 8003));
+    // The writer may read an entry before it is taken back, but not all three.
+    assert!((10..16).contains(&records(&text).len()), "{text}");
+}
+
+#[test]
+fn events_stay_off_and_spans_of_every_level_are_recorded() {
+    let mut evaluations = 0;
+    let profile = record_spans(|_| {
+        let mut count = || evaluations += 1;
+        ::tracing::trace!(quiet = ?count());
+        ::tracing::error!(loud = ?count());
+        ::tracing::trace_span!("fine").in_scope(|| ());
+    });
+    assert_eq!((evaluations, row(&profile, "fine").calls()), (0, 1));
 }

@@ -9,7 +9,7 @@ use sigprof_core::{Category, Mode};
 
 pub type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
-const CATEGORIES: [(&str, Category); 5] = [
+pub const CATEGORIES: [(&str, Category); 5] = [
     ("user", Category::User),
     ("signal", Category::Signal),
     ("matvec", Category::Matvec),

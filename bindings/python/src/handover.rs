@@ -8,11 +8,11 @@ use pyo3::types::{PyString, PyTuple};
 use sigprof_core::{Context, Entered, Flow};
 
 use crate::arguments::{self, Argument};
-use crate::{lock, worker};
+use crate::{lock, tasks, worker};
 
 thread_local! {
     /// Innermost last.
-    static ENTERED: RefCell<Vec<Entered>> = const { RefCell::new(Vec::new()) };
+    static ENTERED: RefCell<Vec<(Entered, Option<tasks::Handover>)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A context manager, inside which a thread works for a context or a flow.
@@ -27,7 +27,8 @@ enum Place {
 #[pymethods]
 impl Handover {
     #[staticmethod]
-    fn context() -> Self {
+    fn context(py: Python<'_>) -> Self {
+        tasks::take_turn(py);
         Self(Mutex::new(Some(Place::Context(Context::current()))))
     }
 
@@ -38,7 +39,7 @@ impl Handover {
         detail: Option<&Bound<'_, PyString>>,
     ) -> PyResult<Self> {
         let budget = budget.map(arguments::budget).transpose()?;
-        worker::start_if_due();
+        worker::follow_orders();
         let mut flow = Flow::begin(name.to_string_lossy().into_owned());
         if let Some(budget) = budget {
             flow = flow.budget(budget);
@@ -49,13 +50,14 @@ impl Handover {
         Ok(Self(Mutex::new(Some(Place::Flow(flow)))))
     }
 
-    fn __enter__(&self) {
+    fn __enter__(&self, py: Python<'_>) {
+        let of_task = tasks::take_turn(py).map(tasks::Turn::begin_handover);
         let entered = match &*lock(&self.0) {
             Some(Place::Context(context)) => context.enter(),
             Some(Place::Flow(flow)) => flow.enter(),
             None => Entered::default(),
         };
-        let _ = ENTERED.try_with(|all| all.borrow_mut().push(entered));
+        let _ = ENTERED.try_with(|all| all.borrow_mut().push((entered, of_task)));
     }
 
     #[pyo3(signature = (*_exception))]

@@ -6,11 +6,11 @@
 mod arguments;
 mod handover;
 mod open_calls;
+mod orders;
 mod profile;
 mod recording;
 mod scope;
-#[cfg(unix)]
-mod terminate;
+mod tasks;
 mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -25,9 +25,11 @@ mod _native {
     #[pymodule_export]
     use super::{
         handover::Handover,
+        orders::Orders,
         profile::{Comparison, Profile, Report, compare, load},
         recording::Recording,
         scope::{Scope, gauge, instant, scope},
+        tasks::{resume_task, suspend_task},
         worker::{begin_worker, end_worker},
     };
 }

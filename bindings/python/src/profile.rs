@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -18,13 +19,20 @@ type Runs = Vec<Arc<sigprof_core::Profile>>;
 pub struct Report(Subject);
 
 enum Subject {
-    Profile(Arc<sigprof_core::Profile>),
+    Profile(Arc<sigprof_core::Profile>, Option<Source>),
     Change {
         baseline: Runs,
         new: Runs,
         fail_above: Option<f64>,
         noise: Option<f64>,
     },
+}
+
+/// The files of a profile. A view of single calls reads them again, rather than keep every call.
+struct Source {
+    /// Each with the time at which it had last been written.
+    files: Vec<(PathBuf, SystemTime)>,
+    symbols: Symbols,
 }
 
 /// The totals of a run, from a session or from `load`.
@@ -58,10 +66,35 @@ pub fn load(
             let mut bytes = File::open(map).map_err(named)?;
             request.options.symbols = Symbols::read(&name, &mut bytes).map_err(exception)?;
         }
-        let report = request.read(&Inputs::new([path].into_iter().chain(more)));
-        PyResult::Ok(report.map_err(exception)?.into_profile())
+        let inputs = Inputs::new([path].into_iter().chain(more));
+        let stamped = |path: &PathBuf| Some((path::absolute(path).ok()?, modified(path)?));
+        let files: Option<_> = inputs.paths.iter().map(stamped).collect();
+        let symbols = request.options.symbols.clone();
+        let source = files.map(|files| Source { files, symbols });
+        let report = request.read(&inputs).map_err(exception)?;
+        PyResult::Ok((report.into_profile(), source))
     };
-    Profile::wrap(py, py.detach(read)?)
+    let (profile, source) = py.detach(read)?;
+    Profile::from_source(py, profile, source)
+}
+
+/// `None` for a pipe, which cannot be read again.
+fn modified(path: &Path) -> Option<SystemTime> {
+    let metadata = (path.metadata().ok()).filter(|it| it.is_file() || it.is_dir())?;
+    metadata.modified().ok()
+}
+
+impl Source {
+    fn read(&self, mut request: Request) -> PyResult<sigprof_report::Report> {
+        if let Some((path, _)) = (self.files.iter()).find(|it| modified(&it.0) != Some(it.1)) {
+            let path = path.display();
+            let message = format!("{path} has changed since it was loaded (load it again)");
+            return Err(PyValueError::new_err(message));
+        }
+        request.options.symbols = self.symbols.clone();
+        let inputs = Inputs::new(self.files.iter().map(|(path, _)| path));
+        request.read(&inputs).map_err(exception)
+    }
 }
 
 /// Compares `new` with `baseline`, as `fmt-profile --baseline` does.
@@ -91,7 +124,7 @@ pub fn compare(
         noise,
     });
     let failure = py.detach(|| report.make(request(Format::TEXT)).map(|it| it.failure()));
-    let failure = failure.map_err(exception)?;
+    let failure = failure?;
     Py::new(
         py,
         PyClassInitializer::from(report).add_subclass(Comparison { failure }),
@@ -102,18 +135,18 @@ pub fn compare(
 impl Report {
     /// A dict for each row, with the keys of `--format json`. `pandas.DataFrame` takes the list.
     ///
-    /// `view` is one of `fmt-profile` that needs no trace, such as "flat". The default is the tree.
+    /// `view` is one of `fmt-profile`, such as "flat". The default is the tree.
     #[pyo3(signature = (view=None))]
     fn rows<'py>(&self, py: Python<'py>, view: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
         let json = self.render(py, "json", view)?;
-        (py.import("json")?.call_method1("loads", (json,))?).get_item("rows")
+        py.import("sigprof._rows")?.call_method1("rows_of", (json,))
     }
 
     /// The report as text, in any format of `fmt-profile`, such as "markdown".
     #[pyo3(signature = (format="text", view=None))]
     fn render(&self, py: Python<'_>, format: &str, view: Option<&str>) -> PyResult<String> {
         let (request, mut text) = (choose(format, view)?, Vec::new());
-        (py.detach(|| self.make(request)?.write(&mut text))).map_err(exception)?;
+        py.detach(|| self.make(request)?.write(&mut text).map_err(exception))?;
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
@@ -128,11 +161,11 @@ impl Report {
         view: Option<&str>,
     ) -> PyResult<()> {
         let usual = Format::for_file(&path).unwrap_or(match (&self.0, view) {
-            (Subject::Profile(_), None) => Format::RAW,
+            (Subject::Profile(..), None) => Format::RAW,
             _ => Format::TEXT,
         });
         let request = choose(format.unwrap_or(usual.name()), view)?;
-        (py.detach(|| self.make(request)?.save(path)).map(drop)).map_err(exception)
+        py.detach(|| self.make(request)?.save(path).map(drop).map_err(exception))
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -151,10 +184,15 @@ impl Report {
 }
 
 impl Report {
-    fn make(&self, mut request: Request) -> Result<sigprof_report::Report, Error> {
+    fn make(&self, mut request: Request) -> PyResult<sigprof_report::Report> {
         let copy = |run: &Arc<sigprof_core::Profile>| (**run).clone();
         match &self.0 {
-            Subject::Profile(profile) => request.report(copy(profile)),
+            Subject::Profile(profile, source) => {
+                (request.clone().report(copy(profile))).or_else(|error| match source {
+                    Some(source) => source.read(request),
+                    None => Err(exception(error)),
+                })
+            }
             Subject::Change {
                 baseline,
                 new,
@@ -162,7 +200,8 @@ impl Report {
                 noise,
             } => {
                 (request.options.fail_above, request.options.noise) = (*fail_above, *noise);
-                request.compare(baseline.iter().map(copy), new.iter().map(copy))
+                (request.compare(baseline.iter().map(copy), new.iter().map(copy)))
+                    .map_err(exception)
             }
         }
     }
@@ -170,8 +209,16 @@ impl Report {
 
 impl Profile {
     pub fn wrap(py: Python<'_>, profile: sigprof_core::Profile) -> PyResult<Py<Self>> {
+        Self::from_source(py, profile, None)
+    }
+
+    fn from_source(
+        py: Python<'_>,
+        profile: sigprof_core::Profile,
+        source: Option<Source>,
+    ) -> PyResult<Py<Self>> {
         let profile = Arc::new(profile);
-        let report = PyClassInitializer::from(Report(Subject::Profile(profile.clone())));
+        let report = PyClassInitializer::from(Report(Subject::Profile(profile.clone(), source)));
         Py::new(py, report.add_subclass(Self(profile)))
     }
 }

@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 use std::process;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use sigprof_core::{Config, Mode, Session};
 
 use crate::profile::Profile;
-use crate::{arguments, lock, worker};
+use crate::{arguments, lock, tasks, worker};
 
 /// Recording on all threads, until it is finished.
 #[pyclass(frozen, module = "sigprof._native")]
 pub struct Recording {
-    session: Arc<Mutex<Option<Session>>>,
+    session: Mutex<Option<Session>>,
     pid: u32,
     /// Whether anything is recorded.
     #[pyo3(get)]
@@ -22,6 +22,9 @@ pub struct Recording {
     /// The output's name, with its placeholders.
     #[pyo3(get)]
     output: Option<PathBuf>,
+    /// The identity that its workers share.
+    #[pyo3(get)]
+    run: String,
 }
 
 /// The variables, overridden by the arguments. An output alone is enough to switch recording on.
@@ -48,10 +51,14 @@ impl Recording {
         let (is_on, output) = (config.is_on(), config.output_path().map(PathBuf::from));
         if is_on {
             worker::end_worker();
+            tasks::forget_places();
         }
         let session = (config.start()).map_err(|error| PyOSError::new_err(error.to_string()))?;
+        // The interpreter has its handlers by now, and a worker may be terminated at once.
+        session.catch_signals();
         Ok(Self {
-            session: Arc::new(Mutex::new(Some(session))),
+            run: session.snapshot().header.run,
+            session: Mutex::new(Some(session)),
             pid: process::id(),
             is_on,
             output,
@@ -62,11 +69,6 @@ impl Recording {
     #[getter]
     fn is_ours(&self) -> bool {
         self.pid == process::id()
-    }
-
-    /// For a worker, which is ended by that signal.
-    fn finish_before_sigterm(&self) {
-        worker::adopt(&self.session);
     }
 
     fn snapshot(&self, py: Python<'_>) -> PyResult<Py<Profile>> {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use pyo3::exceptions::{PyException, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString, PyTuple};
 use sigprof_core::{Category, ScopeBuilder};
 
 use crate::arguments::{self, Argument, Work};
+use crate::tasks::{self, Turn};
 use crate::{open_calls, worker};
 
 /// What `scope` returns. It can be kept and entered again, also by several threads at once.
@@ -56,7 +57,9 @@ pub fn scope<'py>(
     };
     match name.filter(|_| text.is_none()) {
         None => Ok(Bound::new(py, scope)?.into_any()),
-        Some(function) if function.is_callable() => scope.__call__(function),
+        Some(function) if function.is_callable() || function.hasattr("__func__")? => {
+            scope.__call__(function)
+        }
         Some(other) => Err(PyTypeError::new_err(format!(
             "name is {other:?}, but must be a str"
         ))),
@@ -85,13 +88,14 @@ pub fn instant(
         work: Work::new(ops, bytes, items)?,
         budget: None,
     };
-    moment.record(&name, |call, describe| call.instant(describe))
+    moment.record(&name, |call, describe| call.instant(describe))?;
+    Ok(())
 }
 
 /// Notes the present value of something that varies, such as the depth of a queue.
 #[pyfunction]
 pub fn gauge(name: &Bound<'_, PyString>, value: f64) {
-    worker::start_if_due();
+    worker::follow_orders();
     sigprof_core::set_gauge(&name.to_string_lossy(), value);
 }
 
@@ -101,11 +105,12 @@ impl Scope {
         let scope = this.get();
         let name = (scope.name.as_ref())
             .ok_or_else(|| PyTypeError::new_err("the scope of a with block needs a name"))?;
-        let open = scope.record(name.bind(this.py()), |call, describe| match scope.detail {
-            Some(_) => call.enter_with_detail(describe),
-            None => call.enter(),
-        })?;
-        open_calls::push(this.as_ptr().addr(), open);
+        let (open, turn) =
+            scope.record(name.bind(this.py()), |call, describe| match scope.detail {
+                Some(_) => call.enter_with_detail(describe),
+                None => call.enter(),
+            })?;
+        open_calls::push(this.py(), this.as_ptr().addr(), open, turn);
         Ok(this.clone())
     }
 
@@ -116,7 +121,7 @@ impl Scope {
         _error: &Bound<'_, PyAny>,
         _traceback: &Bound<'_, PyAny>,
     ) {
-        open_calls::end(this.as_ptr().addr()).unwrap_or_else(count_misuse);
+        open_calls::end(this.py(), this.as_ptr().addr()).unwrap_or_else(count_misuse);
     }
 
     /// Adds to the counts of the open call, for work that is known only once it is done.
@@ -133,7 +138,7 @@ impl Scope {
             call.add_bytes(work.bytes);
             call.add_items(work.items);
         };
-        open_calls::inspect(this.as_ptr().addr(), add).unwrap_or_else(count_misuse);
+        open_calls::inspect(this.py(), this.as_ptr().addr(), add).unwrap_or_else(count_misuse);
         Ok(())
     }
 
@@ -152,7 +157,32 @@ impl Scope {
             ..*self
         };
         let (first, resumed) = (with_work(self.work), with_work(Work::default()));
-        decorators.call_method1("decorate", (function, first, resumed))
+        decorators.call_method1(
+            "decorate",
+            (function, first, resumed, self.budget.is_some()),
+        )
+    }
+
+    /// joblib, Dask and Ray send a decorated function by value, and so with its scopes.
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
+        let category = arguments::CATEGORIES
+            .iter()
+            .find(|it| it.1 == self.category);
+        let arguments = PyDict::new(py);
+        arguments.set_item("name", &self.name)?;
+        arguments.set_item("shape", &self.shape)?;
+        arguments.set_item("detail", &self.detail)?;
+        arguments.set_item("category", category.map(|it| it.0))?;
+        arguments.set_item("ops", self.work.ops)?;
+        arguments.set_item("bytes", self.work.bytes)?;
+        arguments.set_item("items", self.work.items)?;
+        arguments.set_item("budget", self.budget.map(|it| it.as_secs_f64()))?;
+        let make = (py.import("sigprof")?.getattr("scope")?,);
+        let make = (py.import("functools")?).call_method("partial", make, Some(&arguments))?;
+        Ok((make, PyTuple::empty(py)))
     }
 }
 
@@ -163,8 +193,8 @@ impl Scope {
         &self,
         name: &Bound<'_, PyString>,
         begin: impl FnOnce(ScopeBuilder<'_>, &mut dyn FnMut() -> String) -> T,
-    ) -> PyResult<T> {
-        worker::start_if_due();
+    ) -> PyResult<(T, Option<Turn>)> {
+        worker::follow_orders();
         let (py, name) = (name.py(), name.to_string_lossy());
         let shape = self.shape.as_ref().map(|it| it.bind(py).to_string_lossy());
         let Work { ops, bytes, items } = self.work;
@@ -172,6 +202,7 @@ impl Scope {
         let call = (call.category(self.category).ops(ops).bytes(bytes)).items(items);
         let call = self.budget.map_or(call, |budget| call.budget(budget));
 
+        let turn = call.is_on().then(|| tasks::take_turn(py)).flatten();
         let mut interruption = None;
         let begun = begin(call, &mut || {
             // The program would not have run the function, so only Ctrl-C and exits reach it.
@@ -184,7 +215,7 @@ impl Scope {
                 String::new()
             })
         });
-        interruption.map_or(Ok(begun), Err)
+        interruption.map_or(Ok((begun, turn)), Err)
     }
 
     fn describe(&self, py: Python<'_>) -> PyResult<String> {

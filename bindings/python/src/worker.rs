@@ -5,26 +5,36 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
-use std::{mem, process};
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+use std::{mem, process, ptr};
 
 use pyo3::prelude::*;
+use sigprof_core::internal::Periodic;
 use sigprof_core::{Config, Scope, Session};
 
-use crate::{lock, recording};
+use crate::orders::{self, Orders};
+use crate::{lock, recording, tasks};
 
-/// Saves each scope from locking [`WORKER`].
-static IS_DUE: AtomicBool = AtomicBool::new(false);
+/// How long an idle worker takes to notice an order. A busy one looks before each scope.
+const POLL: Duration = Duration::from_millis(20);
+
+/// No orders are like these.
+const NONE_YET: u64 = u64::MAX;
+
 static WORKER: Mutex<Option<Worker>> = Mutex::new(None);
 
-/// The session that the worker started by itself, with its process.
-static OWN: Mutex<(u32, Weak<Mutex<Option<Session>>>)> = Mutex::new((0, Weak::new()));
+/// These save each scope from locking [`WORKER`]. The orders are never freed.
+static ORDERS: AtomicPtr<Orders> = AtomicPtr::new(ptr::null_mut());
+static OBEYED: AtomicU64 = AtomicU64::new(NONE_YET);
 
 struct Worker {
     pid: u32,
     config: Config,
+    orders: &'static Orders,
     session: Option<Session>,
+    listener: Option<Periodic<()>>,
 }
 
 /// The child of a `fork` finds none.
@@ -34,62 +44,90 @@ fn worker() -> MutexGuard<'static, Option<Worker>> {
     worker
 }
 
-/// Makes this process record from its first scope on.
+/// Makes this process record from its first scope on, unless its parent's session has ended.
 #[pyfunction]
-pub fn begin_worker(mode: Option<&str>, output: PathBuf) -> PyResult<()> {
-    let config = recording::config(mode, Some(output))?;
-    worker().get_or_insert(Worker {
-        pid: process::id(),
-        config,
-        session: None,
-    });
-    IS_DUE.store(true, Ordering::Relaxed);
+pub fn begin_worker(
+    mode: Option<&str>,
+    output: PathBuf,
+    run: String,
+    orders: PathBuf,
+) -> PyResult<()> {
+    let config = recording::config(mode, Some(output))?.run(run);
+    if let (worker @ None, Ok(orders)) = (&mut *worker(), Orders::open(&orders)) {
+        let orders: &Orders = Box::leak(Box::new(orders));
+        *worker = Some(Worker {
+            pid: process::id(),
+            config,
+            orders,
+            session: None,
+            listener: None,
+        });
+        OBEYED.store(NONE_YET, Ordering::Relaxed);
+        ORDERS.store(ptr::from_ref(orders).cast_mut(), Ordering::Release);
+    }
     Ok(())
 }
 
 /// Writes what it has recorded, and records no more.
 #[pyfunction]
 pub fn end_worker() {
-    // The lock is held until the file is whole, for a signal that comes meanwhile to wait on.
     *worker() = None;
 }
 
+/// Comes before anything is recorded.
 #[inline(always)]
-pub fn start_if_due() {
-    if IS_DUE.load(Ordering::Relaxed) {
-        start();
+#[allow(unsafe_code)]
+pub fn follow_orders() {
+    // SAFETY: it is null, or points to orders that are never freed.
+    if let Some(orders) = unsafe { ORDERS.load(Ordering::Acquire).as_ref() }
+        && orders.latest() != OBEYED.load(Ordering::Acquire)
+    {
+        obey(orders);
     }
 }
 
 #[cold]
-fn start() {
-    IS_DUE.store(false, Ordering::Relaxed);
-    // A worker that is spawned imports the main module, which may have started a session.
-    let (mut worker, is_recording) = (worker(), Scope::named("").is_on());
-    let Some(worker) = (worker.as_mut()).filter(|it| it.session.is_none() && !is_recording) else {
-        return;
-    };
-    match worker.config.clone().start() {
-        Ok(session) => worker.session = Some(session),
-        Err(error) => return drop(writeln!(io::stderr(), "sigprof: {error}")),
-    }
-    finish_before_sigterm();
-}
-
-/// Has a session that this worker started end as an inherited one does.
-pub fn adopt(session: &Arc<Mutex<Option<Session>>>) {
-    *lock(&OWN) = (process::id(), Arc::downgrade(session));
-    finish_before_sigterm();
-}
-
-/// Leaving `with Pool()` ends the workers with this signal.
-fn finish_before_sigterm() {
-    #[cfg(unix)]
-    crate::terminate::before_sigterm(|| {
-        end_worker();
-        let (pid, own) = lock(&OWN).clone();
-        if let Some(session) = own.upgrade().filter(|_| pid == process::id()) {
-            *lock(&session) = None;
+fn obey(orders: &Orders) {
+    let mut worker = worker();
+    let (obeyed, latest) = (OBEYED.load(Ordering::Relaxed), orders.latest());
+    worker.take_if(|worker| {
+        if obeyed == NONE_YET {
+            orders.stand_at(latest);
+            worker.start();
         }
+        let obeyed = if obeyed == NONE_YET { latest } else { obeyed };
+        let goes_on = (worker.session.as_ref()).is_some_and(|it| orders::obey(it, obeyed, latest));
+        if goes_on && latest != obeyed {
+            orders.stand_at(latest);
+        }
+        !goes_on
     });
+    OBEYED.store(latest, Ordering::Release);
+}
+
+impl Worker {
+    fn start(&mut self) {
+        // A worker that is spawned imports the main module, which may have started a session.
+        if Scope::named("").is_on() || self.orders.has_ended() {
+            return;
+        }
+        tasks::forget_places();
+        match self.config.clone().start() {
+            // Leaving `with Pool()` ends the workers with a signal.
+            Ok(session) => self.session.insert(session).catch_signals(),
+            Err(error) => return drop(writeln!(io::stderr(), "sigprof: {error}")),
+        }
+        let listen = |(): &mut ()| {
+            follow_orders();
+            POLL
+        };
+        self.listener = Periodic::spawn((), POLL, listen).ok();
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.session = None;
+        self.orders.leave();
+    }
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,13 @@ CPP_LIBRARY = """
         SIGPROF_SCOPE("calibrate");
     }
 """
+
+
+def build_library() -> None:
+    Path("library.cpp").write_text(CPP_LIBRARY)
+    include, archive = CHECKOUT / "bindings/c/include", C_RELEASE / "libsigprof.a"
+    build = f"c++ -shared -fPIC library.cpp -o library.so -I {include} {archive}"
+    subprocess.run(build.split(), check=True)
 
 
 def fmt_profile(*args: str | Path) -> list[dict[str, object]]:
@@ -73,10 +81,7 @@ def test_the_prototype_and_the_port_compare_stage_by_stage() -> None:
     ],
 )
 def test_two_copies_of_the_recorder_each_write_a_file(steps: str, expected: str) -> None:
-    Path("library.cpp").write_text(CPP_LIBRARY)
-    include, archive = CHECKOUT / "bindings/c/include", C_RELEASE / "libsigprof.a"
-    build = f"c++ -shared -fPIC library.cpp -o library.so -I {include} {archive}"
-    subprocess.run(build.split(), check=True)
+    build_library()
     program = f"""
         import ctypes, threading
 
@@ -91,3 +96,27 @@ def test_two_copies_of_the_recorder_each_write_a_file(steps: str, expected: str)
     assert run(program, **RECORD).returncode == 0
     profiles = [column(sigprof.load(path)) for path in Path().glob("raw*.txt")]
     assert sorted(profiles, key=list) == [{expected: 1}, {"frame": 1}]
+
+
+def test_a_signal_leaves_the_whole_profile_of_each_copy() -> None:
+    build_library()
+    program = """
+        import ctypes, signal, time
+
+        def handler():
+            action = ctypes.create_string_buffer(256)
+            ctypes.CDLL(None).sigaction(signal.SIGTERM, None, action)
+            return action.raw[:8]
+
+        library = ctypes.CDLL("./library.so")
+        sigprof.session()
+        pythons = handler()
+        library.detect()
+        while handler() == pythons:
+            time.sleep(0.01)
+        library.detect()
+        with sigprof.scope("frame"):
+            signal.raise_signal(signal.SIGTERM)
+    """
+    assert run(program, **RECORD).returncode == -signal.SIGTERM
+    assert column(sigprof.load(*Path().glob("raw*.txt"))) == {"frame": 1, "detect": 2}

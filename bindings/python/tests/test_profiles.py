@@ -1,4 +1,5 @@
 import gzip
+import os
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def test_rows_go_into_a_data_frame() -> None:
     frame = pandas.DataFrame(profile.rows())
     assert list(frame["path"]) == [["main"], ["main", "fft"]]
     assert list(frame["total_s"]) == pytest.approx([1000e-9, 700e-9])
+    both = pandas.DataFrame(profile.rows() + profile.rows()).groupby("path")["total_s"].sum()
+    assert list(both) == pytest.approx([2000e-9, 1400e-9])
     assert {row["name"] for row in profile.rows("flat")} == {"main", "fft"}
 
 
@@ -76,3 +79,13 @@ def test_errors_are_the_usual_exceptions() -> None:
         sigprof.compare("raw.txt", profile)  # type: ignore[arg-type]
     with pytest.raises(ValueError, match="fail_above is -1"):
         sigprof.compare(profile, profile, fail_above=-1)
+
+
+def test_a_trace_that_is_loaded_has_the_views_of_single_calls() -> None:
+    with sigprof.session("trace", "trace.txt"), sigprof.scope("fft", detail="dwell 36"):
+        pass
+    profile = sigprof.load("trace.txt")
+    assert [row["detail"] for row in profile.rows("events")] == ["dwell 36"]
+    os.utime("trace.txt", (0, 0))
+    with pytest.raises(ValueError, match="has changed since it was loaded"):
+        profile.rows("events")

@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pytest
 from support import column
@@ -160,3 +161,29 @@ def test_a_flow_is_one_call_across_threads() -> None:
     calls = {"interval": 1, "interval:front": 1, "interval:back": 1, "too late": 1}
     assert column(session.profile) == calls
     assert column(session.profile, "overruns")["interval"] == 1
+
+
+def test_a_scope_with_no_name_can_stand_above_a_class_method() -> None:
+    class Radar:
+        @sigprof.scope
+        @classmethod
+        def make(cls) -> type:
+            return cls
+
+    class Sonar(Radar):
+        pass
+
+    with sigprof.session("accum") as session:
+        assert Sonar().make() is Sonar
+    assert column(session.profile) == {"Radar.make": 1}
+
+
+def test_a_decorated_function_can_be_sent_by_value() -> None:
+    @sigprof.scope(ops=3, shape="S 1", category="signal", budget=60)
+    def power(x: int) -> int:
+        return x * x
+
+    with sigprof.session("accum") as session:
+        assert cloudpickle.loads(cloudpickle.dumps(power))(4) == 16
+    [row] = session.profile.rows()
+    assert (row["path"], row["ops"], row["shape"], row["overruns"]) == (["power"], 3, "S 1", 0)

@@ -29,10 +29,10 @@ POOL = """
 
 
 def test_the_variables_decide_what_becomes_of_the_profile() -> None:
-    assert run(ONE_SCOPE, SIGPROF_OUTPUT="raw.txt").stderr == ""
+    assert run(ONE_SCOPE, SIGPROF_MODE="off", SIGPROF_OUTPUT="raw.txt").stderr == ""
     assert not Path("raw.txt").exists()
     assert "fft" in run(ONE_SCOPE, SIGPROF_MODE="accum").stderr
-    assert run(ONE_SCOPE, **RECORD).stderr == ""
+    assert run(ONE_SCOPE, SIGPROF_OUTPUT="raw.txt").stderr == ""
     assert column(sigprof.load("raw.txt")) == {"fft": 1}
 
 
@@ -66,7 +66,7 @@ def test_a_failed_write_keeps_the_totals_and_hides_no_exception(
 
     def work() -> None:
         sigprof.instant("work")
-        Path("gone").rmdir()
+        Path("gone").rename("elsewhere")
         if own_error:
             raise own_error
 
@@ -218,3 +218,56 @@ def test_a_daemon_thread_can_be_at_work_when_the_program_ends(place: str) -> Non
             started.wait()
     """
     assert run(program, **RECORD).returncode == 0
+
+
+def test_a_pool_that_is_run_again_adds_up_only_its_latest_run() -> None:
+    for _ in range(3):
+        run(POOL, "fork", "close", **RECORD)
+    assert column(sigprof.load(*Path().glob("raw*.txt"))) == {"frame": 1, "pulse": 20}
+
+
+@pytest.mark.parametrize("start_method", ["fork", "spawn"])
+def test_a_reset_a_category_and_the_end_of_a_session_reach_its_workers(start_method: str) -> None:
+    program = f"""
+        import glob, multiprocessing
+
+        def pulse(_):
+            sigprof.instant("pulse")
+            sigprof.instant("fir", category="signal")
+
+        if __name__ == "__main__":
+            session = sigprof.session(output="raw.txt")
+            with multiprocessing.get_context("{start_method}").Pool(3) as pool:
+                pool.map(pulse, range(20), 1)
+                session.reset()
+                session.set_category("signal", False)
+                pool.map(pulse, range(10), 10)
+                session.finish()
+                sigprof.load(*glob.glob("raw*.txt")).save("at the end")
+                pool.map(pulse, range(20), 1)
+    """
+    Path("temporary").mkdir()
+    assert run(program, TMPDIR="temporary").stderr == ""
+    assert column(sigprof.load("at the end")) == {"pulse": 10}
+    assert column(sigprof.load(*Path().glob("raw*.txt"))) == {"pulse": 10}
+    assert list(Path("temporary").glob("sigprof*")) == []
+
+
+def test_a_worker_gets_a_signal_that_it_has_blocked_to_wait_for() -> None:
+    program = """
+        import multiprocessing, os, signal, time
+
+        def work():
+            sigprof.instant("work")
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+            os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(0.1)
+            signal.sigwait([signal.SIGTERM])
+
+        with sigprof.session():
+            worker = multiprocessing.get_context("fork").Process(target=work)
+            worker.start()
+            worker.join()
+            print(worker.exitcode)
+    """
+    assert run(program, **RECORD).stdout == "0\n"

@@ -1,10 +1,15 @@
 """What happens across `yield` and `await`."""
 
 import asyncio
+import contextlib
+import functools
 import inspect
 import threading
+import time
 from collections.abc import AsyncGenerator, Generator, Iterator
+from typing import Any
 
+import greenlet
 import pytest
 from support import column, run
 
@@ -116,3 +121,101 @@ def test_an_async_generator_that_is_left_unfinished_is_closed_once() -> None:
     """
     finished = run(program)
     assert (finished.stdout, finished.stderr) == ("closed\n", "")
+
+
+def test_a_coroutine_with_a_budget_is_one_call_and_its_waits_can_make_it_late() -> None:
+    @sigprof.scope(budget=0.02, ops=7)
+    async def fetch() -> None:
+        for _ in range(3):
+            await asyncio.sleep(0.01)
+            sigprof.instant("piece")
+
+    async def main() -> None:
+        await asyncio.gather(fetch(), fetch())
+
+    with sigprof.session("accum") as session:
+        asyncio.run(main())
+    assert column(session.profile) == {"fetch": 2, "fetch:piece": 6}
+    row = session.profile.rows()[0]
+    assert (row["overruns"], row["ops"], row["open_calls"]) == (2, 14, 0)
+
+
+def test_blocks_around_awaits_keep_their_time_and_make_one_thread_no_busier() -> None:
+    async def fetch() -> None:
+        with sigprof.scope("fetch") as call:
+            await asyncio.sleep(0.05)
+            call.add(items=1)
+            with sigprof.scope("parse"):
+                pass
+
+    async def main() -> None:
+        with sigprof.scope("batch"):
+            await asyncio.gather(*(fetch() for _ in range(3000)))
+        sigprof.Flow("flow").run(sigprof.instant, "stage")
+
+    began = time.perf_counter()
+    with sigprof.session("accum") as session:
+        asyncio.run(main())
+    elapsed, profile = time.perf_counter() - began, session.profile
+    assert column(profile) == {
+        "batch": 1,
+        "batch:fetch": 3000,
+        "batch:fetch:parse": 3000,
+        "flow": 1,
+        "flow:stage": 1,
+    }
+    assert set(column(profile, "open_calls").values()) == {0}
+    assert column(profile, "items")["batch:fetch"] == 3000
+    assert column(profile, "min_s")["batch:fetch"] > 0.049
+    assert column(profile, "busy_s")["batch"] < elapsed
+
+
+def test_greenlets_in_one_function_are_calls_side_by_side() -> None:
+    @sigprof.scope
+    def fetch() -> None:
+        hub.switch()
+
+    hub = greenlet.getcurrent()
+    first, second = greenlet.greenlet(fetch), greenlet.greenlet(fetch)
+    with sigprof.session("accum") as session, sigprof.scope("main"):
+        first.switch()
+        second.switch()
+        time.sleep(0.02)
+        sigprof.instant("between")
+        first.switch()
+        second.switch()
+    assert column(session.profile) == {"main": 1, "main:fetch": 2, "main:between": 1}
+    assert column(session.profile, "min_s")["main:fetch"] > 0.019
+
+
+def test_a_scope_over_a_context_manager_has_its_code_but_not_the_block() -> None:
+    @sigprof.scope("receiver")
+    @contextlib.contextmanager
+    def receiver() -> Iterator[int]:
+        sigprof.instant("open")
+        yield 7
+        sigprof.instant("close")
+
+    with sigprof.session("accum") as session, receiver() as channel:
+        sigprof.instant(f"use {channel}")
+    expected = {"receiver": 2, "receiver:open": 1, "receiver:close": 1, "use 7": 1}
+    assert column(session.profile) == expected
+
+
+def test_a_coroutine_is_followed_through_another_decorator_or_an_object() -> None:
+    async def tune() -> int:
+        sigprof.instant("tuned")
+        return 7
+
+    @functools.wraps(tune)
+    def logged() -> Any:
+        return tune()
+
+    class Tuner:
+        async def __call__(self) -> int:
+            return await tune()
+
+    with sigprof.session("accum") as session:
+        assert asyncio.run(sigprof.scope("logged")(logged)()) == 7
+        assert asyncio.run(sigprof.scope("object")(Tuner())()) == 7
+    assert {"logged:tuned", "object:tuned"} < set(column(session.profile))

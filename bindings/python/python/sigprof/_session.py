@@ -22,9 +22,9 @@ _hooked_process: int | None = None
 def session(mode: _Mode | None = None, output: _Path | None = None) -> Session:
     """Starts recording on all threads, as the SIGPROF_ variables say.
 
-    That is not at all, unless SIGPROF_MODE or an argument is given. The arguments override
-    SIGPROF_MODE and SIGPROF_OUTPUT. It raises `ValueError` for a bad setting, `OSError` if the
-    output cannot be written, and `RuntimeError` if a session is running.
+    That is not at all, unless SIGPROF_MODE, SIGPROF_OUTPUT or an argument is given. The arguments
+    override those two. It raises `ValueError` for a bad setting, `OSError` if the output cannot be
+    written, and `RuntimeError` if a session is running.
     """
     return Session(mode, output)
 
@@ -41,13 +41,13 @@ class Session:
         self._finished: Profile | None = None
         # A program that names no mode has no plans for the profile, so its user must get to see it.
         self._is_printed = recording.is_on and mode is None and recording.output is None
+        self._workers: _workers.Workers | None = None
         if recording.is_on:
             _running = self
             atexit.register(self._finish_unattended)
-            _workers.follow(mode, recording.output)
+            self._workers = _workers.follow(mode, recording.output, recording.run)
             if _workers.is_worker():
                 _finish_with_worker()
-                recording.finish_before_sigterm()
 
     @property
     def profile(self) -> Profile:
@@ -55,12 +55,16 @@ class Session:
         return self._finished or self._recording.snapshot()
 
     def reset(self) -> None:
-        """Starts the totals afresh, as after a warm-up."""
+        """Starts the totals afresh, as after a warm-up. Workers do so too."""
         self._recording.reset()
+        if self._workers is not None:
+            self._workers.reset()
 
     def set_category(self, category: _Category, on: bool) -> None:
         """Switches a category on or off from now on."""
         self._recording.set_category(category, on)
+        if self._workers is not None:
+            self._workers.set_category(category, on)
 
     def finish(self) -> Profile:
         """Stops recording, writes the output if there is one, and returns the totals.
@@ -71,7 +75,8 @@ class Session:
         if self._finished is None:
             if _running is self:
                 _running = None
-                _workers.stop_following()
+            if self._workers is not None:
+                self._workers.end()
             self._finished, failure = self._recording.finish()
             atexit.unregister(self._finish_unattended)
             if failure is not None:

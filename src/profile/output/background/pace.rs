@@ -19,7 +19,7 @@ static WAITERS: AtomicUsize = AtomicUsize::new(0);
 /// Changes for as long as the work that they wait for goes on.
 static STEPS: AtomicUsize = AtomicUsize::new(0);
 
-/// How many threads are waiting for a file system.
+/// The thread that last began to wait for a file system, until it has done. Otherwise 0.
 static ON_DISK: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
@@ -60,10 +60,21 @@ pub fn giving_way<T>(_item: &T) {
 /// Makes calls to a file system, which may be slow without being stuck.
 pub fn on_disk<T>(calls: impl FnOnce() -> T) -> T {
     give_way();
-    ON_DISK.fetch_add(1, Ordering::Relaxed);
+    let thread = this_thread();
+    ON_DISK.store(thread, Ordering::Relaxed);
     let value = calls();
-    ON_DISK.fetch_sub(1, Ordering::Relaxed);
+    let _ = ON_DISK.compare_exchange(thread, 0, Ordering::Relaxed, Ordering::Relaxed);
     value
+}
+
+/// A thread-local value would not do for a handler: in a library, its first use allocates.
+#[allow(unsafe_code)]
+fn this_thread() -> usize {
+    #[cfg(unix)]
+    // SAFETY: the call takes nothing, and cannot fail.
+    return unsafe { libc::pthread_self() } as usize;
+    #[cfg(not(unix))]
+    0
 }
 
 /// While this lives, our threads work without rests.
@@ -106,11 +117,11 @@ pub fn wait_until(is_done: impl Fn() -> bool, patience: Duration) -> Result<(), 
         if latest != steps {
             (steps, in_process, on_disk) = (latest, Duration::ZERO, Duration::ZERO);
         }
-        match ON_DISK.load(Ordering::Relaxed) {
-            0 if in_process > patience => return Err(Stall::InProcess),
-            0 => in_process += POLL,
-            _ if on_disk > DISK_PATIENCE => return Err(Stall::OnDisk),
-            _ => on_disk += POLL,
+        match [0, this_thread()].contains(&ON_DISK.load(Ordering::Relaxed)) {
+            true if in_process > patience => return Err(Stall::InProcess),
+            true => in_process += POLL,
+            false if on_disk > DISK_PATIENCE => return Err(Stall::OnDisk),
+            false => on_disk += POLL,
         }
     }
     Ok(())

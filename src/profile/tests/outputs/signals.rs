@@ -17,6 +17,7 @@ const FRAMES: usize = 130;
 cases! {
     a_signal_leaves_every_frame_and_still_ends_the_program => frames_and_signal,
     so_does_one_that_interrupts_the_allocator => allocate_until_signal,
+    so_does_one_that_interrupts_the_last_write => signal_while_finishing,
     so_does_one_while_nobody_reads_the_output => fill_the_pipe_and_signal,
     a_program_finds_the_default_as_it_starts_and_after_its_session => look_at_the_handler,
     a_signal_that_is_ignored_stays_so => ignore_a_signal,
@@ -97,6 +98,30 @@ fn so_does_one_that_interrupts_the_allocator(subject: &Subject) {
         assert_eq!(wait(&mut child).signal(), Some(SIGTERM));
         assert!(subject.read("raw.txt").contains("\nframe 19999 : "));
         subject.take_files();
+    }
+}
+
+fn signal_while_finishing() {
+    let session = session_that_catches(SIGTERM);
+    (0..2000).for_each(|frame| instant!(format!("frame {frame}")));
+    let delay = Duration::from_millis(env::args().nth(1).unwrap().parse().unwrap());
+    thread::spawn(move || {
+        thread::sleep(delay);
+        send(SIGTERM, process::id());
+    });
+    drop(session);
+    thread::sleep(Duration::from_secs(600));
+}
+
+fn so_does_one_that_interrupts_the_last_write(subject: &Subject) {
+    for delay in ["0", "5", "10", "20", "40"] {
+        let mut child = subject
+            .command("accum", "raw.txt")
+            .arg(delay)
+            .spawn()
+            .unwrap();
+        assert_eq!(wait(&mut child).signal(), Some(SIGTERM));
+        assert!(subject.read("raw.txt").contains("\nframe 1999 : "));
     }
 }
 

@@ -110,3 +110,13 @@ fn what_is_no_profile_is_told_every_kind_that_is() {
         }
     }
 }
+
+#[test]
+fn json_with_only_totals_is_read_as_an_accumulate_file_is() {
+    let folder = crate::support::Folder::new();
+    let path = folder.path("raw.json");
+    let config = sigprof_core::Config::new().output(&path);
+    config.capture(|| sigprof_core::instant!("start")).unwrap();
+    assert_eq!(json("", &[&path]).silent().table("path calls"), ["start 1"]);
+    json("", &[&path, "--view", "events"]).fails("this file has only totals");
+}

@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::Scope;
 
 /// Dropping a future that has finished takes less than this, and than a quarter of its work.
-const LONGEST_DROP: Duration = Duration::from_micros(20);
+const LONGEST_DROP: Duration = Duration::from_micros(50);
 
 #[derive(Default)]
 pub struct Entries {

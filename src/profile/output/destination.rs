@@ -113,13 +113,7 @@ impl TotalsOutput {
         if !self.is_json {
             return raw::write(totals, out);
         }
-        let (header, mut opening) = (&totals.header, Vec::new());
-        chrome::open(
-            &mut opening,
-            header.pid.unwrap_or(0).into(),
-            &header.program,
-        );
-        out.write_all(&opening)?;
+        out.write_all(br#"{"sigprof":1,"sigprofTotalsOnly":true,"traceEvents":["#)?;
         chrome::close(out, Some(totals))
     }
 }

@@ -204,8 +204,11 @@ fn a_trace_says_when_it_was_reset_and_how_long_its_open_calls_lasted() {
 #[test]
 fn what_was_measured_stays_when_the_clock_goes_back() {
     let (_turn, clock) = (turn(), FakeClock::default());
-    clock.advance(1_000_000);
-    let session = Config::new().fake_clock(&clock).start().unwrap();
+    clock.advance(1_000_000_000);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trace.txt");
+    let config = Config::new().mode(Mode::Trace).output(&path);
+    let session = config.fake_clock(&clock).start().unwrap();
     let frame = |ticks| {
         scope!("frame");
         clock.advance(ticks);
@@ -213,7 +216,7 @@ fn what_was_measured_stays_when_the_clock_goes_back() {
     {
         scope!("main");
         frame(500);
-        clock.advance(1_000_000_u64.wrapping_neg());
+        clock.advance(1_000_000_000_u64.wrapping_neg());
         frame(70);
     }
     let profile = session.finish().unwrap();
@@ -222,6 +225,11 @@ fn what_was_measured_stays_when_the_clock_goes_back() {
     #[cfg(feature = "nested-event-names")]
     assert_eq!(profile.row("main").unwrap().total().as_nanos(), 570);
     assert!(profile.to_string().contains("The clock went back"));
+    assert!(
+        std::fs::read_to_string(path)
+            .unwrap()
+            .contains("frame : 570 : 4 : ")
+    );
 }
 
 #[test]

@@ -97,9 +97,9 @@ mod retraction {
                 journal.push(Record::Exit { ticks, row });
             }
             if stamp.has(Stamp::METERED) {
-                self.stop_meters(call, now);
+                self.stop_meters(call);
             }
-            row.close_any(start, now, self.epoch);
+            row.close_any(start, now);
             self.nesting.pop(row, now);
             row.counters.uncount_call();
             Some(())

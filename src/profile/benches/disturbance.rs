@@ -1,8 +1,8 @@
 //! How long the recorder's threads hold up a pinned loop of 1,000 frames a second with 10,000 rows.
 //!
 //! A frame's loss is the time for which it was ready and had no core, as Linux counts it. Other
-//! programs cause that too, so the recorder's part is given: the loss, or the time that its threads
-//! ran during that frame if that is less. `SCHED_FIFO` needs root.
+//! programs cause that too. So where the recorder's threads share the loop's core, their part is
+//! given: the loss, or the time that they ran in that frame if that is less. `SCHED_FIFO` needs root.
 #![allow(unsafe_code)]
 
 #[cfg(not(target_os = "linux"))]
@@ -50,7 +50,9 @@ mod linux {
                 });
                 print_losses(without.iter().map(|frame| frame.loss));
                 print_losses(with.iter().map(|frame| frame.loss));
-                print_losses(with.iter().map(|frame| frame.loss.min(frame.others_ran)));
+                if has_one_core {
+                    print_losses(with.iter().map(|frame| frame.loss.min(frame.others_ran)));
+                }
                 println!();
             }
         }

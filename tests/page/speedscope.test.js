@@ -20,7 +20,8 @@ async function sandwich(test, name) {
 }
 
 test("speedscope opens the recorder's Chrome trace", async (test) => {
-  run("examples/pulse_compression", [], { SIGPROF_OUTPUT: "trace.json", RAYON_NUM_THREADS: "1" });
+  const settings = { SIGPROF_MODE: "trace", SIGPROF_OUTPUT: "trace.json", RAYON_NUM_THREADS: "1" };
+  run("examples/pulse_compression", [], settings);
   const page = await sandwich(test, "trace.json");
   await page.waitForSelector("td:has-text('pulse compression')");
 });

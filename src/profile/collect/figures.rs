@@ -109,7 +109,7 @@ impl RowFigures {
         if self.calls | open_calls | ticks == 0 && self.counts == Counts::ZERO {
             return;
         }
-        totals.is_side_by_side |= kind == RowKind::Flow || inner_ticks > 0;
+        totals.is_side_by_side |= kind == RowKind::Flow || inner_ticks + self.flow_ticks > 0;
         totals.add_calls(self.calls, kind == RowKind::Wait);
         let basic = [(Metric::OpenCalls, open_calls), (Metric::Time, ticks)];
         let extremes = (self.extremes.into_iter())

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::model::{Label, Node};
+use crate::output::background::giving_way;
 use crate::record::row::ThreadRow;
 
 /// A parent's number is lower than its children's.
@@ -37,7 +38,11 @@ impl MergedRows {
         };
         let key = (parent, &row.label);
         let next = self.rows.len() as MergedId;
-        let hash = |key| self.hasher.hash_one(key);
+        // Growing the table hashes every row.
+        let hash = |key| {
+            giving_way(&key);
+            self.hasher.hash_one(key)
+        };
         for id in self.index.len() as MergedId + 1..next {
             (self.index).insert_unique(hash(key_of(&id)), id, |id| hash(key_of(id)));
         }
@@ -67,12 +72,19 @@ impl MergedRows {
 
     /// Empty nodes in depth-first order, siblings as first called, and each row's place among them.
     pub fn depth_first(&self) -> (Vec<Node>, Vec<u32>) {
-        let below_root = || self.parents.iter().zip(&self.rows).enumerate().skip(1);
+        let below_root = || {
+            self.parents
+                .iter()
+                .zip(&self.rows)
+                .enumerate()
+                .skip(1)
+                .inspect(giving_way)
+        };
         let mut subtree_sizes = vec![1; self.rows.len()];
         for (id, (parent, _)) in below_root().rev() {
             subtree_sizes[*parent as usize] += subtree_sizes[id];
         }
-        let mut nodes = vec![Node::default(); self.rows.len() - 1];
+        let mut nodes = Vec::from_iter(below_root().map(|_| Node::default()));
         let mut positions = vec![0; self.rows.len()];
         let mut next_child_position = vec![0; self.rows.len()];
         for (id, (parent, row)) in below_root() {

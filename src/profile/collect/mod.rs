@@ -16,9 +16,11 @@ use hashbrown::{HashMap, HashSet};
 use self::merged::MergedRows;
 use self::thread_view::{ThreadView, TimeSpent};
 use crate::Profile;
+use crate::clock::continuity::{Continuity, WENT_BACK};
 use crate::examine::{Examiner, LateCall};
 use crate::model::time::{PoolWait, ThreadPart};
 use crate::model::{Gauge, Header, Metric, Node, ThreadTime, Totals};
+use crate::output::background::{give_way, giving_way};
 use crate::record::recording::{RecorderId, Recording, ToCollector};
 use crate::record::row::{RowKind, ThreadRow};
 
@@ -29,6 +31,7 @@ pub struct Collector {
     began: u64,
     /// When recording began, or was last reset.
     since: u64,
+    continuity: Continuity,
     threads: BTreeMap<RecorderId, ThreadView>,
     merged: MergedRows,
     /// The merged rows under which some thread has worked for another.
@@ -43,6 +46,7 @@ impl Collector {
     pub fn new(recording: Arc<Recording>, messages: Receiver<ToCollector>, header: Header) -> Self {
         let began = recording.clock.now();
         Self {
+            continuity: Continuity::new(&recording.clock),
             recording,
             messages,
             header,
@@ -70,11 +74,14 @@ impl Collector {
             self.merged.shrink();
         }
         let mut header = self.header.clone();
-        header.run_ticks = Some(now.saturating_sub(self.since));
+        let mended = self.continuity.elapsed_if_broken();
+        let run = mended.is_none().then(|| now.saturating_sub(self.since));
+        header.run_ticks = run.or(mended);
+        header.notes.extend(mended.map(|_| WENT_BACK.into()));
         header.reset_ticks = (self.since > self.began).then(|| self.since - self.began);
         (self.threads.values()).for_each(|thread| thread.add_dropped(&mut header.dropped));
         let (mut nodes, positions) = self.merged.depth_first();
-        let spent = self.add_up_rows(&mut nodes, &positions, now);
+        let spent = self.add_up_rows(&mut nodes, &positions, now, run);
         let open = self.add_open(&mut nodes, &positions, now);
         let threads = self.thread_times(&spent, now, &header);
         let found = self.conclude(open, now);
@@ -92,6 +99,7 @@ impl Collector {
     pub fn reset(&mut self, now: u64) {
         self.receive();
         self.since = now;
+        self.continuity.reset();
         self.recording.note_reset(now);
         self.examiner.reset();
         self.threads.values_mut().for_each(|it| it.reset(now));
@@ -100,6 +108,7 @@ impl Collector {
     /// A thread's messages come in the order in which it sent them.
     fn receive(&mut self) {
         while let Ok(message) = self.messages.try_recv() {
+            give_way();
             match message {
                 ToCollector::Recorder(id, summary) => {
                     self.threads.insert(id, ThreadView::new(summary));
@@ -126,7 +135,12 @@ impl Collector {
 
     fn find_hosts(&mut self) {
         for thread in self.threads.values() {
-            for (row, &id) in thread.rows.iter().zip(&thread.merged_ids) {
+            for (row, &id) in thread
+                .rows
+                .iter()
+                .zip(&thread.merged_ids)
+                .inspect(giving_way)
+            {
                 if row
                     .extras_if_any()
                     .is_some_and(|it| it.has_loose_children())
@@ -138,14 +152,21 @@ impl Collector {
     }
 
     /// Returns how each thread spent its time.
-    fn add_up_rows(&self, nodes: &mut [Node], positions: &[u32], now: u64) -> Vec<TimeSpent> {
+    fn add_up_rows(
+        &self,
+        nodes: &mut [Node],
+        positions: &[u32],
+        now: u64,
+        run: Option<u64>,
+    ) -> Vec<TimeSpent> {
         let mut pool_waits: HashMap<usize, PoolWait<usize>> = HashMap::new();
         let mut callers = vec![None; nodes.len()];
         let mut open_flows: HashMap<usize, i64> = HashMap::new();
         let add_thread = |(index, thread): (usize, &ThreadView)| {
             // A thread has a row of its own for the waits of a name, and for what is under them.
             let mut parts: HashMap<usize, ThreadPart> = HashMap::new();
-            let spent = self_time::of_thread(thread, now, now.saturating_sub(self.since), |own| {
+            let spent = self_time::of_thread(thread, now, run, |own| {
+                give_way();
                 let (row, id) = (&thread.rows[own.id], thread.merged_ids[own.id]);
                 if row.kind == RowKind::Gauge {
                     return;
@@ -206,7 +227,11 @@ impl Collector {
     }
 
     fn gauges(&self, now: u64) -> Vec<Gauge> {
-        let rows = self.threads.values().flat_map(|thread| &thread.rows);
+        let rows = self
+            .threads
+            .values()
+            .flat_map(|thread| &thread.rows)
+            .inspect(giving_way);
         let read = |row: &ThreadRow| {
             (row.extras_if_any()?.gauge).read(
                 &row.label.name,
@@ -235,12 +260,12 @@ impl Collector {
 fn remove_unused(nodes: &mut Vec<Node>) {
     let mut keep = vec![false; nodes.len()];
     let mut depth_of_next_kept = 0;
-    for (node, keep) in nodes.iter().zip(&mut keep).rev() {
+    for (node, keep) in nodes.iter().zip(&mut keep).rev().inspect(giving_way) {
         *keep = node.totals != Totals::default() || node.depth < depth_of_next_kept;
         if *keep {
             depth_of_next_kept = node.depth;
         }
     }
-    let mut keep = keep.into_iter();
+    let mut keep = keep.into_iter().inspect(giving_way);
     nodes.retain(|_| keep.next() == Some(true));
 }

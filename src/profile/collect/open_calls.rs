@@ -4,6 +4,7 @@ use super::{Collector, merged};
 use crate::examine::LateCall;
 use crate::model::span::{Outcome, Span, SpanKind};
 use crate::model::{Metric, Node, Totals};
+use crate::output::background::giving_way;
 use crate::record::flow_progress::FlowProgress;
 use crate::record::recording::RecorderId;
 use crate::record::row::{RowKind, ThreadRow};
@@ -22,7 +23,12 @@ impl Collector {
     ) -> Vec<(RecorderId, LateCall)> {
         let mut all = Vec::new();
         for (&recorder, thread) in &self.threads {
-            for (row, &id) in thread.rows.iter().zip(&thread.merged_ids) {
+            for (row, &id) in thread
+                .rows
+                .iter()
+                .zip(&thread.merged_ids)
+                .inspect(giving_way)
+            {
                 let Some(extras) = row.extras_if_any().filter(|_| id != merged::ROOT) else {
                     continue;
                 };

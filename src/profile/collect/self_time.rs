@@ -20,10 +20,13 @@ pub struct OwnTime {
 pub fn of_thread(
     thread: &ThreadView,
     now: u64,
-    run: u64,
+    run: Option<u64>,
     mut take: impl FnMut(OwnTime),
 ) -> TimeSpent {
-    let mut fitted = thread.fitted_ticks(now, run);
+    let mut fitted = run.map_or_else(
+        || thread.raised_ticks(now),
+        |run| thread.fitted_ticks(now, run),
+    );
     let mut spent = TimeSpent::default();
     for (id, row) in thread.rows.iter().enumerate().skip(1).rev() {
         let mut figures = thread.read(id, now);

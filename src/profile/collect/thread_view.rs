@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::figures::RowFigures;
 use super::merged::{self, MergedId};
 use crate::model::{Dropped, Header, ThreadTime};
+use crate::output::background::giving_way;
 use crate::record::counters::RowReading;
 use crate::record::recording::RecorderId;
 use crate::record::row::ThreadRow;
@@ -74,7 +75,7 @@ impl ThreadView {
     /// little past its parent's. It is cut to fit. The children's times are left at zero.
     pub fn fitted_ticks(&self, now: u64, run: u64) -> Vec<RowTicks> {
         let mut fitted = vec![RowTicks::default(); self.rows.len()];
-        for (id, row) in self.rows.iter().enumerate() {
+        for (id, row) in self.rows.iter().enumerate().inspect(giving_way) {
             let earlier = self.at_reset.get(id).map_or(0, |earlier| earlier.ticks);
             let mut ticks = (row.counters.read(now).ticks.saturating_sub(earlier)).min(run);
             let parent = row.parent as usize;
@@ -90,6 +91,22 @@ impl ThreadView {
         }
         fitted.iter_mut().for_each(|row| row.children = 0);
         fitted
+    }
+
+    /// The same once the clock has gone back, and so cut short the calls that were open.
+    pub fn raised_ticks(&self, now: u64) -> Vec<RowTicks> {
+        let mut raised = vec![RowTicks::default(); self.rows.len()];
+        for (id, row) in self.rows.iter().enumerate().rev() {
+            let children = std::mem::take(&mut raised[id].children);
+            raised[id].own = self.read(id, now).ticks.max(children);
+            let extras = self.rows[row.parent as usize].extras_if_any();
+            let is_inside = cfg!(feature = "nested-event-names")
+                && !extras.is_some_and(|extras| extras.has_loose_children());
+            if id > 0 && is_inside {
+                raised[row.parent as usize].children += raised[id].own;
+            }
+        }
+        raised
     }
 
     pub fn name(&self, id: RecorderId) -> String {

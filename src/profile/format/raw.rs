@@ -8,6 +8,7 @@ use super::records;
 use crate::Profile;
 use crate::model::time::can_infer_side_by_side;
 use crate::model::{Header, Metric, Node, Source};
+use crate::output::background::giving_way;
 
 pub(crate) use super::facts::header_lines;
 pub use super::facts::read_fact;
@@ -73,7 +74,11 @@ impl Field {
     }
 
     fn is_needed_by(self, profile: &Profile) -> bool {
-        let mut totals = profile.nodes().iter().map(|node| &node.totals);
+        let mut totals = profile
+            .nodes()
+            .iter()
+            .map(|node| &node.totals)
+            .inspect(giving_way);
         match self {
             Self::Metric(Metric::SideBySide) => !can_infer_side_by_side(profile),
             Self::Metric(metric) => metric.is_basic() || totals.any(|it| it.get(metric).is_some()),

@@ -10,6 +10,7 @@ use super::{Gauge, Header, ThreadTime, Totals, time};
 use crate::Error;
 use crate::file;
 use crate::format::raw;
+use crate::output::background::giving_way;
 use crate::table::Table;
 
 /// The totals of a run. Printing it gives the nested report.
@@ -94,7 +95,12 @@ impl Profile {
     pub fn of_sums(header: Header, mut nodes: Vec<Node>) -> Self {
         let mut subtrees = vec![Subtree::default(); nodes.len()];
         let mut ancestors: Vec<(usize, u32)> = Vec::new();
-        for ((node, subtree), index) in nodes.iter_mut().zip(&mut subtrees).zip(0..) {
+        for ((node, subtree), index) in nodes
+            .iter_mut()
+            .zip(&mut subtrees)
+            .zip(0..)
+            .inspect(giving_way)
+        {
             while ancestors
                 .pop_if(|(depth, _)| *depth >= node.depth)
                 .is_some()
@@ -103,7 +109,7 @@ impl Profile {
             ancestors.push((node.depth, index));
             node.depth = ancestors.len() - 1;
         }
-        for (index, Node { totals, .. }) in nodes.iter().enumerate().rev() {
+        for (index, Node { totals, .. }) in nodes.iter().enumerate().rev().inspect(giving_way) {
             let own = &mut subtrees[index];
             own.include_own(totals);
             let own = *own;

@@ -12,6 +12,7 @@
 //! A row's *total* is the sum of its calls. It is also its *wall* time, unless they ran side by side.
 
 use super::{Metric, Node, Totals};
+use crate::output::background::giving_way;
 use crate::{Profile, Row};
 
 impl Totals {
@@ -56,11 +57,11 @@ impl Totals {
 
 /// Gives each node its busy and waiting time. `parent_of` takes a node's position.
 pub(super) fn add_up(nodes: &mut [Node], parent_of: impl Fn(usize) -> Option<usize>) {
-    for Node { totals, .. } in &mut *nodes {
+    for Node { totals, .. } in nodes.iter_mut().inspect(giving_way) {
         totals.busy_ticks = Some(totals.self_ticks);
         totals.waiting_ticks = (totals.self_waiting_ticks()).saturating_add(totals.queued_ticks());
     }
-    for at in (0..nodes.len()).rev() {
+    for at in (0..nodes.len()).rev().inspect(giving_way) {
         if let Some(parent) = parent_of(at) {
             for metric in [Metric::Busy, Metric::Waiting] {
                 let ticks = nodes[at].totals.get(metric).unwrap_or(0);
@@ -92,7 +93,9 @@ pub(crate) fn can_infer_side_by_side(profile: &Profile) -> bool {
 
 fn may_be_side_by_side(profile: &Profile) -> impl Iterator<Item = bool> + use<> {
     let overfill = |rows: &mut dyn Iterator<Item = Row<'_>>, room: u64| {
-        let sum = rows.fold(0_u64, |sum, row| sum.saturating_add(row.totals().ticks));
+        let sum = rows
+            .inspect(giving_way)
+            .fold(0_u64, |sum, row| sum.saturating_add(row.totals().ticks));
         sum > room && differ(room, sum)
     };
     let own_threads = profile.threads.iter().filter(|thread| !thread.is_helper);
@@ -101,7 +104,7 @@ fn may_be_side_by_side(profile: &Profile) -> impl Iterator<Item = bool> + use<> 
             .is_some_and(|run| overfill(&mut profile.top_level(), run));
     // For each row, whether its calls are side by side, and whether its children's are.
     let mut marks: Vec<[bool; 2]> = Vec::new();
-    for row in profile.rows() {
+    for row in profile.rows().inspect(giving_way) {
         let around = (row.parent()).map_or(is_top_level_shared, |up| marks[up.index()][1]);
         let is_marked = around || row.queued().is_some();
         let room = (row.totals().ticks).saturating_sub(row.totals().self_ticks);
@@ -194,7 +197,12 @@ impl Profile {
     /// A row has no wall time if its calls ran side by side, or outlasted the rows around it.
     pub(super) fn find_wall_times(&mut self) {
         let mut room: Vec<u64> = Vec::new();
-        for (node, subtree) in self.nodes.iter().zip(&mut self.subtrees) {
+        for (node, subtree) in self
+            .nodes
+            .iter()
+            .zip(&mut self.subtrees)
+            .inspect(giving_way)
+        {
             room.truncate(node.depth);
             let (around, ticks) = (room.last().copied().unwrap_or(u64::MAX), node.totals.ticks);
             subtree.has_wall_time = !node.totals.is_side_by_side && ticks <= around;

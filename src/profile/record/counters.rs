@@ -49,6 +49,11 @@ impl RowCounters {
         self.add_counts(counts);
     }
 
+    #[cfg(feature = "tracing")]
+    pub fn uncount_call(&self) {
+        self.calls.decrement();
+    }
+
     #[inline(always)]
     pub fn add_counts(&self, counts: Counts) {
         for (sum, count) in self.counts.iter().zip(counts.0) {

@@ -18,7 +18,7 @@ type NotSend = PhantomData<*const ()>;
 
 /// An open call, which ends when this is dropped.
 #[derive(Debug)]
-pub struct ScopeGuard(OpenCall, NotSend);
+pub struct ScopeGuard(pub(super) OpenCall, NotSend);
 
 impl ScopeGuard {
     /// Begins a call, if this thread records it.

@@ -13,7 +13,9 @@ use self::json::{push_exact_duration, push_integer, push_microseconds, push_text
 pub use self::tracks::{Pending, ThreadTracks};
 use super::raw;
 use crate::Profile;
-use crate::model::{Counts, SystemUse};
+use crate::model::{Counts, Header, SystemUse};
+
+const FIRST_KEYS: &[u8] = b"{\"sigprof\":1,\"sigprofOrder\":\"outer first\",";
 
 /// Where an event ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,9 +122,23 @@ impl<'a> Event<'a> {
 
 /// Begins a file with the name of its first process, so that every later event follows a comma.
 pub fn open(out: &mut Vec<u8>, pid: u64, process: &str) {
-    out.extend_from_slice(b"{\"sigprof\":1,\"sigprofOrder\":\"outer first\",");
+    out.extend_from_slice(FIRST_KEYS);
     out.extend_from_slice(b"\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     push_metadata(out, "process_name", Track { pid, tid: 0 }, process, None);
+}
+
+/// As [`open`], with the lines of `header` where they can be found without reading the events.
+pub(crate) fn open_run(out: &mut Vec<u8>, header: &Header, process: &str) {
+    let mut facts = b"\"sigprofHeader\":[".to_vec();
+    for line in raw::header_lines(header, "pm_trace") {
+        facts.extend_from_slice(b"\n\"");
+        push_text(&mut facts, &line);
+        facts.extend_from_slice(b"\",");
+    }
+    facts.splice(facts.len() - 1.., *b"\n],");
+    let at = out.len() + FIRST_KEYS.len();
+    open(out, header.pid.unwrap_or(0).into(), process);
+    out.splice(at..at, facts);
 }
 
 /// Names a further process.

@@ -21,6 +21,7 @@ use self::file::TraceFile;
 use self::flows::FlowsInFlight;
 use self::format::TraceFormat;
 use self::reader::JournalReader;
+use super::background::giving_way;
 use super::{Destination, TraceKind, warn};
 use crate::Profile;
 use crate::clock::Clock;
@@ -156,7 +157,7 @@ impl TraceWriter {
         let (reader, format) = (&mut self.readers[at], &mut *self.format);
         let unread = mem::replace(&mut reader.read, published)..published;
         reader.switch_to(&thread, format);
-        for record in chunk.records(unread.clone()) {
+        for record in chunk.records(unread.clone()).inspect(giving_way) {
             reader.apply(record, &mut self.flows, format);
         }
         if sealed {

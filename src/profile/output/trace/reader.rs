@@ -103,7 +103,7 @@ impl JournalReader {
                 self.stack.exit((self.row(row)?, None), end, detail, format);
             }
             Record::MoreCounts { start, row, counts } => {
-                let call = (self.stack).find(self.row(row)?, start.saturating_sub(self.origin))?;
+                let call = (self.stack).find(self.row(row)?, start.wrapping_sub(self.origin))?;
                 call.late_counts = call.late_counts.plus(counts);
             }
             Record::Gauge { ticks, row, value } => {
@@ -144,8 +144,13 @@ impl JournalReader {
     }
 
     /// Never goes back, even if the thread moved to a core whose counter is a little behind.
+    /// After a long step back, as at a suspend, time goes on from where it was.
     fn advance_to(&mut self, ticks: u64) -> u64 {
-        self.latest = self.latest.max(ticks.saturating_sub(self.origin));
+        const LONG_STEP: i64 = 10_000_000;
+        match ticks.wrapping_sub(self.origin).wrapping_sub(self.latest) as i64 {
+            step if step < -LONG_STEP => self.origin = ticks.wrapping_sub(self.latest),
+            step => self.latest += step.max(0) as u64,
+        }
         self.latest
     }
 

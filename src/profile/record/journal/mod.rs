@@ -98,6 +98,15 @@ impl Journal {
         }
     }
 
+    /// If the last record is this entry, gives it the root's row, which the writer passes over.
+    #[cfg(feature = "tracing")]
+    pub fn blank_entry(&self, row: super::row::RowId, ticks: u64) -> bool {
+        let counts = Default::default();
+        let [entry, blank] =
+            [row, super::row::ROOT].map(|row| Record::Enter { ticks, row, counts });
+        (self.chunk.as_ref()).is_some_and(|chunk| chunk.replace_last(self.len, entry, blank))
+    }
+
     pub fn get_ready(&mut self) {
         if self.is_ready() {
             return;

@@ -41,6 +41,20 @@ impl Chunk {
         iter::from_fn(move || Record::unpack(&mut words))
     }
 
+    /// Replaces the record that ends at `end`, if it is `old`. They may differ only in one word.
+    #[cfg(feature = "tracing")]
+    pub(super) fn replace_last(&self, end: usize, old: Record, new: Record) -> bool {
+        let Some(start) = end.checked_sub(old.pack(|_, _| ())) else {
+            return false;
+        };
+        let (words, mut is_old) = (&self.words[start..], true);
+        old.pack(|at, word| is_old &= words[at].load(Ordering::Relaxed) == word);
+        if is_old {
+            new.pack(|at, word| words[at].store(word, Ordering::Relaxed));
+        }
+        is_old
+    }
+
     /// Publishes a record at `end`, which is below [`WORDS_PER_CHUNK`], and returns the new end.
     #[inline(always)]
     pub(super) fn append(&self, end: usize, record: Record) -> usize {

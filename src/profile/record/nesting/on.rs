@@ -182,11 +182,16 @@ impl Nesting {
             return self.return_from(&visit, now);
         }
         row.abandon(now);
+        self.add_orphan(row, now);
+        self.pop(row, now);
+    }
+
+    /// For a call that has been abandoned, and is booked up to `since`.
+    pub fn add_orphan(&mut self, row: RowRef, since: u64) {
         if self.orphans.len() == MOST_ORPHANS {
             self.orphans.pop_front();
         }
-        self.orphans.push_back(Orphan { row, since: now });
-        self.pop(row, now);
+        self.orphans.push_back(Orphan { row, since });
     }
 
     /// Moves the visit's time from the row that it interrupted to the row that it was for.

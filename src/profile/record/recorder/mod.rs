@@ -6,6 +6,7 @@ mod flows;
 mod metering;
 mod scopes;
 mod stamp;
+mod suspension;
 mod visits;
 
 use std::sync::Arc;

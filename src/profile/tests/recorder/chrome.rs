@@ -83,8 +83,8 @@ fn totals_count_outermost_calls_whether_or_not_they_are_traced() {
 }
 
 #[test]
-fn a_json_name_gets_a_trace_in_accumulate_mode_with_open_calls_marked() {
-    let events = events(Config::new(), |clock| {
+fn open_calls_are_marked() {
+    let events = events(tracing(), |clock| {
         std::mem::forget(Section::begin("stuck"));
         clock.advance(2000);
     });

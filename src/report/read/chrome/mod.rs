@@ -61,6 +61,7 @@ pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResul
     let mut json = Json::new(input, lines_before);
     let mut document = Document {
         is_outer_first: false,
+        has_only_totals: false,
         spans: Spans::new(),
         totals: EmbeddedTotals::default(),
     };
@@ -87,6 +88,7 @@ pub fn read(input: &mut TextInput<'_>, stream: &mut CallStream<'_>) -> ReadResul
 
 struct Document {
     is_outer_first: bool,
+    has_only_totals: bool,
     spans: Spans,
     totals: EmbeddedTotals,
 }
@@ -108,6 +110,7 @@ impl Document {
                 }
                 b"sigprofOrder" => self.is_outer_first = json.scalar()? == b"outer first",
                 b"sigprof" => self.spans.is_ours = !json.scalar()?.is_empty(),
+                b"sigprofTotalsOnly" => self.has_only_totals = json.scalar()? == b"true",
                 b"sigprofTotals" => {
                     let mut lines = json.array()?;
                     while json.has_item(&mut lines)? {
@@ -159,7 +162,12 @@ impl Document {
             mut spans,
             totals,
             is_outer_first,
+            has_only_totals,
         } = self;
+        if has_only_totals && totals.is_whole() {
+            let profile = totals.into_profile(stream);
+            return Ok(stream.run_of_totals(profile)?);
+        }
         let mut header = Header::nested_at(NANOSECONDS_PER_SECOND);
         header.running = is_cut;
         stream.begin_run(&header);

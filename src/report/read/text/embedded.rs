@@ -1,5 +1,6 @@
 //! Reads the accumulate file that ends a trace of ours.
 
+use sigprof_core::Profile;
 use sigprof_core::internal::format::raw;
 use sigprof_core::model::Header;
 
@@ -40,9 +41,13 @@ impl EmbeddedTotals {
         &self.head.header
     }
 
-    pub fn end_run(self, stream: &mut CallStream<'_>) {
+    pub fn into_profile(self, stream: &mut CallStream<'_>) -> Profile {
         let body = self.body.unwrap_or_else(|| TotalsReader::new(&self.head));
-        let profile = body.finish(self.head.header, stream);
+        body.finish(self.head.header, stream)
+    }
+
+    pub fn end_run(self, stream: &mut CallStream<'_>) {
+        let profile = self.into_profile(stream);
         stream.end_run_with(profile);
     }
 }

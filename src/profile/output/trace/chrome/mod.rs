@@ -104,7 +104,7 @@ impl ChromeFormat {
         let mut pending = Pending::default();
         let rank = (header.rank).map_or(String::new(), |rank| format!(" (rank {rank})"));
         let process = format!("{}{rank}", header.program);
-        chrome::open(&mut pending.bytes, header.pid.unwrap_or(0).into(), &process);
+        chrome::open_run(&mut pending.bytes, &header, &process);
         Self {
             pending,
             events: EventMaker {

@@ -5,8 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::{Descriptor, previous};
+use crate::output::background::on_disk;
+
 pub struct Draft<'a> {
-    pub file: File,
+    pub file: Descriptor,
     /// On Linux it has none until it is whole, so that a killed program leaves nothing behind.
     name: Option<PathBuf>,
     target: &'a Path,
@@ -15,6 +18,10 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// An empty file beside `target`, with its owner and permissions if it is there.
     pub fn of(target: &'a Path) -> io::Result<Self> {
+        on_disk(|| Self::create(target))
+    }
+
+    fn create(target: &'a Path) -> io::Result<Self> {
         let old = fs::metadata(target).ok();
         let mut options = File::options();
         options.write(true);
@@ -32,19 +39,57 @@ impl<'a> Draft<'a> {
         if let Some(old) = &old {
             copy_access(old, &file);
         }
+        let file = Descriptor::new(file);
         Ok(Self { file, name, target })
     }
 
+    /// Puts it on the disk, and then in its place.
     pub fn publish(mut self) -> io::Result<()> {
-        self.file.sync_all()?;
+        self.empty_cache_in_pieces()?;
+        on_disk(|| self.file.get()?.sync_all())?;
+        self.empty_cache_in_pieces()?;
+        on_disk(|| self.take_place())?;
+        // Not every system can sync a folder, and the file is in place either way.
+        let folder = on_disk(|| File::open(folder_of(self.target)).map(Descriptor::new));
+        let _ = on_disk(|| folder?.get()?.sync_all());
+        Ok(())
+    }
+
+    /// Puts it in place as the start of a new run's file, and keeps the last run's beside it.
+    pub fn succeed(mut self) -> io::Result<()> {
+        previous::put_aside(self.target)?;
+        self.take_place()
+    }
+
+    /// Starts writing the cached pages out, or frees them once they have been. To do either for a
+    /// whole large file would keep a thread of ours on its core for longer than a burst.
+    #[allow(unsafe_code)]
+    fn empty_cache_in_pieces(&self) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        {
+            use std::os::fd::AsRawFd;
+
+            use crate::output::background::has_time;
+
+            const PIECE: u64 = 128 << 10;
+            let pieces = 0..self.file.get()?.metadata()?.len() / PIECE;
+            for start in pieces.map(|it| it * PIECE).take_while(|_| has_time()) {
+                let (file, advice) = (self.file.get()?.as_raw_fd(), libc::POSIX_FADV_DONTNEED);
+                // SAFETY: the call takes no pointer.
+                on_disk(|| unsafe { libc::posix_fadvise(file, start as _, PIECE as _, advice) });
+            }
+        }
+        Ok(())
+    }
+
+    fn take_place(&mut self) -> io::Result<()> {
+        let link = |name: &Path| unnamed::link(self.file.get()?, name);
         let name = match self.name.take() {
             Some(name) => name,
-            None => under_fresh_name(self.target, |name| unnamed::link(&self.file, name))?.1,
+            None => under_fresh_name(self.target, link)?.1,
         };
         fs::rename(self.name.insert(name), self.target)?;
         self.name = None;
-        // Not every system can sync a folder, and the file is in place either way.
-        let _ = File::open(folder_of(self.target)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }

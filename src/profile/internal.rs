@@ -34,3 +34,9 @@ pub mod expansion {
     pub use crate::record::gate::is_on;
     pub use crate::record::guard::{ScopeGuard, instant};
 }
+
+/// What `sigprof run` and its wrappers need.
+pub mod wrappers {
+    pub use crate::wrappers::interface::*;
+    pub use crate::wrappers::{OutputFile, PARTS_VARIABLE, is_under_run, offer_to_serve};
+}

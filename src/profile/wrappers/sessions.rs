@@ -1,0 +1,177 @@
+//! The sessions of the copy that serves: the program's own, and a standing one at other times.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{LazyLock, Once};
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{env, process, ptr};
+
+use super::calls;
+use super::interface::{Recorder, Wrappers};
+use crate::config::{Process, with_infix};
+use crate::record::gate::COMPILED_OUT;
+use crate::{Config, Profile, Session};
+
+/// The variable with the pattern for the names of the parts. `SIGPROF_OUTPUT` starts as the same.
+pub const PARTS_VARIABLE: &str = "SIGPROF_PARTS";
+
+static RECORDER: Recorder = Recorder {
+    begin: calls::begin,
+    end: calls::end,
+    repeat: calls::repeat,
+    start_standing,
+    finish_standing,
+    finish_at_exit: crate::session::finish_all,
+};
+
+/// `None` unless this process is under `sigprof run`.
+static RUN: LazyLock<Option<Run>> = LazyLock::new(Run::find);
+
+/// A box, or null. A lock could be held by a thread that the child of a `fork` lacks.
+static STANDING: AtomicPtr<Session> = AtomicPtr::new(ptr::null_mut());
+
+/// Read as this copy is loaded, since the program may change its environment later.
+struct Run {
+    wrappers: &'static Wrappers,
+    parts: PathBuf,
+    standing: Config,
+}
+
+/// While this lives, a session of the program serves the wrappers.
+pub struct Lease {
+    run: &'static Run,
+    is_part: bool,
+    pid: u32,
+}
+
+/// Runs as this copy is loaded, so that a program which has scopes need not start a session.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static WHEN_LOADED: extern "C" fn() = offer_to_serve;
+
+/// Does nothing unless this process is under `sigprof run`.
+pub extern "C" fn offer_to_serve() {
+    if !COMPILED_OUT && let Some(run) = &*RUN {
+        (run.wrappers.offer)(&RECORDER);
+    }
+}
+
+/// Whether scopes may be recorded although the program has no session.
+#[must_use]
+pub fn is_under_run() -> bool {
+    RUN.is_some()
+}
+
+impl Run {
+    fn find() -> Option<Self> {
+        let parts = env::var_os(PARTS_VARIABLE)?.into();
+        Some(Self {
+            wrappers: system::wrappers()?,
+            parts,
+            standing: Config::new().with_env().ok()?,
+        })
+    }
+
+    /// A process can have many sessions, and keeps its id over an `exec`.
+    fn new_part(&self) -> PathBuf {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH);
+        with_infix(&self.parts, &now.unwrap_or_default().as_nanos().to_string())
+    }
+}
+
+impl Lease {
+    /// Makes way for a session of the program. If that is to write a part, `config` gets its name.
+    pub fn take(config: &mut Config) -> Option<Self> {
+        let run = RUN.as_ref()?;
+        let is_part = config.output_path() == Some(&run.parts);
+        if is_part {
+            config.output = Some(run.new_part());
+        }
+        (run.wrappers.session_starts)(&RECORDER).then(|| Self {
+            run,
+            is_part,
+            pid: process::id(),
+        })
+    }
+
+    /// The session has started.
+    pub fn begun(self) -> Self {
+        watch_forks();
+        self
+    }
+
+    /// The session has ended. It has the library calls, so if it was no part, a copy must be.
+    pub fn end(self, profile: &Profile) {
+        if !self.is_part {
+            let part = Process::current().own_name(&self.run.new_part());
+            let _ = profile.save(part.with_extension("txt"));
+        }
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if self.pid == process::id() {
+            (self.run.wrappers.session_ended)(&RECORDER);
+        }
+    }
+}
+
+/// A failure is passed over: the program's streams are its own, and `sigprof run` tells of a run
+/// that left nothing.
+extern "C" fn start_standing() {
+    if let Some(run) = &*RUN
+        && STANDING.load(Ordering::Acquire).is_null()
+        && let Ok(session) = Session::standing(&run.standing.clone().output(run.new_part()))
+    {
+        STANDING.store(Box::into_raw(Box::new(session)), Ordering::Release);
+        watch_forks();
+    }
+}
+
+extern "C" fn finish_standing() {
+    let session = STANDING.swap(ptr::null_mut(), Ordering::AcqRel);
+    if !session.is_null() {
+        // SAFETY: it is the box that `start_standing` left, and the swap gave it to this thread.
+        let _ = unsafe { Box::from_raw(session) }.finish();
+    }
+}
+
+/// Follows the start of a session, so that the handlers of that have run before this one.
+fn watch_forks() {
+    extern "C" fn in_child() {
+        STANDING.store(ptr::null_mut(), Ordering::Release);
+        RUN.as_ref().inspect(|run| (run.wrappers.forked)(&RECORDER));
+    }
+
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| system::in_child_of_fork(in_child));
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod system {
+    use crate::wrappers::interface::{WRAPPERS_SYMBOL, Wrappers};
+
+    pub fn wrappers() -> Option<&'static Wrappers> {
+        // SAFETY: only the wrappers export this name, and they are never unloaded.
+        unsafe {
+            let address = libc::dlsym(libc::RTLD_DEFAULT, WRAPPERS_SYMBOL.as_ptr());
+            address.cast::<Wrappers>().as_ref()
+        }
+    }
+
+    pub fn in_child_of_fork(handler: extern "C" fn()) {
+        // SAFETY: the wrappers keep a copy that has served from being unloaded.
+        unsafe { libc::pthread_atfork(None, None, Some(handler)) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+mod system {
+    pub fn wrappers() -> Option<&'static super::Wrappers> {
+        None
+    }
+
+    pub fn in_child_of_fork(_: extern "C" fn()) {}
+}

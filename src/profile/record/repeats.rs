@@ -2,129 +2,122 @@
 //!
 //! A filter that calls a dot product for each sample spends less on it than a scope costs. After
 //! many such calls of about one size, the caller gets a [`Permit`] to count the next ones by itself.
-//! The call after those is timed, and gives the time of them all.
+//! The call that finds it used up is timed, and gives the time of those before it.
 
-use std::cell::Cell;
-use std::ptr;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
-use super::row::RowRef;
 use super::single_writer::SingleWriter;
 use crate::model::Counts;
 
-thread_local!(static REVOKE: Cell<Option<extern "C" fn()>> = const { Cell::new(None) });
-
-/// The right of one thread to count further calls like the one that has just ended.
-#[derive(Clone, Copy)]
+/// What one thread counts a row's calls in, until it next opens or ends a scope.
+///
+/// Only that thread writes to it. A call with fewer items than are left takes them and adds itself.
+#[derive(Debug, Default)]
 #[repr(C)]
 pub struct Permit {
-    /// Where the recorder keeps the row of the innermost open call.
-    innermost: *const usize,
-    parent: usize,
-    untimed: *const Tally,
-    until: u64,
-    sizes: Sizes,
+    /// How many more items it is for.
+    pub items_left: AtomicU32,
+    /// The calls that have been counted in it.
+    pub calls: AtomicU64,
 }
 
 /// One thread's repeated calls of one row.
 #[derive(Debug, Default)]
 pub struct Repeats {
-    /// The holder of a permit adds to this.
-    pub(super) untimed: Tally,
-    /// How much of it the row's time includes.
+    pub(super) permit: Permit,
+    /// The items of the calls in the permit, and those that are left.
+    permitted_items: SingleWriter,
+    /// The calls in it when it was last given, and when their time was last booked.
+    pub(super) calls_when_given: SingleWriter,
     pub(super) booked_calls: SingleWriter,
     /// The counts of a call with one item.
-    pub(super) each_item: [SingleWriter; Counts::LEN],
-    /// The items of the call that began the present series, and the calls in it.
+    each_item: [SingleWriter; Counts::LEN],
+    /// The items of the call that began the present series, and the calls in that.
     pub(super) first_items: SingleWriter,
     pub(super) alike: SingleWriter,
     /// The row's time when the last trial began.
     pub(super) ticks_before: SingleWriter,
-    /// One more than the running mean of a call's time, in parts of a tick. 0 while all are timed.
-    pub(super) typical: SingleWriter,
+    /// Whether the series has been found to be of short calls.
+    pub(super) is_short: AtomicBool,
+    /// The time from one reading of the clock to the next, with a call between and with nothing.
+    pub(super) with_call: RunningMean,
+    pub(super) without_call: RunningMean,
     pub(super) last_timed_at: SingleWriter,
 }
 
+/// Of the latest few times. A timed call stands for thousands, so one that was interrupted may move
+/// this only so far.
 #[derive(Debug, Default)]
-#[repr(C)]
-pub(super) struct Tally {
-    pub calls: SingleWriter,
-    items: SingleWriter,
-}
+pub(super) struct RunningMean(SingleWriter);
 
-/// The numbers of items at which calls take about as long as one another.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Sizes {
-    least: u64,
-    span: u64,
-}
+impl RunningMean {
+    const PARTS_PER_TICK: u64 = 256;
+    const MEMORY: u64 = 16;
 
-impl Sizes {
-    #[inline(always)]
-    pub fn include(self, items: u64) -> bool {
-        items.wrapping_sub(self.least) <= self.span
+    pub fn start_at(&self, ticks: u64) {
+        self.0.set(ticks * Self::PARTS_PER_TICK);
+    }
+
+    pub fn add(&self, ticks: u64) {
+        let mean = self.0.get();
+        let parts = (ticks.saturating_mul(Self::PARTS_PER_TICK)).min(3 * (mean + Self::PARTS_PER_TICK));
+        self.0.set((mean * (Self::MEMORY - 1) + parts) / Self::MEMORY);
     }
 }
 
-impl Permit {
-    pub(super) fn new(innermost: &RowRef, repeats: &Repeats, calls: u64) -> Self {
-        Self {
-            innermost: ptr::from_ref(innermost).cast(),
-            parent: innermost.address(),
-            untimed: &raw const repeats.untimed,
-            until: repeats.untimed.calls.get() + calls,
-            sizes: repeats.sizes(),
-        }
-    }
-
-    /// Counts a call, unless the permit is used up, or is for another size or another parent.
-    ///
-    /// # Safety
-    ///
-    /// It must have been given on this thread, and not revoked.
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    #[must_use]
-    pub unsafe fn count(&self, items: u64) -> bool {
-        // SAFETY: permits are revoked before the thread's recorder and its rows are let go.
-        let (innermost, untimed) = unsafe { (*self.innermost, &*self.untimed) };
-        let before = untimed.calls.get();
-        if innermost != self.parent || before >= self.until || !self.sizes.include(items) {
-            super::rarely();
-            return false;
-        }
-        untimed.calls.set(before + 1);
-        untimed.items.add(items);
-        true
-    }
+/// From the time between two readings of the clock, with the call between them and without.
+///
+/// The processor reads its counter and runs the call side by side. So a call that is shorter than
+/// a reading adds only about half its time, and a longer one hides the reading.
+pub(super) fn time_of_call(with_call: u64, without_call: u64) -> u64 {
+    with_call.min(with_call.saturating_sub(without_call).saturating_mul(2))
 }
 
 impl Repeats {
+    /// The ticks that so many calls of the series take.
+    pub(super) fn time_of(&self, calls: u64) -> u64 {
+        let each = time_of_call(self.with_call.0.get(), self.without_call.0.get());
+        calls * each / RunningMean::PARTS_PER_TICK
+    }
+
     /// The calls that were not timed, and their counts. The row's own counters have neither.
     pub fn read(&self) -> (u64, Counts) {
-        let items = self.untimed.items.get();
+        let items = self.permitted_items.get().saturating_sub(self.items_left());
         let counts = (self.each_item.each_ref()).map(|each| each.get().saturating_mul(items));
-        (self.untimed.calls.get(), Counts(counts))
+        (self.calls(), Counts(counts))
     }
 
-    /// A filter pads its taps to align them, so its calls differ by a few items.
-    pub(super) fn sizes(&self) -> Sizes {
-        let items = self.first_items.get();
-        let slack = items / 8 + 16;
-        let least = items.saturating_sub(slack);
-        Sizes {
-            least,
-            span: items - least + slack,
-        }
+    pub(super) fn calls(&self) -> u64 {
+        self.permit.calls.load(Ordering::Relaxed)
     }
-}
 
-/// Notes how to take back the permits that this thread has been given.
-pub fn revoke_with(revoke: extern "C" fn()) {
-    REVOKE.set(Some(revoke));
-}
+    /// A call that does not fit may take them below 0 for a moment.
+    pub(super) fn items_left(&self) -> u64 {
+        let left = self.permit.items_left.load(Ordering::Relaxed) as i32;
+        left.try_into().unwrap_or(0)
+    }
 
-/// Takes them back, since the thread is about to leave its recorder.
-pub(super) fn revoke() {
-    REVOKE.take().inspect(|revoke| revoke());
+    /// Makes the permit one for `items` more, in calls like one with these `counts` and `of` items.
+    pub(super) fn renew(&self, items: u32, counts: Counts, of: u64) {
+        (self.each_item.iter().zip(counts.0)).for_each(|(each, all)| each.set(all / of));
+        self.set_items_left(items);
+    }
+
+    pub(super) fn withdraw(&self) {
+        self.set_items_left(0);
+        self.calls_when_given.set(self.calls());
+    }
+
+    fn set_items_left(&self, items: u32) {
+        let used = self.permitted_items.get() - self.items_left();
+        self.permit.items_left.store(items, Ordering::Relaxed);
+        self.permitted_items.set(used + u64::from(items));
+    }
+
+    /// Counts a call as the holder of the permit does.
+    pub(super) fn count(&self, items: u64) {
+        let left = self.items_left() - items;
+        self.permit.items_left.store(left as u32, Ordering::Relaxed);
+        self.permit.calls.store(self.calls() + 1, Ordering::Relaxed);
+    }
 }

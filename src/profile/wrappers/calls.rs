@@ -1,12 +1,12 @@
 //! Records the calls that the wrappers report.
 
-use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::ptr::{self, NonNull};
 
 use super::interface::{Call, OpenCall, Permit, Work};
 use crate::Scope;
-use crate::record::{repeats, thread};
+use crate::record::recorder::{Repeat, ThreadRecorder};
+use crate::record::thread;
 
 const _: () = assert!(size_of::<Scope>() <= size_of::<OpenCall>());
 const _: () = assert!(align_of::<Scope>() <= align_of::<OpenCall>());
@@ -27,22 +27,24 @@ pub unsafe extern "C" fn end(open: &mut OpenCall) {
 pub extern "C" fn repeat(
     call: &Call<'_>,
     Work(work, argument): Work,
-    permit: &Cell<Permit>,
     revoke: extern "C" fn(),
-) -> bool {
+) -> Option<NonNull<Permit>> {
     let call = call.scope();
-    let given = call.is_on().then(|| {
-        thread::with(|state| {
-            let recorder = state.recorder_for(call.0.category)?;
-            recorder.time_repeat(&call.0, || work(argument))
-        })
-    });
-    let Some(given) = given.flatten() else {
+    let left = beside_permits(|recorder| Some(recorder.repeat(&call.0, || work(argument))));
+    if left != Some(Repeat::Done) {
         let _scope = call.enter();
         work(argument);
-        return false;
-    };
-    repeats::revoke_with(revoke);
-    permit.set(given);
-    true
+    }
+    left.filter(|&left| left != Repeat::Ordinary)?;
+    beside_permits(|recorder| recorder.permit(&call.0, revoke))
+}
+
+/// Reaches the recorder without revoking the permits of other rows, whose calls may alternate.
+fn beside_permits<T>(work: impl FnOnce(&mut ThreadRecorder) -> Option<T>) -> Option<T> {
+    let revoke = thread::with_recorder(|recorder| recorder.revoke.take());
+    let result = thread::with(|state| work(state.in_use.as_mut()?));
+    if revoke.is_some() {
+        thread::with_recorder(|recorder| std::mem::replace(&mut recorder.revoke, revoke));
+    }
+    result
 }

@@ -2,10 +2,10 @@
 //!
 //! A change to any of it needs a new number in [`WRAPPERS_SYMBOL`].
 
-use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 
 pub use crate::record::repeats::Permit;
 use crate::{Category, Scope, ScopeBuilder};
@@ -34,9 +34,9 @@ pub struct Recorder {
     /// Ends a call.
     pub end: unsafe extern "C" fn(&mut OpenCall),
     /// Runs and records a call that may be one of very many short ones, and whose counts are in
-    /// proportion to its items. Returns whether it gave a permit for those that follow, which holds
+    /// proportion to its items. It may return a permit for those that follow, which holds
     /// until it calls the last argument on this thread.
-    pub repeat: extern "C" fn(&Call<'_>, Work, &Cell<Permit>, extern "C" fn()) -> bool,
+    pub repeat: extern "C" fn(&Call<'_>, Work, extern "C" fn()) -> Option<NonNull<Permit>>,
     /// Starts a standing session, unless it has one.
     pub start_standing: extern "C" fn(),
     /// Finishes its standing session, if it has one.

@@ -1,90 +1,73 @@
-//! Each thread's permits to count calls of a kernel without timing them.
+//! One thread's permits to count calls of a kernel without timing them.
 
 use std::cell::Cell;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering;
 
 use sigprof_core::internal::wrappers::Permit;
 
-/// Few, since they take room from the stack of every thread.
-const PLACES: usize = 16;
+use super::table::VARIANTS;
 
-type Places = [Place; PLACES];
+/// A thread that calls more kernels than this in turn has all their calls timed.
+const MOST_HELD: usize = 16;
 
-/// All zeros while it is empty.
+/// It starts as all zeros.
 #[repr(C)]
-struct Place {
-    /// The number of the kernel that the permit is for.
-    kernel: Cell<u32>,
-    permit: Cell<Permit>,
+pub struct Permits {
+    /// One with no items left, for each kernel that has no other.
+    none: Permit,
+    /// How far each kernel's permit is from that one, so that finding it takes no test.
+    pub distances: [Cell<usize>; VARIANTS],
+    /// The kernels that have one.
+    held: [Cell<u16>; MOST_HELD],
+    len: Cell<usize>,
 }
 
-/// A hash of a kernel's name. It is never 0.
-pub const fn number_of(name: &str) -> u32 {
-    let (mut hash, mut rest) = (0_u32, name.as_bytes());
-    while let [byte, others @ ..] = rest {
-        (hash, rest) = (hash.wrapping_mul(31).wrapping_add(*byte as u32), others);
+impl Permits {
+    #[inline(always)]
+    fn of(&self, kernel: usize) -> &Permit {
+        let address = self.address().wrapping_add(self.distances[kernel].get());
+        // SAFETY: it is the one in here, or one that has not been revoked.
+        unsafe { &*ptr::with_exposed_provenance(address) }
     }
-    hash | 1 << 30
-}
 
-/// Counts a call, if there is a permit for it.
-#[inline(always)]
-pub fn count(kernel: u32, points: u32) -> bool {
-    let place = &places()[kernel as usize % PLACES];
-    place.kernel.get() == kernel
-        // SAFETY: a place names a kernel only while it holds a permit of this thread.
-        && unsafe { (*place.permit.as_ptr()).count(points.into()) }
-}
-
-/// Keeps the permit, if `ask` returns that it gave one.
-pub fn ask(kernel: u32, ask: impl FnOnce(&Cell<Permit>) -> bool) {
-    let place = &places()[kernel as usize % PLACES];
-    if place.kernel.get() == kernel {
-        place.kernel.set(0);
+    fn address(&self) -> usize {
+        ptr::from_ref(self).expose_provenance()
     }
-    if ask(&place.permit) {
-        place.kernel.set(kernel);
+
+    /// Takes a call's points from the kernel's permit. Returns whether it fitted, and is counted.
+    #[cfg(not(target_arch = "x86_64"))]
+    #[inline(always)]
+    pub fn count(&self, kernel: usize, points: u32) -> bool {
+        let Permit { items_left, calls } = self.of(kernel);
+        let left = items_left.load(Ordering::Relaxed);
+        items_left.store(left.wrapping_sub(points), Ordering::Relaxed);
+        if points < left {
+            calls.store(calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        }
+        points < left
     }
-}
 
-pub extern "C" fn revoke_permits() {
-    places().iter().for_each(|place| place.kernel.set(0));
-}
-
-// In a shared library, `thread_local!` calls the loader for each use, which takes longer than all
-// else that a counted call does. A library that is loaded at the start needs only an offset.
-#[cfg(target_arch = "x86_64")]
-std::arch::global_asm!(
-    ".pushsection .tbss, \"awT\", @nobits",
-    ".balign 8",
-    ".globl sigprof_permits",
-    ".hidden sigprof_permits",
-    "sigprof_permits: .zero {bytes}",
-    ".popsection",
-    bytes = const size_of::<Places>(),
-);
-
-/// They last as long as the thread, and cannot be sent to another.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn places() -> &'static Places {
-    let address: *const Places;
-    // SAFETY: it adds the offset of the bytes above to the start of this thread's variables.
-    unsafe {
-        std::arch::asm!(
-            "mov {0}, fs:0",
-            "add {0}, [rip + sigprof_permits@GOTTPOFF]",
-            out(reg) address,
-            options(pure, nomem, nostack),
-        );
-        &*address
+    /// Follows a call that did not fit, and puts back the points that it took.
+    pub fn give_up(&self, kernel: usize, points: u32) {
+        let left = &self.of(kernel).items_left;
+        left.store(left.load(Ordering::Relaxed).wrapping_add(points), Ordering::Relaxed);
+        self.distances[kernel].set(0);
     }
-}
 
-#[cfg(not(target_arch = "x86_64"))]
-#[inline(always)]
-fn places() -> &'static Places {
-    // SAFETY: all zeros are an empty place.
-    thread_local!(static PLACES: Places = const { unsafe { std::mem::zeroed() } });
-    // SAFETY: they have no destructor.
-    unsafe { &*PLACES.with(std::ptr::from_ref) }
+    pub fn keep(&self, kernel: usize, permit: NonNull<Permit>) {
+        let len = self.len.get();
+        if !self.held[..len].iter().any(|held| held.get() == kernel as u16) {
+            let Some(free) = self.held.get(len) else { return };
+            free.set(kernel as u16);
+            self.len.set(len + 1);
+        }
+        let distance = permit.as_ptr().expose_provenance().wrapping_sub(self.address());
+        self.distances[kernel].set(distance);
+    }
+
+    pub fn clear(&self) {
+        let held = &self.held[..self.len.take()];
+        held.iter().for_each(|kernel| self.distances[usize::from(kernel.get())].set(0));
+    }
 }

@@ -152,7 +152,8 @@ impl Guard {
     pub fn begin(call: &Call<'_>) -> Option<Self> {
         let (recorder, mut open) = (recorder()?, MaybeUninit::uninit());
         // SAFETY: the recorder has then filled it.
-        (recorder.begin)(call, &mut open).then(|| Self(recorder, unsafe { open.assume_init() }, PhantomData))
+        (recorder.begin)(call, &mut open)
+            .then(|| Self(recorder, unsafe { open.assume_init() }, PhantomData))
     }
 }
 

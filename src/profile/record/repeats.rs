@@ -60,8 +60,10 @@ impl RunningMean {
 
     pub fn add(&self, ticks: u64) {
         let mean = self.0.get();
-        let parts = (ticks.saturating_mul(Self::PARTS_PER_TICK)).min(3 * (mean + Self::PARTS_PER_TICK));
-        self.0.set((mean * (Self::MEMORY - 1) + parts) / Self::MEMORY);
+        let parts =
+            (ticks.saturating_mul(Self::PARTS_PER_TICK)).min(3 * (mean + Self::PARTS_PER_TICK));
+        self.0
+            .set((mean * (Self::MEMORY - 1) + parts) / Self::MEMORY);
     }
 }
 

@@ -77,7 +77,8 @@ fn begin(name: &str, category: Category) -> Option<Guard> {
 impl Block {
     /// Runs `work` if this thread is a block's.
     fn with<T>(work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let on_this_thread = |block: &RefCell<Option<Self>>| work(block.try_borrow_mut().ok()?.as_mut()?);
+        let on_this_thread =
+            |block: &RefCell<Option<Self>>| work(block.try_borrow_mut().ok()?.as_mut()?);
         BLOCK.try_with(on_this_thread).ok()?
     }
 

@@ -80,7 +80,11 @@ impl ThreadRecorder {
     /// The permit for calls like this one. It holds until `revoke` is called, on this thread.
     ///
     /// The quick paths of scopes are closed meanwhile, so the holder need not look at the parent.
-    pub fn permit(&mut self, call: &NewCall<'_, 0>, revoke: extern "C" fn()) -> Option<NonNull<Permit>> {
+    pub fn permit(
+        &mut self,
+        call: &NewCall<'_, 0>,
+        revoke: extern "C" fn(),
+    ) -> Option<NonNull<Permit>> {
         let row = self.usual_row::<0, true>(call)?;
         let repeats = &row.extras().repeats;
         repeats.calls_when_given.set(repeats.calls());

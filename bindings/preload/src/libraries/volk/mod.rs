@@ -67,7 +67,16 @@ impl Variant {
 #[inline(never)]
 #[allow(clippy::too_many_arguments)]
 unsafe extern "C" fn record(
-    a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize, x: f64, y: f64, variant: f64,
+    a: usize,
+    b: usize,
+    c: usize,
+    d: usize,
+    e: usize,
+    f: usize,
+    g: usize,
+    x: f64,
+    y: f64,
+    variant: f64,
 ) {
     // SAFETY: a wrapper passes its own variant.
     let variant = unsafe { &*(variant.to_bits() as *const Variant) };

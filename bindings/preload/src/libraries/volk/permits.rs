@@ -51,23 +51,35 @@ impl Permits {
     /// Follows a call that did not fit, and puts back the points that it took.
     pub fn give_up(&self, kernel: usize, points: u32) {
         let left = &self.of(kernel).items_left;
-        left.store(left.load(Ordering::Relaxed).wrapping_add(points), Ordering::Relaxed);
+        left.store(
+            left.load(Ordering::Relaxed).wrapping_add(points),
+            Ordering::Relaxed,
+        );
         self.distances[kernel].set(0);
     }
 
     pub fn keep(&self, kernel: usize, permit: NonNull<Permit>) {
         let len = self.len.get();
-        if !self.held[..len].iter().any(|held| held.get() == kernel as u16) {
-            let Some(free) = self.held.get(len) else { return };
+        if !self.held[..len]
+            .iter()
+            .any(|held| held.get() == kernel as u16)
+        {
+            let Some(free) = self.held.get(len) else {
+                return;
+            };
             free.set(kernel as u16);
             self.len.set(len + 1);
         }
-        let distance = permit.as_ptr().expose_provenance().wrapping_sub(self.address());
+        let distance = permit
+            .as_ptr()
+            .expose_provenance()
+            .wrapping_sub(self.address());
         self.distances[kernel].set(distance);
     }
 
     pub fn clear(&self) {
         let held = &self.held[..self.len.take()];
-        held.iter().for_each(|kernel| self.distances[usize::from(kernel.get())].set(0));
+        held.iter()
+            .for_each(|kernel| self.distances[usize::from(kernel.get())].set(0));
     }
 }

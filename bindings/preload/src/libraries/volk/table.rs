@@ -183,7 +183,9 @@ mod tests {
         {
             let (name, arguments) = line.trim_end_matches(");").split_once(")(").unwrap();
             let Some(variant) = super::super::find(&format!("volk_{name}")) else {
-                let left_out = ["puppet", "polar", "popcnt", "branch_4", "null", "permute", "x5"];
+                let left_out = [
+                    "puppet", "polar", "popcnt", "branch_4", "null", "permute", "x5",
+                ];
                 assert!(left_out.iter().any(|it| name.contains(it)), "{name}");
                 continue;
             };

@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE", default_value = "raw.txt")]
     output: PathBuf,
 
-    /// Keep every call and not only the totals; as a Chrome trace if FILE ends in .json
+    /// Keep every call, and not only the totals; as a Chrome trace if FILE ends in .json
     #[arg(long)]
     trace: bool,
 

@@ -1,19 +1,18 @@
 //! Keeps the output up to date with the parts, and reports on it.
 
+use std::env;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
-use std::{env, fs};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
-use sigprof_cli::terminal::tell;
 use sigprof_core::Profile;
 use sigprof_core::internal::wrappers::OutputFile;
-use sigprof_core::model::Header;
 use sigprof_preload::{NOTE_EXTENSION, is_library_call};
-use sigprof_report::Request;
+use sigprof_report::{Format, Inputs, Request};
 
 use super::parts::{Kind, Parts};
 
@@ -39,8 +38,7 @@ impl Output {
     /// It changes no file yet.
     pub fn claim(pattern: &Path, is_traced: bool) -> Result<Self> {
         let file = OutputFile::claim(pattern)?;
-        let is_json = (pattern.extension()).is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        let kind = match (is_traced, is_json) {
+        let kind = match (is_traced, file.is_json()) {
             (false, _) => Kind::Totals,
             (true, false) => Kind::Trace,
             (true, true) => Kind::ChromeTrace,
@@ -64,7 +62,8 @@ impl Output {
                 && let Ok(Some(mut profile)) = self.parts.profile()
             {
                 profile.header.running = true;
-                let _ = self.file.write(&mut profile);
+                self.file.label(&mut profile);
+                let _ = self.file.write(&profile);
             }
             (pause, seen) = (POLL.max(began.elapsed() * PAUSE_PER_COST), stamps);
         }
@@ -84,9 +83,9 @@ impl Output {
             .as_ref()
             .map_or_else(|| Some(without_session()), without_library_calls);
         let mut profile = found.unwrap_or_else(|| {
-            let mut header = Header::nested_at(1_000_000_000);
-            header.run_ticks = Some(header.ticks_in(run));
-            Profile::new(header, Vec::new())
+            let mut empty = self.file.empty_profile();
+            empty.header.run_ticks = Some(empty.header.ticks_in(run));
+            empty
         });
         if profile.header.program.is_empty() {
             profile.header.program = program
@@ -99,7 +98,9 @@ impl Output {
         let of_wrappers = of_wrappers.filter_map(|path| fs::read_to_string(path).ok());
         profile.header.notes.extend(of_wrappers.chain(note));
 
-        let stored = self.store(&mut profile);
+        self.file.label(&mut profile);
+
+        let stored = self.store(&profile);
         // The reports of many ranks would bury one another.
         if profile.header.rank.is_none_or(|rank| rank == 0) || stored.is_err() {
             report(profile)?;
@@ -107,17 +108,30 @@ impl Output {
         stored
     }
 
-    fn store(&self, profile: &mut Profile) -> Result<()> {
-        let mut traces = self.parts.traces();
-        let Some(longest) = traces.next() else {
-            return Ok(self.file.write(profile)?);
-        };
-        self.file.take(longest)?;
-        for trace in traces {
-            let path = self.file.take_beside(trace)?;
-            tell("note", &format!("a further trace is in {}", path.display()));
+    fn store(&self, profile: &Profile) -> Result<()> {
+        match *Vec::from_iter(self.parts.traces()) {
+            [] => self.file.write(profile)?,
+            [only] => self.file.take(only)?,
+            ref traces => self
+                .file
+                .take(&self.join(traces).context("cannot join the traces")?)?,
         }
         Ok(())
+    }
+
+    /// Returns the file that has them all. Traces in text can simply follow one another.
+    fn join(&self, traces: &[&Path]) -> Result<PathBuf> {
+        let joined = traces[0].with_extension("joined");
+        if self.kind == Kind::ChromeTrace {
+            let inputs = Inputs::new(traces.iter().copied());
+            Request::new(Format::CHROME).read(&inputs)?.save(&joined)?;
+        } else {
+            let mut out = File::create(&joined)?;
+            for trace in traces {
+                io::copy(&mut File::open(trace)?, &mut out)?;
+            }
+        }
+        Ok(joined)
     }
 }
 

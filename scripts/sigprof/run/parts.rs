@@ -25,8 +25,8 @@ pub struct Parts {
     kind: Kind,
     /// The totals that are final. Their files are gone, so that they are read only once.
     finished: Sum,
-    /// Those in which something was recorded, by their sizes.
-    traces: BTreeSet<(u64, PathBuf)>,
+    /// The traces in which something was recorded.
+    traces: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Default)]
@@ -85,7 +85,7 @@ impl Parts {
                 continue;
             }
             if self.kind != Kind::Totals && !is_idle(&part) {
-                self.traces.insert((path.metadata()?.len(), path));
+                self.traces.insert(path);
             }
             others.push(part);
         }
@@ -94,9 +94,9 @@ impl Parts {
         Ok(sum.into_profile())
     }
 
-    /// The traces in which something was recorded, longest first, as [`Self::profile`] found them.
+    /// The traces in which something was recorded, as [`Self::profile`] found them.
     pub fn traces(&self) -> impl Iterator<Item = &Path> {
-        self.traces.iter().rev().map(|(_, path)| &**path)
+        self.traces.iter().map(PathBuf::as_path)
     }
 
     /// Those with one of these extensions.

@@ -53,22 +53,26 @@ pub fn the_last_profile_is_kept() {
 }
 
 pub fn a_trace_has_every_call() {
-    for (name, each_call) in [("trace.txt", 2), ("trace.json", 1)] {
-        let folder = Folder::new();
-        let script = ["sh", "-c", r#""$0"; "$0"; true"#, &this_binary()];
-        let mut command = folder.under_run(&["--trace", "-o", name], &script);
-        let errors = text(&succeed(command.env(ROLE, "no session")).stderr);
-        let files = folder.files();
-        assert_eq!(files.len(), 2, "{files:?}");
-        assert!(files[1] == name && errors.contains(&files[0]), "{errors}");
-        for file in files {
-            let trace = fs::read_to_string(folder.path(&file)).unwrap();
-            let events = trace.matches(" : frame : ").count() - trace.matches("# row").count()
-                + trace.matches(r#""name":"frame""#).count();
-            assert_eq!(events as u64, each_call * FRAMES, "{trace}");
+    for name in ["trace.txt", "trace.json"] {
+        for (script, processes) in [(r#""$0"; true"#, 1), (r#""$0"; "$0""#, 2)] {
+            let folder = Folder::new();
+            let words = ["sh", "-c", script, &this_binary()];
+            succeed(
+                folder
+                    .under_run(&["--trace", "-o", name], &words)
+                    .env(ROLE, "no session"),
+            );
+            assert_eq!(folder.files(), [name]);
+            let reader = [
+                env!("CARGO_BIN_EXE_fmt-profile"),
+                name,
+                "--view=events",
+                "--format=csv",
+            ];
+            let events = text(&succeed(&mut folder.command(&reader)).stdout);
+            let events = events.lines().filter(|line| line.contains("frame"));
+            assert_eq!(events.count() as u64, processes * FRAMES);
         }
-        let both = sigprof_report::load(folder.path("")).unwrap();
-        assert_eq!(calls(&both, "frame"), 2 * FRAMES);
     }
 }
 

@@ -21,7 +21,7 @@ static RECORDER: Recorder = Recorder {
     repeat: calls::repeat,
     start_standing,
     finish_standing,
-    finish_at_exit: crate::session::finish_all,
+    finish_at_exit: crate::session::at_exit,
 };
 
 /// `None` unless this process is under `sigprof run`.
@@ -102,7 +102,7 @@ impl Lease {
     }
 
     /// The session has ended. It has the library calls, so if it was no part, a copy must be.
-    pub fn end(self, profile: &Profile) {
+    pub fn keep_copy(&self, profile: &Profile) {
         if !self.is_part {
             let part = Process::current().own_name(&self.run.new_part());
             let _ = profile.save(part.with_extension("txt"));
@@ -134,7 +134,8 @@ extern "C" fn finish_standing() {
     let session = STANDING.swap(ptr::null_mut(), Ordering::AcqRel);
     if !session.is_null() {
         // SAFETY: it is the box that `start_standing` left, and the swap gave it to this thread.
-        let _ = unsafe { Box::from_raw(session) }.finish();
+        // That is not freed, since a signal's handler may be calling `exec`.
+        let _ = unsafe { session.read() }.finish_or_print();
     }
 }
 

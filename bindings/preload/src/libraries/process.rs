@@ -1,19 +1,25 @@
 //! The ways in which a process ends or changes that a session does not notice by itself.
 
+use std::time::Duration;
+use std::{io, thread};
+
 use crate::hook::{Call, Wrapper};
 use crate::serving;
 
 /// Ends the process without its exit handlers, as Python's workers do.
 struct Exit;
 
-/// Replaces the program, or fails in a process that has a second thread, such as the recorder's.
-struct WithoutSession;
+/// Replaces the program, and so ends the session.
+struct Exec;
+
+/// May fail in a process that has a second thread, as the recorder gives it.
+struct ChangeNamespace;
 
 pub fn find(name: &str) -> Option<Box<dyn Wrapper>> {
     match name {
         "_exit" | "_Exit" | "quick_exit" => Some(Box::new(Exit)),
-        "execv" | "execve" | "execveat" | "execvp" | "execvpe" | "fexecve" | "setns"
-        | "unshare" => Some(Box::new(WithoutSession)),
+        "execv" | "execve" | "execveat" | "execvp" | "execvpe" | "fexecve" => Some(Box::new(Exec)),
+        "setns" | "unshare" => Some(Box::new(ChangeNamespace)),
         _ => None,
     }
 }
@@ -25,8 +31,25 @@ impl Wrapper for Exit {
     }
 }
 
-impl Wrapper for WithoutSession {
+impl Wrapper for Exec {
     fn wrap(&self, call: &mut Call) {
         serving::between_sessions(|| call.forward());
+    }
+}
+
+impl Wrapper for ChangeNamespace {
+    /// The recorder's threads are not waited for, and take a moment to end.
+    fn wrap(&self, call: &mut Call) {
+        serving::between_sessions(|| {
+            call.forward();
+            for pause in 0..9 {
+                let error = io::Error::last_os_error().raw_os_error();
+                if call.returned as i32 != -1 || error != Some(libc::EINVAL) {
+                    return;
+                }
+                thread::sleep(Duration::from_millis(1 << pause));
+                call.forward();
+            }
+        });
     }
 }

@@ -141,7 +141,7 @@ pub fn sox_and_numpy_have_transforms_that_cannot_be_wrapped() {
 pub fn mpirun_works_outside_and_inside() {
     let folder = Folder::new();
     folder.compile("endings", "endings", &["-lfftw3f"]);
-    succeed(&mut folder.command(&["mpirun", "-n", "3", SIGPROF, "run", "--", "./endings"]));
+    succeed(&mut folder.command(&["mpirun.mpich", "-n", "3", SIGPROF, "run", "--", "./endings"]));
     assert_eq!(
         folder.files(),
         ["endings", "raw.0.txt", "raw.1.txt", "raw.2.txt"]
@@ -150,6 +150,6 @@ pub fn mpirun_works_outside_and_inside() {
         let rank = sigprof_report::load(folder.path(file)).unwrap();
         assert_eq!(calls(&rank, "fftwf_execute"), 10);
     }
-    let all = folder.profile_of(&["mpirun", "-n", "3", "./endings"]);
+    let all = folder.profile_of(&["mpirun.mpich", "-n", "3", "./endings"]);
     assert_eq!(calls(&all, "fftwf_execute"), 30);
 }

@@ -30,10 +30,10 @@ pub fn library_calls_nest_under_the_scopes_of_rust() {
 }
 
 pub fn library_calls_nest_under_the_scopes_of_c() {
-    let built = in_checkout("target/bindings/debug");
+    let built = in_checkout("target/bindings/release");
     assert!(
         Path::new(&built).join("libsigprof.a").exists(),
-        "build bindings/c into {built}"
+        ".ci/c builds it"
     );
     let (include, rpath) = (
         in_checkout("bindings/c/include"),

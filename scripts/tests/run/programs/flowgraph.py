@@ -2,7 +2,7 @@
 
 import sys
 
-from gnuradio import blocks, fft, filter, gr
+from gnuradio import blocks, fft, filter, gr  # type: ignore[import-not-found]
 
 FFT_SIZE = 1024
 

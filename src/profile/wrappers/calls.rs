@@ -29,22 +29,20 @@ pub extern "C" fn repeat(
     Work(work, argument): Work,
     revoke: extern "C" fn(),
 ) -> Option<NonNull<Permit>> {
+    // This call leaves the parent as it is, so the permits of other rows can outlast its scope.
+    let aside = thread::with_recorder(ThreadRecorder::put_permits_aside);
     let call = call.scope();
-    let left = beside_permits(|recorder| Some(recorder.repeat(&call.0, || work(argument))));
+    let left =
+        thread::with(|state| Some(state.in_use.as_mut()?.repeat(&call.0, || work(argument))));
     if left != Some(Repeat::Done) {
         let _scope = call.enter();
         work(argument);
     }
-    left.filter(|&left| left != Repeat::Ordinary)?;
-    beside_permits(|recorder| recorder.permit(&call.0, revoke))
-}
-
-/// Reaches the recorder without revoking the permits of other rows, whose calls may alternate.
-fn beside_permits<T>(work: impl FnOnce(&mut ThreadRecorder) -> Option<T>) -> Option<T> {
-    let revoke = thread::with_recorder(|recorder| recorder.revoke.take());
-    let result = thread::with(|state| work(state.in_use.as_mut()?));
-    if revoke.is_some() {
-        thread::with_recorder(|recorder| std::mem::replace(&mut recorder.revoke, revoke));
+    if let Some(aside) = aside
+        && thread::with_recorder(|recorder| recorder.take_up_permits(aside)).is_none()
+    {
+        revoke();
     }
-    result
+    left.filter(|&left| left != Repeat::Ordinary)?;
+    thread::with_recorder(|recorder| recorder.permit(&call.0, revoke))
 }

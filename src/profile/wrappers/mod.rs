@@ -19,7 +19,9 @@ mod calls;
 pub mod interface;
 mod output_file;
 mod sessions;
+#[cfg(test)]
+mod tests;
 
 pub use self::output_file::OutputFile;
-pub(crate) use self::sessions::Lease;
+pub(crate) use self::sessions::{Lease, is_part};
 pub use self::sessions::{PARTS_VARIABLE, is_under_run, offer_to_serve};

@@ -1,6 +1,7 @@
 //! The sessions of the copy that serves: the program's own, and a standing one at other times.
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{LazyLock, Once};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -61,6 +62,16 @@ pub extern "C" fn offer_to_serve() {
 #[must_use]
 pub fn is_under_run() -> bool {
     RUN.is_some()
+}
+
+/// A part need not reach the disk, since the sum does. Waiting for that would slow every process.
+pub fn is_part(file: &Path) -> bool {
+    fn folder(file: &Path) -> Option<&OsStr> {
+        file.parent()?.file_name()
+    }
+
+    RUN.as_ref()
+        .is_some_and(|run| folder(&run.parts) == folder(file))
 }
 
 impl Run {

@@ -1,7 +1,7 @@
 //! GNU Radio's blocks. Each has a thread, on which the scheduler runs it one iteration at a time.
 //!
-//! A call of the block's row lasts from one iteration to the next. What follows the iteration is
-//! the row `scheduler`, and wherever the thread blocks is the row `wait`.
+//! A call of the block's row lasts from one iteration to the next. All that follows the iteration is
+//! a wait: for input, for room, or for the core that the block which it woke has taken.
 
 use std::cell::RefCell;
 use std::slice;
@@ -22,6 +22,8 @@ const RUN_ONE_ITERATION: &str = "_ZN2gr14block_executor17run_one_iterationEv";
 const SET_THREAD_NAME: &str =
     "_ZN2gr6thread15set_thread_nameEmNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE";
 
+const WAIT: &str = "wait";
+
 static IS_LOADED: AtomicBool = AtomicBool::new(false);
 
 thread_local!(static BLOCK: RefCell<Option<Block>> = const { RefCell::new(None) });
@@ -29,14 +31,14 @@ thread_local!(static BLOCK: RefCell<Option<Block>> = const { RefCell::new(None) 
 struct Block {
     name: String,
     // They end in this order.
-    scheduler: Option<Guard>,
+    between_iterations: Option<Guard>,
     call: Option<Guard>,
 }
 
 struct Iteration;
 struct ThreadName;
 
-/// Wrapped only in a process with blocks, where most threads wait most of the time.
+/// A call that blocks, as a throttle or a radio's driver makes. It is wrapped only beside blocks.
 struct Wait;
 
 pub fn is_loaded() -> bool {
@@ -83,13 +85,13 @@ impl Block {
     }
 
     fn begin_call(&mut self) -> Option<()> {
-        (self.scheduler, self.call) = (None, None);
+        (self.between_iterations, self.call) = (None, None);
         self.call = Some(begin(&self.name, Category::User)?);
         Some(())
     }
 
-    fn enter_scheduler(&mut self) -> Option<()> {
-        self.scheduler = Some(begin("scheduler", Category::User)?);
+    fn begin_wait(&mut self) -> Option<()> {
+        self.between_iterations = Some(begin(WAIT, Category::Wait)?);
         Some(())
     }
 }
@@ -110,7 +112,7 @@ impl Wrapper for ThreadName {
             let call = begin(&name, Category::User);
             let block = Block {
                 name,
-                scheduler: None,
+                between_iterations: None,
                 call,
             };
             // This comes after the recorder's variables, and so ends the call before they go.
@@ -125,21 +127,20 @@ impl Wrapper for Iteration {
     fn wrap(&self, call: &mut Call) {
         Block::with(Block::begin_call);
         call.forward();
-        Block::with(Block::enter_scheduler);
+        Block::with(Block::begin_wait);
     }
 }
 
 impl Wrapper for Wait {
     fn wrap(&self, call: &mut Call) {
-        let Some(_inside) = serving::has_recorded().then(InLibrary::enter).flatten() else {
+        let is_waiting =
+            || Block::with(|block| Some(block.between_iterations.is_some())) == Some(true);
+        let is_news = serving::has_recorded() && !is_waiting();
+        let Some(_inside) = is_news.then(InLibrary::enter).flatten() else {
             return call.forward();
         };
-        let was_in_scheduler = Block::with(|block| block.scheduler.take()).is_some();
-        let wait = begin("wait", Category::Wait);
+        let wait = begin(WAIT, Category::Wait);
         call.forward();
         keeping_errno(|| drop(wait));
-        if was_in_scheduler {
-            Block::with(Block::enter_scheduler);
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{Expected, ThreadRecorder};
+use super::{Expected, Stamp, ThreadRecorder};
 use crate::model::Metric;
 use crate::record::call::NewCall;
 use crate::record::repeats::{Permit, time_of_call};
@@ -86,10 +86,20 @@ impl ThreadRecorder {
         revoke: extern "C" fn(),
     ) -> Option<NonNull<Permit>> {
         let row = self.usual_row::<0, true>(call)?;
-        let repeats = &row.extras().repeats;
+        let repeats = &row.extras_if_any()?.repeats;
         repeats.calls_when_given.set(repeats.calls());
         (self.revoke, self.on_counter) = (Some(revoke), [Expected::NOTHING; 2]);
         Some(NonNull::from(&repeats.permit))
+    }
+
+    /// Keeps the permits, if there are any, from being revoked until they are taken up again.
+    pub fn put_permits_aside(&mut self) -> Option<(Stamp, extern "C" fn())> {
+        Some((self.stamp, self.revoke.take()?))
+    }
+
+    /// `None` if the thread has meanwhile left the recorder that gave them.
+    pub fn take_up_permits(&mut self, (giver, revoke): (Stamp, extern "C" fn())) -> Option<()> {
+        self.gave(giver).then(|| self.revoke = Some(revoke))
     }
 
     /// Comes before anything else that the thread does with its recorder.

@@ -9,8 +9,8 @@ use crate::serving;
 /// Ends the process without its exit handlers, as Python's workers do.
 struct Exit;
 
-/// Replaces the program, and so ends the session.
-struct Exec;
+/// Replaces the program or the process, if it succeeds.
+struct Replace;
 
 /// May fail in a process that has a second thread, as the recorder gives it.
 struct ChangeNamespace;
@@ -18,7 +18,9 @@ struct ChangeNamespace;
 pub fn find(name: &str) -> Option<Box<dyn Wrapper>> {
     match name {
         "_exit" | "_Exit" | "quick_exit" => Some(Box::new(Exit)),
-        "execv" | "execve" | "execveat" | "execvp" | "execvpe" | "fexecve" => Some(Box::new(Exec)),
+        "daemon" | "execv" | "execve" | "execveat" | "execvp" | "execvpe" | "fexecve" => {
+            Some(Box::new(Replace))
+        }
         "setns" | "unshare" => Some(Box::new(ChangeNamespace)),
         _ => None,
     }
@@ -31,7 +33,7 @@ impl Wrapper for Exit {
     }
 }
 
-impl Wrapper for Exec {
+impl Wrapper for Replace {
     fn wrap(&self, call: &mut Call) {
         serving::between_sessions(|| call.forward());
     }

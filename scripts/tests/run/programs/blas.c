@@ -19,7 +19,8 @@ int main(void) {
         d[i] = s[i] = (float)i;
     }
     int one = 1, m = 2, n = 3, k = 4;
-    cblas_cgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, &c_half, c, k, c, n, &c_half, c_out, n);
+    cblas_cgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, &c_half, c, k, c, n, &c_half,
+                c_out, n);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 0.5F, s, k, s, n, 2, s_out, n);
     cblas_sgemv(CblasRowMajor, CblasTrans, m, n, 0.25F, s, n, s, 1, 3, s_out, 1);
     cblas_dger(CblasRowMajor, m, n, 1.5, d, 1, d, 1, d_out, n);

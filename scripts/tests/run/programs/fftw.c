@@ -38,7 +38,8 @@ int main(void) {
     execute(fftwf_plan_many_dft(1, &n, 5, in, 0, 1, n, out, 0, 1, n, backward, flags), 1);
     execute(fftwf_plan_guru_dft(1, &line, 2, loops, in, out, forward, flags), 1);
     execute(fftwf_plan_guru64_dft_r2c(1, &long_line, 0, 0, real, out, flags), 1);
-    execute(fftwf_plan_guru_split_dft(1, &line, 0, 0, real, real + 32, other, other + 32, flags), 1);
+    execute(fftwf_plan_guru_split_dft(1, &line, 0, 0, real, real + 32, other, other + 32, flags),
+            1);
 
     fftw_plan in_double = fftw_plan_dft_1d(64, wide, wide, forward, flags);
     fftw_execute_dft(in_double, wide + 64, wide + 64);
@@ -47,9 +48,11 @@ int main(void) {
     sfftw_plan_dft_1d_(&plan, &eight, in, out, &backward, &flags);
     sfftw_execute_(&plan);
     sfftw_destroy_plan_(&plan);
-    sfftw_plan_many_dft_(&plan, &one, &n, &three, in, &n, &one, &n, out, &n, &one, &n, &forward, &flags);
+    sfftw_plan_many_dft_(&plan, &one, &n, &three, in, &n, &one, &n, out, &n, &one, &n, &forward,
+                         &flags);
     sfftw_execute_(&plan);
-    sfftw_plan_guru_dft_(&plan, &one, &eight, &one, &one, &one, &three, &eight, &eight, in, out, &backward, &flags);
+    sfftw_plan_guru_dft_(&plan, &one, &eight, &one, &one, &one, &three, &eight, &eight, in, out,
+                         &backward, &flags);
     sfftw_execute_(&plan);
     dfftw_plan_dft_r2c_2d_(&in_double, &n, &eight, wide_real, wide, &flags);
     dfftw_execute_dft_r2c_(&in_double, wide_real, wide);

@@ -15,7 +15,7 @@ int main(void) {
     static float complex c[ROOM], c_out[ROOM], c_half = 0.5F;
     static double complex z[ROOM], z_out[ROOM], z_half = 0.5;
     for (int i = 0; i < ROOM; i++) {
-        z[i] = c[i] = CMPLXF(i, 1);
+        z[i] = c[i] = (float)i + I;
         d[i] = s[i] = (float)i;
     }
     int one = 1, m = 2, n = 3, k = 4;

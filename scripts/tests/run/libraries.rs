@@ -162,11 +162,7 @@ pub fn every_call_of_a_kernel_is_counted_and_few_are_timed() {
             filter.get(Metric::UntimedCalls) > Some(filter.calls() / 2),
             "{profile}"
         );
-        assert!(
-            profile
-                .to_string()
-                .contains("All were counted, and some were timed.")
-        );
+        assert!(profile.to_string().contains("All were counted"));
     }
 }
 

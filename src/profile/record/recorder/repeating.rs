@@ -1,5 +1,6 @@
 //! Decides which of a row's [repeated](crate::record::repeats) calls are timed, and books the rest.
 
+use std::mem;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -30,6 +31,14 @@ pub enum Repeat {
     First,
     /// It has been run and booked, and those after it can have a permit.
     Done,
+}
+
+/// The permits that a thread holds.
+pub struct GivenPermits {
+    giver: Stamp,
+    revoke: extern "C" fn(),
+    /// What opens the quick paths of scopes again.
+    on_counter: [Expected; 2],
 }
 
 impl ThreadRecorder {
@@ -88,26 +97,31 @@ impl ThreadRecorder {
         let row = self.usual_row::<0, true>(call)?;
         let repeats = &row.extras_if_any()?.repeats;
         repeats.calls_when_given.set(repeats.calls());
-        (self.revoke, self.on_counter) = (Some(revoke), [Expected::NOTHING; 2]);
+        let on_counter = mem::replace(&mut self.on_counter, [Expected::new(self.stamp, false); 2]);
+        self.permits.get_or_insert(GivenPermits {
+            giver: self.stamp,
+            revoke,
+            on_counter,
+        });
         Some(NonNull::from(&repeats.permit))
     }
 
     /// Keeps the permits, if there are any, from being revoked until they are taken up again.
-    pub fn put_permits_aside(&mut self) -> Option<(Stamp, extern "C" fn())> {
-        Some((self.stamp, self.revoke.take()?))
+    pub fn put_permits_aside(&mut self) -> Option<GivenPermits> {
+        self.permits.take()
     }
 
     /// `None` if the thread has meanwhile left the recorder that gave them.
-    pub fn take_up_permits(&mut self, (giver, revoke): (Stamp, extern "C" fn())) -> Option<()> {
-        self.gave(giver).then(|| self.revoke = Some(revoke))
+    pub fn take_up_permits(&mut self, permits: GivenPermits) -> Option<()> {
+        (self.gave(permits.giver)).then(|| self.permits = Some(permits))
     }
 
     /// Comes before anything else that the thread does with its recorder.
     #[inline]
     pub fn revoke_permits(&mut self) {
-        if let Some(revoke) = self.revoke.take() {
-            revoke();
-            self.begin_epoch(self.epoch);
+        if let Some(permits) = self.permits.take() {
+            (permits.revoke)();
+            self.on_counter = permits.on_counter;
         }
     }
 
@@ -165,8 +179,8 @@ impl ThreadRecorder {
         let estimate = repeats.time_of(calls + timed);
         let elapsed = now.saturating_sub(repeats.last_timed_at.get());
         repeats.last_timed_at.set(now);
-        if let Some(epoch) = row.counters.time.closed_in() {
-            row.counters.time.close(estimate.min(elapsed), epoch);
+        if !row.is_open() {
+            row.counters.time.close(estimate.min(elapsed));
         }
     }
 }

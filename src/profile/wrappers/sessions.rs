@@ -22,7 +22,7 @@ static RECORDER: Recorder = Recorder {
     repeat: calls::repeat,
     start_standing,
     finish_standing,
-    finish_at_exit: crate::session::at_exit,
+    finish_at_exit: system::finish_all_or_none,
 };
 
 /// `None` unless this process is under `sigprof run`.
@@ -163,6 +163,7 @@ fn watch_forks() {
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod system {
+    pub(super) use crate::session::finish_all_or_none;
     use crate::wrappers::interface::{WRAPPERS_SYMBOL, Wrappers};
 
     pub fn wrappers() -> Option<&'static Wrappers> {
@@ -186,4 +187,6 @@ mod system {
     }
 
     pub fn in_child_of_fork(_: extern "C" fn()) {}
+
+    pub extern "C" fn finish_all_or_none() {}
 }

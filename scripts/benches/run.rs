@@ -24,7 +24,7 @@ const FLOWGRAPH: &str = concat!(
     "/tests/run/programs/flowgraph.py"
 );
 const OCTAVE: &str =
-    "x = complex(rand(1024, 1), 1); a = rand(64); for k = 1:60000, fft(x); a * a; end";
+    "x = complex(rand(1024, 1), 1); a = rand(64); for k = 1:20000, fft(x); a * a; end";
 
 const PROGRAMS: &[(&str, &[&str])] = &[
     ("receiver", &[PYTHON, RECEIVER]),
@@ -34,10 +34,7 @@ const PROGRAMS: &[(&str, &[&str])] = &[
     ("fft", &[PYTHON, FLOWGRAPH, "fft", "204800000"]),
     ("octave", &["octave-cli", "--no-history", "--eval", OCTAVE]),
     ("aubio", &["aubiopitch", "long.wav"]),
-    (
-        "jt9",
-        &["jt9", "--ft8", "--depth", "3", "000000_000000.wav"],
-    ),
+    ("jt9", &["jt9", "--ft8", "-d", "3", "000000_000000.wav"]),
     (
         "sox",
         &[

@@ -14,7 +14,7 @@ use crate::notes;
 /// What to do around the calls of one function.
 pub trait Wrapper: Send + Sync {
     /// It must [forward](Call::forward) the call.
-    fn wrap(&self, call: &mut Call);
+    fn wrap(&'static self, call: &mut Call);
 
     /// Whether the function at this address is the one that its name suggests.
     fn suits(&self, _real: usize) -> bool {

@@ -149,7 +149,7 @@ pub fn has_recorded() -> bool {
 
 impl Guard {
     #[inline]
-    pub fn begin(call: &Call<'_>) -> Option<Self> {
+    pub fn begin(call: &Call) -> Option<Self> {
         let (recorder, mut open) = (recorder()?, MaybeUninit::uninit());
         // SAFETY: the recorder has then filled it.
         (recorder.begin)(call, &mut open)

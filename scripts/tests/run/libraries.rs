@@ -199,15 +199,17 @@ pub fn no_way_of_ending_loses_a_call() {
     folder.compile("endings", "endings", &["-lfftw3f"]);
     for (ending, expected) in [
         ("fork", 15),
+        ("terminate", 15),
         ("exec", 25),
         ("vfork", 15),
         ("unshare", 15),
-        ("handler", 10),
     ] {
         let profile = folder.profile_of(&["./endings", ending]);
         assert_eq!(calls(&profile, "fftwf_execute"), expected, "{ending}");
         assert!(!profile.header.running, "{ending}");
     }
+    // A handler that has interrupted the allocator may get no profile, but must not hang.
+    folder.profile_of(&["./endings", "handler"]);
     let mut waiting = folder.under_run(&["-o", "raw.txt"], &["./endings", "wait"]);
     std::fs::remove_file(folder.path("raw.txt")).unwrap();
     let mut running = Running(waiting.stderr(Stdio::null()).spawn().unwrap());

@@ -9,6 +9,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use super::single_writer::SingleWriter;
 use crate::model::Counts;
 
+/// For the header of a profile that has such calls.
+pub const NOTE: &str = "Calls of an estimated row are too short to time one by one. All were \
+                        counted, and some were timed. A trace has only the first few.";
+
 /// What one thread counts a row's calls in, until it next opens or ends a scope.
 ///
 /// Only that thread writes to it. A call with fewer items than are left takes them and adds itself.

@@ -11,8 +11,8 @@ use crate::record::thread;
 const _: () = assert!(size_of::<Scope>() <= size_of::<OpenCall>());
 const _: () = assert!(align_of::<Scope>() <= align_of::<OpenCall>());
 
-pub extern "C" fn begin(call: &Call<'_>, open: &mut MaybeUninit<OpenCall>) -> bool {
-    let scope = call.scope().enter();
+pub extern "C" fn begin(call: &Call, open: &mut MaybeUninit<OpenCall>) -> bool {
+    let scope = call.at(&call.site()).enter();
     let is_recorded = scope.is_recorded();
     // SAFETY: it fits, as asserted above.
     unsafe { open.as_mut_ptr().cast::<Scope>().write(scope) };
@@ -25,13 +25,14 @@ pub unsafe extern "C" fn end(open: &mut OpenCall) {
 }
 
 pub extern "C" fn repeat(
-    call: &Call<'_>,
+    call: &Call,
     Work(work, argument): Work,
     revoke: extern "C" fn(),
 ) -> Option<NonNull<Permit>> {
     // This call leaves the parent as it is, so the permits of other rows can outlast its scope.
     let aside = thread::with_recorder(ThreadRecorder::put_permits_aside);
-    let call = call.scope();
+    let site = call.site();
+    let call = call.at(&site);
     let left =
         thread::with(|state| Some(state.in_use.as_mut()?.repeat(&call.0, || work(argument))));
     if left != Some(Repeat::Done) {

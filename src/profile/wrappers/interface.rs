@@ -3,12 +3,11 @@
 //! A change to any of it needs a new number in [`WRAPPERS_SYMBOL`].
 
 use std::ffi::{CStr, c_void};
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 pub use crate::record::repeats::Permit;
-use crate::{Category, Scope, ScopeBuilder};
+use crate::{CallSite, Category, ScopeBuilder};
 
 /// The name under which the wrappers export their [`Wrappers`].
 pub const WRAPPERS_SYMBOL: &CStr = c"sigprof_wrappers_1";
@@ -30,13 +29,13 @@ pub struct Wrappers {
 #[repr(C)]
 pub struct Recorder {
     /// Begins a call. If it returns true, the call must be ended on this thread.
-    pub begin: extern "C" fn(&Call<'_>, &mut MaybeUninit<OpenCall>) -> bool,
+    pub begin: extern "C" fn(&Call, &mut MaybeUninit<OpenCall>) -> bool,
     /// Ends a call.
     pub end: unsafe extern "C" fn(&mut OpenCall),
     /// Runs and records a call that may be one of very many short ones, and whose counts are in
     /// proportion to its items. It may return a permit for those that follow, which holds
     /// until it calls the last argument on this thread.
-    pub repeat: extern "C" fn(&Call<'_>, Work, extern "C" fn()) -> Option<NonNull<Permit>>,
+    pub repeat: extern "C" fn(&Call, Work, extern "C" fn()) -> Option<NonNull<Permit>>,
     /// Starts a standing session, unless it has one.
     pub start_standing: extern "C" fn(),
     /// Finishes its standing session, if it has one.
@@ -48,9 +47,9 @@ pub struct Recorder {
 /// One call of a library.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Call<'a> {
-    name: Text<'a>,
-    shape: Text<'a>,
+pub struct Call {
+    name: Text,
+    shape: Text,
     category: u64,
     /// Arithmetic operations.
     pub ops: u64,
@@ -60,10 +59,10 @@ pub struct Call<'a> {
     pub items: u64,
 }
 
-/// A `&str` with a fixed layout.
+/// A `&'static str` with a fixed layout.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Text<'a>(*const u8, usize, PhantomData<&'a str>);
+struct Text(*const u8, usize);
 
 /// Room for a recorder's guard. It may be moved.
 #[repr(C, align(16))]
@@ -82,11 +81,11 @@ const CATEGORIES: [Category; 5] = [
     Category::Wait,
 ];
 
-impl<'a> Call<'a> {
+impl Call {
     /// A call with no counts.
     #[inline]
     #[must_use]
-    pub fn new(name: &'a str, shape: &'a str, category: Category) -> Self {
+    pub fn new(name: &'static str, shape: &'static str, category: Category) -> Self {
         Self {
             name: Text::new(name),
             shape: Text::new(shape),
@@ -100,25 +99,46 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The texts never change, so their addresses stand for them. Reading them would miss the cache
+    /// on a thread that has just woken.
     #[inline]
-    pub(super) fn scope(&self) -> ScopeBuilder<'a> {
+    pub(super) fn site(&self) -> CallSite {
+        let Self { name, shape, .. } = *self;
+        let parts = [
+            name.0.addr(),
+            name.1,
+            shape.0.addr(),
+            shape.1,
+            self.category as usize,
+        ];
+        let mix = |hash: u64, part: usize| {
+            (hash.rotate_left(29) ^ part as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
         let category = CATEGORIES.get(self.category as usize).copied();
-        Scope::named(self.name.get())
-            .shape(self.shape.get())
-            .category(category.unwrap_or(Category::User))
+        CallSite {
+            name: name.get().into(),
+            shape: shape.get().into(),
+            category: category.unwrap_or(Category::User),
+            key: parts.into_iter().fold(0, mix).rotate_left(32) << 2 | 2,
+        }
+    }
+
+    #[inline]
+    pub(super) fn at<'a>(&self, site: &'a CallSite) -> ScopeBuilder<'a> {
+        site.scope()
             .ops(self.ops)
             .bytes(self.bytes)
             .items(self.items)
     }
 }
 
-impl<'a> Text<'a> {
-    fn new(text: &'a str) -> Self {
-        Self(text.as_ptr(), text.len(), PhantomData)
+impl Text {
+    fn new(text: &'static str) -> Self {
+        Self(text.as_ptr(), text.len())
     }
 
-    fn get(self) -> &'a str {
-        // SAFETY: these are the parts of a `&'a str`.
+    fn get(self) -> &'static str {
+        // SAFETY: these are the parts of a `&'static str`.
         unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(self.0, self.1)) }
     }
 }

@@ -155,6 +155,9 @@ fn watch_forks() {
     extern "C" fn in_child() {
         STANDING.store(ptr::null_mut(), Ordering::Release);
         RUN.as_ref().inspect(|run| (run.wrappers.forked)(&RECORDER));
+        // The child has inherited its handlers, and a pool ends its workers with a signal.
+        // SAFETY: it is null, or the box that this process's only thread has just left.
+        unsafe { STANDING.load(Ordering::Acquire).as_ref() }.inspect(|it| it.catch_signals());
     }
 
     static HANDLER: Once = Once::new();

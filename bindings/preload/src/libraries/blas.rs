@@ -85,7 +85,7 @@ pub fn find(name: &str) -> Option<Box<dyn Wrapper>> {
 }
 
 impl Wrapper for Function {
-    fn wrap(&self, call: &mut Call) {
+    fn wrap(&'static self, call: &mut Call) {
         let Some(_inside) = InLibrary::enter() else {
             return call.forward();
         };

@@ -1,7 +1,8 @@
 //! GNU Radio's blocks. Each has a thread, on which the scheduler runs it one iteration at a time.
 //!
-//! A call of the block's row lasts from one iteration to the next. All that follows the iteration is
-//! a wait: for input, for room, or for the core that the block which it woke has taken.
+//! A block's row has one call, for as long as its thread lives. The time between two iterations is
+//! a wait inside it: for input, for room, or for the core that the block which it woke has taken.
+//! An iteration can be as short as a microsecond, so it gets no scope besides that.
 
 use std::cell::RefCell;
 use std::slice;
@@ -28,11 +29,10 @@ static IS_LOADED: AtomicBool = AtomicBool::new(false);
 
 thread_local!(static BLOCK: RefCell<Option<Block>> = const { RefCell::new(None) });
 
+/// They end in this order.
 struct Block {
-    name: String,
-    // They end in this order.
     between_iterations: Option<Guard>,
-    call: Option<Guard>,
+    _call: Option<Guard>,
 }
 
 struct Iteration;
@@ -72,7 +72,7 @@ pub fn find(name: &str) -> Option<Box<dyn Wrapper>> {
     }
 }
 
-fn begin(name: &str, category: Category) -> Option<Guard> {
+fn begin(name: &'static str, category: Category) -> Option<Guard> {
     keeping_errno(|| Guard::begin(&Recorded::new(name, "", category)))
 }
 
@@ -84,20 +84,15 @@ impl Block {
         BLOCK.try_with(on_this_thread).ok()?
     }
 
-    fn begin_call(&mut self) -> Option<()> {
-        (self.between_iterations, self.call) = (None, None);
-        self.call = Some(begin(&self.name, Category::User)?);
-        Some(())
-    }
-
-    fn begin_wait(&mut self) -> Option<()> {
-        self.between_iterations = Some(begin(WAIT, Category::Wait)?);
-        Some(())
+    fn set_waiting(is_waiting: bool) {
+        Self::with(|block| {
+            block.between_iterations = is_waiting.then(|| begin(WAIT, Category::Wait)).flatten();
+            Some(())
+        });
     }
 }
 
 impl Wrapper for ThreadName {
-    /// A block that only handles messages has no iterations, so its row has this one call.
     fn wrap(&self, call: &mut Call) {
         let [thread, name, ..] = call.words;
         // SAFETY: it cannot fail.
@@ -109,11 +104,9 @@ impl Wrapper for ThreadName {
             };
             // The recorder calls the thread what the system does when it first meets it.
             call.forward();
-            let call = begin(&name, Category::User);
             let block = Block {
-                name,
                 between_iterations: None,
-                call,
+                _call: begin(name.leak(), Category::User),
             };
             // This comes after the recorder's variables, and so ends the call before they go.
             let _ = BLOCK.try_with(|it| it.replace(Some(block)));
@@ -125,9 +118,9 @@ impl Wrapper for ThreadName {
 
 impl Wrapper for Iteration {
     fn wrap(&self, call: &mut Call) {
-        Block::with(Block::begin_call);
+        Block::set_waiting(false);
         call.forward();
-        Block::with(Block::begin_wait);
+        Block::set_waiting(true);
     }
 }
 

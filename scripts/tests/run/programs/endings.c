@@ -29,6 +29,13 @@ int main(int count, char **arguments) {
             _exit(0);
         }
         wait(NULL);
+    } else if (strcmp(ending, "terminate") == 0) {
+        if (fork() == 0) {
+            execute(5);
+            raise(SIGTERM);
+            pause();
+        }
+        wait(NULL);
     } else if (strcmp(ending, "exec") == 0) {
         char *again[] = {arguments[0], NULL};
         execv("./missing", again);

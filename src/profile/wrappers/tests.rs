@@ -99,6 +99,20 @@ fn a_counted_call_is_booked_under_the_scope_that_is_open() {
 }
 
 #[test]
+fn a_filter_that_is_sometimes_given_one_sample_keeps_its_permits() {
+    let profile = profile_of(|| {
+        for samples in [40, 1, 1].repeat(3000) {
+            (0..samples).for_each(|_| call(0, 8));
+            scope!("wait");
+        }
+    });
+    assert!(
+        untimed(profile.row("dot").unwrap()) > 42 * 3000 * 9 / 10,
+        "{profile}"
+    );
+}
+
+#[test]
 fn calls_that_are_long_or_vary_or_have_scopes_between_them_are_all_timed() {
     let between_scopes = |_| {
         scope!("sample");

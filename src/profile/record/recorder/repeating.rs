@@ -22,6 +22,9 @@ const MOST_ITEMS: u64 = 1 << 16;
 const CALLS_PER_PERMITTED: u64 = 256;
 const MOST_PERMITTED: u64 = 8192;
 
+/// A series goes on while it has this many calls for each permit that goes unused.
+const CALLS_PER_UNUSED: u64 = 4;
+
 /// What is left to do about a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Repeat {
@@ -72,8 +75,8 @@ impl ThreadRecorder {
             let calls = 2 + mean / 2 + chance % (mean + 1);
             repeats.renew((calls * items) as u32, call.counts, items);
         } else {
-            // Scopes come between the calls, and so would cost more than these do.
-            repeats.alike.set(repeats.alike.get() / 2);
+            // A scope came between two calls. If that is usual, permits cost more than they save.
+            (repeats.alike).set(repeats.alike.get().saturating_sub(CALLS_PER_UNUSED));
             if repeats.alike.get() < TRIAL_CALLS {
                 self.end_series(row);
                 return Repeat::Ordinary;

@@ -16,6 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         env::var("PROFILE")?,
         env::var("OPT_LEVEL")?,
     );
+    println!("cargo::metadata=source={}", env::var("CARGO_MANIFEST_DIR")?);
     println!("cargo::rerun-if-changed=build.rs");
     Ok(())
 }

@@ -42,6 +42,7 @@ mod section;
 mod session;
 mod table;
 mod usage;
+mod wrappers;
 
 pub use category::Category;
 pub use config::{Config, Mode};

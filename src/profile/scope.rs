@@ -57,7 +57,7 @@ pub struct Scope(pub(crate) Option<ScopeGuard>);
 pub struct CallSite {
     pub(crate) name: Cow<'static, str>,
     pub(crate) shape: Cow<'static, str>,
-    category: Category,
+    pub(crate) category: Category,
     /// Stands for the three above. It is 2 more than a multiple of 4, so it is neither the address
     /// of a macro's site nor the odd hash of a name.
     pub(crate) key: u64,

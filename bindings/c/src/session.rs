@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicI32, AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::{mem, process, slice};
 
+use sigprof_core::internal::wrappers::is_under_run;
 use sigprof_core::{Config, Mode, Session};
 
 use crate::call;
@@ -23,6 +24,16 @@ static STARTED_BY: AtomicU32 = AtomicU32::new(0);
 static HAS_SESSION: AtomicI32 = AtomicI32::new(0);
 
 thread_local!(static HAS_LOCK: Cell<bool> = const { Cell::new(false) });
+
+/// Under `sigprof run`, there is a session before the program starts one and after it ends.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static WHEN_LOADED: extern "C" fn() = note_no_own_session;
+
+extern "C" fn note_no_own_session() {
+    HAS_SESSION.store(is_under_run().into(), Ordering::Relaxed);
+}
 
 fn is_ours() -> bool {
     STARTED_BY.load(Ordering::Relaxed) == process::id()
@@ -116,7 +127,7 @@ fn keep_only(argv: &mut [Text<'_>], left: &[OsString]) {
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_finish() -> c_int {
     status(|| {
-        HAS_SESSION.store(0, Ordering::Relaxed);
+        note_no_own_session();
         if !is_ours() {
             return Ok(());
         }

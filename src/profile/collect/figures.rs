@@ -55,6 +55,11 @@ impl RowFigures {
             figures.worked_while_waiting = extras.worked_while_waiting.get();
             figures.flow_ticks = extras.flow_ticks.get();
             figures.metrics = extras.metrics.read().collect();
+            if let (untimed @ 1.., counts) = extras.repeats.read() {
+                figures.calls += untimed;
+                figures.counts = figures.counts.plus(counts);
+                figures.metrics.push((Metric::UntimedCalls, untimed));
+            }
         }
         if row.kind == RowKind::Flow {
             figures.calls = (row.extras_if_any()).map_or(0, |extras| extras.flows_ended.get());

@@ -22,6 +22,7 @@ use crate::model::time::{PoolWait, ThreadPart};
 use crate::model::{Gauge, Header, Metric, Node, ThreadTime, Totals};
 use crate::output::background::{give_way, giving_way};
 use crate::record::recording::{RecorderId, Recording, ToCollector};
+use crate::record::repeats;
 use crate::record::row::{RowKind, ThreadRow};
 
 pub struct Collector {
@@ -90,6 +91,8 @@ impl Collector {
         }
         drop(positions);
         remove_unused(&mut nodes);
+        let is_estimated = |node: &Node| node.totals.get(Metric::UntimedCalls).is_some();
+        (header.notes).extend(nodes.iter().any(is_estimated).then(|| repeats::NOTE.into()));
         let mut profile = Profile::new(header, nodes);
         (profile.threads, profile.gauges) = (threads, self.gauges(now));
         profile.stretches = Arc::new(found.stretches);

@@ -45,6 +45,9 @@ impl<'a> Draft<'a> {
 
     /// Puts it on the disk, and then in its place.
     pub fn publish(mut self) -> io::Result<()> {
+        if crate::wrappers::is_part(self.target) {
+            return on_disk(|| self.take_place());
+        }
         self.empty_cache_in_pieces()?;
         on_disk(|| self.file.get()?.sync_all())?;
         self.empty_cache_in_pieces()?;

@@ -142,6 +142,8 @@ metrics! {
     SubnormalCalls: "subnormal calls", "subnormal_calls", Some("subnormal"), Count, Sum, Thread;
     /// Time on a core in which the perf events did not count.
     UncountedTime: "uncounted ticks", "uncounted_s", None, Ticks, InclusiveSum, Thread;
+    /// Calls that were counted but not timed. Their time is estimated from the others'.
+    UntimedCalls: "untimed calls", "untimed_calls", None, Count, Sum, Recorder;
 }
 
 #[doc(hidden)]

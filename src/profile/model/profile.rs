@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::row::Row;
 use super::span::Stretches;
-use super::{Gauge, Header, ThreadTime, Totals, time};
+use super::{Gauge, Header, Metric, ThreadTime, Totals, time};
 use crate::Error;
 use crate::file;
 use crate::format::raw;
@@ -71,6 +71,7 @@ pub(super) struct Subtree {
     pub descendants: u32,
     pub has_wall_time: bool,
     pub ops: u64,
+    /// Those that were timed.
     pub calls: u64,
 }
 
@@ -261,7 +262,8 @@ impl fmt::Display for Label {
 impl Subtree {
     /// Comes after the children have been included.
     fn include_own(&mut self, totals: &Totals) {
-        self.calls = self.calls.saturating_add(totals.calls);
+        let untimed = totals.get(Metric::UntimedCalls).unwrap_or(0);
+        self.calls = (self.calls).saturating_add(totals.calls.saturating_sub(untimed));
         // Never a sum of the two, because a count such as `vmmul`'s covers its `vmul` calls.
         if totals.ops > 0 {
             self.ops = totals.ops;

@@ -17,7 +17,7 @@ use self::background::Periodic;
 pub use self::claim::Names;
 pub use self::claim::new_run;
 pub use self::destination::Destination;
-use self::destination::TotalsOutput;
+pub use self::destination::TotalsOutput;
 use self::flush::Flusher;
 #[cfg(unix)]
 pub use self::pipe::wait_for_no_reader;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::flow_progress::BegunFlows;
 use super::gauge::GaugeCounters;
+use super::repeats::Repeats;
 use super::single_writer::SingleWriter;
 use super::stopwatch::Stopwatch;
 use crate::model::Metric;
@@ -39,6 +40,7 @@ pub struct RowExtras {
     pub last_excess: SingleWriter,
     pub worst_excess: SingleWriter,
     pub gauge: GaugeCounters,
+    pub repeats: Repeats,
 }
 
 /// A value for each metric that has been measured.

@@ -21,6 +21,7 @@ pub mod nesting;
 pub mod recent;
 pub mod recorder;
 pub mod recording;
+pub mod repeats;
 pub mod row;
 mod rows;
 mod single_writer;

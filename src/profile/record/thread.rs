@@ -86,6 +86,7 @@ pub fn with<T>(f: impl FnOnce(&mut ThreadState) -> Option<T>) -> Option<T> {
         let mut state = state.try_borrow_mut().ok()?;
         let in_use = ManuallyDrop::into_inner(swap_in_use(None));
         let _empty = ManuallyDrop::new(mem::replace(&mut state.in_use, in_use));
+        (state.in_use.iter_mut()).for_each(|recorder| recorder.revoke_permits());
         let result = uncounted(|| f(&mut state));
         let _empty = swap_in_use(state.in_use.take());
         result

@@ -135,6 +135,12 @@ pub fn finish_all() -> bool {
     HAS_BEGUN.load(SeqCst) && (end(LAST_PATIENCE).is_err() || is_running())
 }
 
+/// For `_exit`, which any handler may call. So it waits even for a keeper that has not begun.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub extern "C" fn finish_all_or_none() {
+    let _ = end(LAST_PATIENCE);
+}
+
 /// For our handler. Returns false if that must return first, and the keeper will pass `signal` on.
 pub fn finish_before(signal: c_int) -> bool {
     if !is_running() {

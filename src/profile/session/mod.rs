@@ -12,8 +12,12 @@ mod unfinished;
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(crate) use self::keeper::finish_all_or_none;
 use self::run::{LiveRun, Reach};
+use crate::mutex::lock;
 use crate::record::thread::Pinned;
+use crate::wrappers::Lease;
 use crate::{Category, Config, Error, Profile};
 
 /// Recording on all threads, until it is finished or dropped.
@@ -45,6 +49,18 @@ pub struct Session {
 impl Session {
     #[inline]
     pub(crate) fn process_wide(config: &Config) -> Result<Self, Error> {
+        let mut config = config.clone();
+        let lease = config.is_on().then(|| Lease::take(&mut config)).flatten();
+        let session = Self::standing(&config)?;
+        if let Some(run) = &session.run {
+            *lock(&run.lease) = lease.map(Lease::begun);
+        }
+        Ok(session)
+    }
+
+    /// The same, without telling the wrappers of `sigprof run`.
+    #[inline]
+    pub(crate) fn standing(config: &Config) -> Result<Self, Error> {
         Self::start(config, Reach::AllThreads)
     }
 

@@ -19,6 +19,7 @@ use crate::output::{self, Destination, Output, StandardStream, TraceKind, TraceS
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
 use crate::usage::CounterSet;
+use crate::wrappers::Lease;
 use crate::{Config, Error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub struct LiveRun {
     pid: u32,
     /// In the child of a `fork`: whether it knows that this run is not its own.
     is_abandoned: AtomicBool,
+    /// If it serves the wrappers of `sigprof run`.
+    pub lease: Mutex<Option<Lease>>,
 }
 
 enum RunState {
@@ -114,6 +117,7 @@ impl LiveRun {
             state: Mutex::new(RunState::Recording(output)),
             pid: process.pid,
             is_abandoned: AtomicBool::new(false),
+            lease: Mutex::default(),
         });
         #[cfg(unix)]
         if reach == Reach::AllThreads {
@@ -202,6 +206,7 @@ impl LiveRun {
         let mut profile = lock(&self.collector).snapshot(at);
         // A panic ends the run before the program's work is done, which no gate may pass.
         profile.header.running = std::thread::panicking();
+        (lock(&self.lease).iter()).for_each(|lease| lease.keep_copy(&profile));
         match output.map_or(Ok(()), |output| output.finish(&mut profile, at)) {
             Ok(()) => Ok(profile),
             Err(error) => Err(error.with_profile(profile)),

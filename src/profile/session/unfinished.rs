@@ -54,6 +54,8 @@ pub fn remove(run: &Arc<LiveRun>) {
             keeper::stop(run);
         }
     });
+    // Its end starts another session, so the lock must have been released.
+    let _lease = lock(&run.lease).take();
 }
 
 /// Runs code that takes a lock which an exit needs. If a signal's handler interrupts it and exits,

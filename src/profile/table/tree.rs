@@ -118,6 +118,9 @@ fn add_marks(caption: &mut Caption, row: Row<'_>, profile: &Profile) {
         calls if calls == row.calls() => caption.add_remark("[open]"),
         calls => caption.add_remark(&format!("[{} open]", text::count(calls))),
     }
+    if row.get(Metric::UntimedCalls).is_some() {
+        caption.add_remark("[estimated]");
+    }
     if is_distorted(row, profile) {
         caption.add_remark("*");
     }

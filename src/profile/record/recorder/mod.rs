@@ -4,6 +4,7 @@ mod budgets;
 mod details;
 mod flows;
 mod metering;
+mod repeating;
 mod scopes;
 mod stamp;
 mod suspension;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use self::flows::FlowState;
 use self::metering::Metering;
+pub use self::repeating::Repeat;
 pub use self::scopes::OpenCall;
 pub use self::stamp::Stamp;
 use self::visits::Origins;
@@ -44,6 +46,7 @@ pub struct ThreadRecorder {
     system: SystemWatch,
     metering: Metering,
     origins: Origins,
+    permits: Option<repeating::GivenPermits>,
 }
 
 /// What a stopped row holds and the recorder's stamp, where some compiled form of the path suits the
@@ -87,6 +90,7 @@ impl ThreadRecorder {
             system: SystemWatch::default(),
             metering: Metering::default(),
             origins: Origins::default(),
+            permits: None,
             clock: recording.clock.clone(),
             summary,
             recording,

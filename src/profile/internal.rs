@@ -13,6 +13,7 @@ pub use crate::model::profile::Node;
 pub use crate::model::time::{PoolWait, ThreadPart, infer_side_by_side};
 pub use crate::model::totals::Totals;
 pub use crate::output::background::Periodic;
+pub use crate::usage::allocator::{count_in_malloc, uncounted};
 
 /// The compiler, target and optimisation level of this build.
 pub const BUILD: &str = env!("SIGPROF_BUILD");

@@ -169,12 +169,21 @@ SIGPROF_API sigprof_task sigprof_context_enter(const sigprof_context *context);
 SIGPROF_API sigprof_flow *sigprof_flow_begin(const char *name, uint64_t budget_ns,
                                              const char *detail);
 
+/* The same, for work that is already this old, such as a block whose first sample was taken
+ * earlier. That time counts towards the budget, as queued. */
+SIGPROF_API sigprof_flow *sigprof_flow_begin_ago(const char *name, uint64_t budget_ns,
+                                                 const char *detail, uint64_t age_ns);
+
 /* Books this thread's time and scopes as a stage of the flow, until sigprof_leave. Stages may run
  * side by side. */
 SIGPROF_API sigprof_task sigprof_flow_enter(const sigprof_flow *flow);
 
 /* Frees a flow, on any thread. It ends now, or when its last open stage does. */
 SIGPROF_API void sigprof_flow_end(sigprof_flow *flow);
+
+/* The same, for work that was given up, such as a block that a full queue had no room for. It is
+ * counted as abandoned, and has no latency. So is a flow that ends before any stage. */
+SIGPROF_API void sigprof_flow_abandon(sigprof_flow *flow);
 
 /* Ends a task. It fails as sigprof_end does. */
 SIGPROF_API int sigprof_leave(sigprof_task task);

@@ -15,6 +15,7 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <exception>
 #include <string>
 #include <utility>
 
@@ -189,7 +190,7 @@ private:
 };
 
 /// A piece of work that is timed from end to end. Move it along with its data, and run each stage
-/// in a Task. It ends when it is destroyed, on any thread.
+/// in a Task. It ends when it is destroyed, on any thread. An exception that does so abandons it.
 class Flow {
 public:
     /// One that records nothing, to move another into.
@@ -197,22 +198,46 @@ public:
     /// Of a Call it takes the name, the budget and the detail.
     explicit Flow(const Call &call) noexcept
         : flow_(sigprof_flow_begin(call.get()->name, call.get()->budget_ns, call.get()->detail)) {}
+    /// One that counts from an earlier moment on any clock, such as that of its first sample.
+    template <class Clock, class Duration>
+    Flow(const Call &call, std::chrono::time_point<Clock, Duration> since) noexcept
+        : flow_(sigprof_flow_begin_ago(call.get()->name, call.get()->budget_ns, call.get()->detail,
+                                       nanoseconds(Clock::now() - since))) {}
 
     Flow(Flow &&other) noexcept : flow_(other.flow_) { other.flow_ = nullptr; }
     Flow &operator=(Flow other) noexcept {
         std::swap(flow_, other.flow_);
         return *this;
     }
-    ~Flow() { end(); }
+    ~Flow() { is_unwinding() ? abandon() : end(); }
 
     void end() noexcept {
         sigprof_flow_end(flow_);
         flow_ = nullptr;
     }
 
+    /// Ends a flow whose work was given up. It is counted, and has no latency.
+    void abandon() noexcept {
+        sigprof_flow_abandon(flow_);
+        flow_ = nullptr;
+    }
+
     const sigprof_flow *get() const noexcept { return flow_; }
 
 private:
+    template <class Duration> static std::uint64_t nanoseconds(Duration age) noexcept {
+        const auto count = std::chrono::duration_cast<std::chrono::nanoseconds>(age).count();
+        return count > 0 ? static_cast<std::uint64_t>(count) : 0;
+    }
+
+    static bool is_unwinding() noexcept {
+#if __cplusplus >= 201703L
+        return std::uncaught_exceptions() > 0;
+#else
+        return std::uncaught_exception();
+#endif
+    }
+
     sigprof_flow *flow_ = nullptr;
 };
 

@@ -25,8 +25,10 @@ SIGPROF_API sigprof_context *sigprof_context_copy(const sigprof_context *context
 SIGPROF_API void sigprof_context_free(sigprof_context *context) { (void)context; }
 SIGPROF_API sigprof_task sigprof_context_enter(const sigprof_context *context) { sigprof_task none = {0}; (void)context; return none; }
 SIGPROF_API sigprof_flow *sigprof_flow_begin(const char *name, uint64_t budget_ns, const char *detail) { (void)name; (void)budget_ns; (void)detail; return NULL; }
+SIGPROF_API sigprof_flow *sigprof_flow_begin_ago(const char *name, uint64_t budget_ns, const char *detail, uint64_t age_ns) { (void)name; (void)budget_ns; (void)detail; (void)age_ns; return NULL; }
 SIGPROF_API sigprof_task sigprof_flow_enter(const sigprof_flow *flow) { sigprof_task none = {0}; (void)flow; return none; }
 SIGPROF_API void sigprof_flow_end(sigprof_flow *flow) { (void)flow; }
+SIGPROF_API void sigprof_flow_abandon(sigprof_flow *flow) { (void)flow; }
 SIGPROF_API int sigprof_leave(sigprof_task task) { (void)task; return 0; }
 /* NOLINTEND(readability-non-const-parameter,modernize-use-nullptr) */
 /* clang-format on */

@@ -20,8 +20,10 @@
 #define sigprof_context_free(...) sigprof_context_free_off_(__VA_ARGS__)
 #define sigprof_context_enter(...) sigprof_context_enter_off_(__VA_ARGS__)
 #define sigprof_flow_begin(...) sigprof_flow_begin_off_(__VA_ARGS__)
+#define sigprof_flow_begin_ago(...) sigprof_flow_begin_ago_off_(__VA_ARGS__)
 #define sigprof_flow_enter(...) sigprof_flow_enter_off_(__VA_ARGS__)
 #define sigprof_flow_end(...) sigprof_flow_end_off_(__VA_ARGS__)
+#define sigprof_flow_abandon(...) sigprof_flow_abandon_off_(__VA_ARGS__)
 #define sigprof_leave(...) sigprof_leave_off_(__VA_ARGS__)
 #define sigprof_begin_at_(...) sigprof_begin_at_off_(__VA_ARGS__)
 

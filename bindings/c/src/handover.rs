@@ -1,6 +1,7 @@
 //! Contexts and flows, which carry work to other threads. Null stands for one that is not recorded.
 
 use std::ffi::c_int;
+use std::time::{Duration, Instant};
 
 use sigprof_core::{Context, Entered, Flow};
 
@@ -40,6 +41,16 @@ pub extern "C" fn sigprof_flow_begin(
     budget_ns: u64,
     detail: Text<'_>,
 ) -> Option<Box<Flow>> {
+    sigprof_flow_begin_ago(name, budget_ns, detail, 0)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_flow_begin_ago(
+    name: Text<'_>,
+    budget_ns: u64,
+    detail: Text<'_>,
+    age_ns: u64,
+) -> Option<Box<Flow>> {
     if !sigprof_is_on() {
         return None;
     }
@@ -47,6 +58,10 @@ pub extern "C" fn sigprof_flow_begin(
         let mut flow = Flow::begin(name.name()?.to_owned());
         if let Some(budget) = call::budget(budget_ns) {
             flow = flow.budget(budget);
+        }
+        let age = (age_ns > 0).then(|| Duration::from_nanos(age_ns));
+        if let Some(sampled_at) = age.and_then(|age| Instant::now().checked_sub(age)) {
+            flow = flow.since(sampled_at);
         }
         let detail = detail.detail().into_owned();
         Ok(Box::new(flow.detail(|| detail)))
@@ -61,6 +76,11 @@ pub extern "C" fn sigprof_flow_enter(flow: Option<&Flow>) -> Handle {
 #[unsafe(no_mangle)]
 pub extern "C" fn sigprof_flow_end(flow: Option<Box<Flow>>) {
     drop_contained(flow);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn sigprof_flow_abandon(flow: Option<Box<Flow>>) {
+    contain(|| Ok(flow.map(|flow| flow.abandon())));
 }
 
 #[unsafe(no_mangle)]

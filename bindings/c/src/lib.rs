@@ -6,6 +6,7 @@
 
 #![allow(clippy::missing_safety_doc, reason = "the rule above is for them all")]
 
+mod allocations;
 mod call;
 mod failure;
 mod handover;

@@ -100,6 +100,25 @@ void a_flow_ends_where_it_was_moved_to() {
     CHECK(total("interval", nullptr, "overruns") == 0);
 }
 
+void a_flow_counts_from_its_sample_and_can_be_given_up() {
+    record([] {
+        const auto block = sigprof::Call("block").budget(std::chrono::seconds(30));
+        run_stage({block, std::chrono::system_clock::now() - std::chrono::seconds(31)});
+        run_stage({block, std::chrono::steady_clock::now() + std::chrono::hours(1)});
+        sigprof::Flow dropped(block);
+        { const sigprof::Task stage(dropped); }
+        dropped.abandon();
+        try {
+            const sigprof::Flow failed(block);
+            const sigprof::Task stage(failed);
+            throw std::runtime_error("overflow");
+        } catch (const std::runtime_error &) {
+            SIGPROF_INSTANT("caught");
+        }
+    });
+    CHECK(total("block", nullptr, "overruns") == 1 && total("block", nullptr, "abandoned") == 2);
+}
+
 struct ScopeInDestructor {
     ~ScopeInDestructor() { SIGPROF_SCOPE("clean up"); }
 };
@@ -130,6 +149,7 @@ int main() {
     a_named_scope_takes_late_counts_and_can_end_early();
     each_thread_can_have_a_copy_of_a_context();
     a_flow_ends_where_it_was_moved_to();
+    a_flow_counts_from_its_sample_and_can_be_given_up();
     scopes_work_while_a_thread_ends();
     a_session_that_is_refused_leaves_the_first_one_running();
 }

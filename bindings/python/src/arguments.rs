@@ -1,6 +1,6 @@
 //! Checks arguments. That is done with profiling off too, so switching it on raises nothing new.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -68,6 +68,16 @@ pub fn budget(value: &Bound<'_, PyAny>) -> PyResult<Duration> {
         .or_else(|_| value.call_method0("total_seconds")?.extract())
         .map_err(|_| PyTypeError::new_err(message()))?;
     Duration::try_from_secs_f64(seconds).map_err(|_| PyValueError::new_err(message()))
+}
+
+/// A moment far ahead is on another clock, such as that of `time.time`.
+pub fn moment_before(age: f64) -> PyResult<Instant> {
+    let age = Duration::try_from_secs_f64(age.max(0.0))
+        .ok()
+        .filter(|_| age > -1.0);
+    (age.and_then(|age| Instant::now().checked_sub(age))).ok_or_else(|| {
+        PyValueError::new_err("since must be a moment that has passed, from time.monotonic()")
+    })
 }
 
 pub fn category(name: &str) -> PyResult<Category> {

@@ -21,7 +21,21 @@ pub struct Handover(Mutex<Option<Place>>);
 
 enum Place {
     Context(Context),
-    Flow(Flow),
+    Flow(Stages),
+}
+
+/// A flow, which is abandoned if its last stage raised.
+struct Stages {
+    flow: Option<Flow>,
+    has_failed: bool,
+}
+
+impl Drop for Stages {
+    fn drop(&mut self) {
+        if let Some(flow) = self.flow.take_if(|_| self.has_failed) {
+            flow.abandon();
+        }
+    }
 }
 
 #[pymethods]
@@ -37,35 +51,60 @@ impl Handover {
         name: &Bound<'_, PyString>,
         budget: Argument<'_, '_>,
         detail: Option<&Bound<'_, PyString>>,
+        age: Option<f64>,
     ) -> PyResult<Self> {
         let budget = budget.map(arguments::budget).transpose()?;
+        let since = age.map(arguments::moment_before).transpose()?;
         worker::follow_orders();
         let mut flow = Flow::begin(name.to_string_lossy().into_owned());
         if let Some(budget) = budget {
             flow = flow.budget(budget);
         }
+        if let Some(since) = since {
+            flow = flow.since(since);
+        }
         if let Some(detail) = detail.map(|it| it.to_string_lossy().into_owned()) {
             flow = flow.detail(|| detail);
         }
-        Ok(Self(Mutex::new(Some(Place::Flow(flow)))))
+        let (flow, has_failed) = (Some(flow), false);
+        Ok(Self(Mutex::new(Some(Place::Flow(Stages {
+            flow,
+            has_failed,
+        })))))
     }
 
     fn __enter__(&self, py: Python<'_>) {
         let of_task = tasks::take_turn(py).map(tasks::Turn::begin_handover);
         let entered = match &*lock(&self.0) {
             Some(Place::Context(context)) => context.enter(),
-            Some(Place::Flow(flow)) => flow.enter(),
-            None => Entered::default(),
+            Some(Place::Flow(Stages {
+                flow: Some(flow), ..
+            })) => flow.enter(),
+            _ => Entered::default(),
         };
         let _ = ENTERED.try_with(|all| all.borrow_mut().push((entered, of_task)));
     }
 
-    #[pyo3(signature = (*_exception))]
-    fn __exit__(&self, _exception: &Bound<'_, PyTuple>) {
+    #[pyo3(signature = (*exception))]
+    fn __exit__(&self, exception: &Bound<'_, PyTuple>) {
+        self.note_failure(exception.iter().any(|part| !part.is_none()));
         let _ = ENTERED.try_with(|all| all.borrow_mut().pop());
     }
 
     fn end(&self) {
         lock(&self.0).take();
+    }
+
+    fn abandon(&self) {
+        self.note_failure(true);
+        self.end();
+    }
+}
+
+impl Handover {
+    fn note_failure(&self, has_failed: bool) {
+        if let Some(Place::Flow(stages)) = &mut *lock(&self.0) {
+            stages.has_failed = has_failed;
+        }
     }
 }

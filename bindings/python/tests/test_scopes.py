@@ -2,6 +2,7 @@ import doctest
 import inspect
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
@@ -161,6 +162,26 @@ def test_a_flow_is_one_call_across_threads() -> None:
     calls = {"interval": 1, "interval:front": 1, "interval:back": 1, "too late": 1}
     assert column(session.profile) == calls
     assert column(session.profile, "overruns")["interval"] == 1
+
+
+def test_a_flow_counts_from_its_sample_and_can_be_given_up() -> None:
+    with sigprof.session("accum") as session:
+        flows = [sigprof.Flow("block", budget=30, since=time.monotonic() - 31)]
+        flows += [sigprof.Flow("block", budget=30) for _ in range(3)]
+        _, dropped, failed, retried = flows
+        for flow in (failed, retried):
+            with pytest.raises(ZeroDivisionError):
+                flow.run(divmod, 1, 0)
+        for flow in flows:
+            if flow is not failed:
+                flow.run(int)
+        dropped.abandon()
+        for flow in flows:
+            flow.end()
+    assert column(session.profile, "overruns") == {"block": 1}
+    assert column(session.profile, "abandoned") == {"block": 2}
+    with pytest.raises(ValueError, match="monotonic"):
+        sigprof.Flow("block", since=time.time())
 
 
 def test_a_scope_with_no_name_can_stand_above_a_class_method() -> None:

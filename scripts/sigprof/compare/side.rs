@@ -1,5 +1,6 @@
 //! One of the two commands, and the profile of one run of it.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -13,8 +14,9 @@ use sigprof_cli::terminal::{Progress, quote, tell};
 use sigprof_core::Profile;
 use sigprof_report::{Format, Inputs, Request};
 
+use super::Arguments;
 use super::keep::Store;
-use super::{Arguments, launch};
+use super::launch::Launch;
 
 /// So much is shown of the end of what a command printed.
 const SHOWN_BYTES: u64 = 16 << 10;
@@ -24,6 +26,8 @@ pub struct Side<'a> {
     arguments: &'a Arguments,
     progress: &'a Progress,
     store: Option<Store>,
+    /// Wrappers would also record what a program keeps outside its session, such as a warm-up.
+    needs_wrappers: Cell<bool>,
     is_interrupted: Arc<AtomicBool>,
 }
 
@@ -41,6 +45,7 @@ impl<'a> Side<'a> {
                 arguments,
                 progress,
                 store: folder.map(Store::create).transpose()?,
+                needs_wrappers: Cell::new(false),
                 is_interrupted: is_interrupted.clone(),
             })
         };
@@ -51,7 +56,7 @@ impl<'a> Side<'a> {
     pub fn run(&self, number: Option<usize>) -> Result<Profile> {
         let command = self.command;
         let folder = tempfile::tempdir().context("cannot make a folder for the profiles")?;
-        self.record(folder.path())?;
+        self.record(folder.path(), number.is_none())?;
 
         let mut request = Request::new(Format::RAW);
         request.options = self.arguments.rows.narrowing();
@@ -70,18 +75,29 @@ impl<'a> Side<'a> {
         Ok(profile)
     }
 
-    fn record(&self, folder: &Path) -> Result<()> {
-        let (command, is_traced) = (self.command, self.arguments.rows.need_a_trace());
+    fn record(&self, folder: &Path, is_warm_up: bool) -> Result<()> {
+        let command = self.command;
         let log = tempfile::tempfile().context("cannot make a file for the output")?;
-        let status = launch::record(command, is_traced, folder, &log)
-            .with_context(|| format!("cannot run `{command}`"))?;
+        let launch = Launch {
+            command,
+            is_traced: self.arguments.rows.need_a_trace(),
+            folder,
+            log: &log,
+        };
+        let status = match self.needs_wrappers.get() {
+            true => launch.with_wrappers(),
+            false => launch.with_own_sessions(),
+        };
+        let status = status.with_context(|| format!("cannot run `{command}`"))?;
         ensure!(!self.is_interrupted.load(Ordering::Relaxed), "interrupted");
         let fault = if !status.success() {
             format!("`{command}` failed ({status})")
-        } else if folder.read_dir()?.next().is_none() {
-            format!("`{command}` wrote no profile to SIGPROF_OUTPUT")
-        } else {
+        } else if folder.read_dir()?.next().is_some() {
             return Ok(());
+        } else if is_warm_up && !self.needs_wrappers.replace(true) {
+            return self.record(folder, is_warm_up);
+        } else {
+            format!("`{command}` wrote no profile, and made no call that could be wrapped")
         };
         self.progress
             .hide_for(|| end_of(log).map(|output| quote(&output)))?;

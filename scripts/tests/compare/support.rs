@@ -68,6 +68,7 @@ impl Bench {
     pub fn compare(&self, old: &str, new: &str, flags: &str) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sigprof"));
         command.args(["compare", old, new]);
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         let outcome = self.run(command.env("TMPDIR", self.path("tmp 100%p")), flags);
         assert_eq!(self.path("tmp 100%p").read_dir().unwrap().count(), 0);
         outcome

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use sigprof_core::model::Metric;
 use sigprof_core::{Profile, Row};
 
-use crate::support::{Folder, Running, calls, rows, says, wait_for_row};
+use crate::support::{Folder, Running, SIGPROF, calls, rows, says, succeed, text, wait_for_row};
 
 const WAYS_TO_LINK: [&[&str]; 4] = [
     &["-Wl,-z,lazy"],
@@ -233,6 +233,30 @@ pub fn a_static_link_is_said_to_be_unwrapped() {
         assert!(
             profile.rows().len() == 0 && says(&profile, words),
             "{profile}"
+        );
+    }
+}
+
+pub fn two_programs_with_no_session_can_be_compared() {
+    let folder = Folder::new();
+    folder.compile("endings", "endings", &["-lfftw3f"]);
+    for options in ["--format=csv", "--format=csv --from=0"] {
+        let mut compare = folder.command(&[SIGPROF, "compare", "--max-pairs=3"]);
+        compare
+            .args(options.split(' '))
+            .args(["./endings", "./endings; ./endings"]);
+        let table = text(&succeed(&mut compare).stdout);
+        let column = table
+            .lines()
+            .next()
+            .unwrap()
+            .split(',')
+            .position(|it| it == "calls");
+        let row = table.lines().find(|it| it.starts_with("fftwf_execute"));
+        assert_eq!(
+            row.unwrap().split(',').nth(column.unwrap()),
+            Some("20"),
+            "{table}"
         );
     }
 }

@@ -58,6 +58,7 @@ fn main() {
         libraries::every_call_of_a_kernel_is_counted_and_few_are_timed,
         libraries::a_plan_goes_back_to_the_copy_of_fftw_that_made_it,
         libraries::no_way_of_ending_loses_a_call,
+        libraries::two_programs_with_no_session_can_be_compared,
         libraries::a_static_link_is_said_to_be_unwrapped,
         scopes::library_calls_nest_under_the_scopes_of_rust,
         scopes::library_calls_nest_under_the_scopes_of_c,

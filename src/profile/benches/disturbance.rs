@@ -103,7 +103,7 @@ mod linux {
                 thread::sleep(due.saturating_duration_since(Instant::now()));
             }
             spin_until(due);
-            scope!("frame");
+            scope!("frame", budget = PERIOD);
             tracks.iter().for_each(|it| drop(it.scope().enter()));
             spin_until(due + WORK);
             let before = mem::replace(&mut waited, time_without_core(&statistics));

@@ -12,6 +12,7 @@ use crate::examine::{Conclusion, Directory, LateCall, Loss, Window};
 use crate::model::Label;
 use crate::model::span::{Outcome, Span};
 use crate::mutex::lock;
+use crate::output::background::giving_way;
 use crate::record::recent::Pause;
 use crate::record::recording::RecorderId;
 use crate::usage::system::cpu_ns;
@@ -132,7 +133,8 @@ impl Collector {
         );
         // The rows of all those were announced before they were called.
         self.receive();
-        let spans = spans.into_iter().filter_map(|span| self.convert(span));
+        let spans = spans.into_iter().inspect(giving_way);
+        let spans = spans.filter_map(|span| self.convert(span));
         Window::new(spans.collect(), system, losses)
     }
 

@@ -18,6 +18,7 @@ use super::places::{Place, Places};
 use super::{Directory, Window};
 use crate::model::SystemUse;
 use crate::model::span::{Span, SpanKind};
+use crate::output::background::giving_way;
 
 /// The time of deeper calls stays in the place around them.
 const DEEPEST: usize = 64;
@@ -287,7 +288,7 @@ impl Walk<'_> {
     ) {
         let window = self.window;
         let first = children.partition_point(|&at| window.span(at).end <= times.start);
-        for &child in &children[first..] {
+        for &child in children[first..].iter().inspect(giving_way) {
             let Some(inside) = window.span(child).within(&times) else {
                 break;
             };

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use crate::model::SystemUse;
 use crate::model::span::{Outcome, Span, SpanKind};
+use crate::output::background::giving_way;
 
 /// A thread may be so deep in calls of its own as a task that it handed out begins.
 const MOST_LEVELS_IN_HOST: usize = 1024;
@@ -57,7 +58,10 @@ impl Window {
         losses: Vec<Loss>,
     ) -> Self {
         spans.reverse();
-        spans.sort_by_key(order);
+        spans.sort_by_key(|span| {
+            giving_way(span);
+            order(span)
+        });
         let mut window = Self {
             spans,
             system: system.into_iter().collect(),
@@ -73,7 +77,7 @@ impl Window {
         self.ends = Vec::from_iter(1..=self.spans.len());
         // Each with its end. A span that outlives its parent encloses nothing from then on.
         let mut open: Vec<(usize, u64)> = Vec::new();
-        for (at, span) in self.spans.iter().enumerate() {
+        for (at, span) in self.spans.iter().enumerate().inspect(giving_way) {
             let is_apart = |&mut (outer, end): &mut (usize, u64)| {
                 span.kind.is_flow() || self.spans[outer].thread != span.thread || end <= span.start
             };
@@ -97,7 +101,7 @@ impl Window {
                 threads.push(span.thread);
             }
         }
-        for (at, span) in self.spans.iter().enumerate() {
+        for (at, span) in self.spans.iter().enumerate().inspect(giving_way) {
             let owners = match &span.kind {
                 SpanKind::Task(Some(owner)) => std::slice::from_ref(owner),
                 SpanKind::Task(None) => &callers[&span.row],

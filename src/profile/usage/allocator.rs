@@ -4,6 +4,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::record::gate::COMPILED_OUT;
 
@@ -12,6 +13,8 @@ pub struct Allocated {
     pub calls: u64,
     pub bytes: u64,
 }
+
+static IS_IN_MALLOC: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// It has no destructor, so it is there for as long as its thread can allocate.
@@ -97,20 +100,29 @@ pub fn of_thread() -> Allocated {
     ALLOCATED.get()
 }
 
-/// Whether the program's global allocator is a [`CountingAllocator`].
+/// Counts a call of a C program's `malloc`. It allocates nothing.
+#[inline]
+pub fn count_in_malloc(size: usize) {
+    count(size);
+    if !IS_IN_MALLOC.load(Ordering::Relaxed) {
+        IS_IN_MALLOC.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Whether the program counts its allocations.
 pub fn is_installed() -> bool {
     uncounted(|| {
         // The compiler takes allocating to change nothing else, unless it cannot see the call.
         let allocate: fn() = || drop(black_box(Box::new(0_u8)));
         let before = of_thread();
         black_box(allocate)();
-        of_thread() != before
+        of_thread() != before || IS_IN_MALLOC.load(Ordering::Relaxed)
     })
 }
 
 /// Keeps what the recorder allocates for itself out of the program's counts.
 #[inline]
-pub(crate) fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
     let before = ALLOCATED.get();
     let value = work();
     ALLOCATED.set(before);

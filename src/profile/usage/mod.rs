@@ -1,7 +1,7 @@
 //! What the calling thread has used so far: CPU time, page faults, context switches, the processor's
 //! own counts, and allocations. These say why a scope was slow.
 
-mod allocator;
+pub(crate) mod allocator;
 mod counter;
 mod events;
 mod perf;

@@ -6,6 +6,7 @@ which a Rust frame would turn into an abort.
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from ._native import Handover
@@ -51,16 +52,29 @@ class Flow(_Place):
     """A piece of work, such as a frame, that is timed from end to end as it passes between threads.
 
     It is one call of a row at the top level. Each `run` is a stage, and the time in which no stage
-    ran counts as queued.
+    ran counts as queued. With `since`, a moment from `time.monotonic()`, it counts from then.
     """
 
     __slots__ = ()
 
     def __init__(
-        self, name: str, *, budget: float | timedelta | None = None, detail: str | None = None
+        self,
+        name: str,
+        *,
+        budget: float | timedelta | None = None,
+        detail: str | None = None,
+        since: float | None = None,
     ) -> None:
-        self._handover = Handover.flow(name, budget, detail)
+        age = None if since is None else time.monotonic() - since
+        self._handover = Handover.flow(name, budget, detail, age)
 
     def end(self) -> None:
         """Ends the flow, once no stage is running. Losing the last reference does the same."""
         self._handover.end()
+
+    def abandon(self) -> None:
+        """Ends a flow whose work was given up. It is counted, and has no latency.
+
+        So is a flow that ends before any stage, or whose last stage raised an exception.
+        """
+        self._handover.abandon()

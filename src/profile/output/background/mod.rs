@@ -29,6 +29,12 @@ pub fn spawn<T: Send + 'static>(
     signal_mask::with_all_blocked(|| scheduling::spawn_aside(thread, work))
 }
 
+/// Has a thread of ours rest wherever `work` calls [`give_way`].
+pub fn in_bursts<T>(work: impl FnOnce() -> T) -> T {
+    pace::begin_round(false);
+    work()
+}
+
 /// A thread that repeats a job until it is stopped or dropped.
 pub struct Periodic<State> {
     shared: Arc<Shared<State>>,

@@ -55,7 +55,7 @@ impl Lookout {
             return;
         };
         let rounds = move || {
-            while let Some(Pause { least, more }) = round() {
+            while let Some(Pause { least, more }) = background::in_bursts(&*round) {
                 thread::sleep(least);
                 thread::park_timeout(more);
             }

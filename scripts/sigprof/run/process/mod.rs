@@ -27,7 +27,10 @@ impl Program {
     /// This process must have only one thread. Those that it starts later take no signals.
     pub fn start(command: &mut Command) -> io::Result<Self> {
         let (signals, parent) = (Signals::take_over(), process::id());
+        let witness = Witness::start();
+        let forget_earlier = witness.as_ref().map(Witness::forgetter).transpose()?;
         let in_child = move || {
+            forget_earlier.iter().for_each(|forget| forget());
             signals.give_back();
             // SAFETY: neither call takes a pointer. SIGKILL cannot be passed on in any other way.
             unsafe {
@@ -46,7 +49,7 @@ impl Program {
         Ok(Self {
             pid: command.spawn()?.id() as pid_t,
             signals,
-            witness: Witness::start(),
+            witness,
         })
     }
 
@@ -63,7 +66,7 @@ impl Program {
                 }
                 continue;
             }
-            let was_for_group = (self.witness.as_mut()).is_some_and(|it| it.has_had(signal));
+            let was_for_group = (self.witness.as_ref()).is_some_and(|it| it.has_had(signal));
             // SAFETY: none takes a pointer, and the program has not been reaped.
             unsafe {
                 let has_had_it = was_for_group && libc::getpgid(self.pid) == libc::getpgrp();

@@ -5,11 +5,14 @@
 //! that nobody addresses sits in the group with its signals blocked, and is asked.
 
 use std::ffi::c_int;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::ptr;
 
 use super::signals::take_pending;
+
+/// In place of a signal's number, it has the witness take all that are pending.
+const FORGET: c_int = 0;
 
 pub struct Witness {
     pid: libc::pid_t,
@@ -32,14 +35,21 @@ impl Witness {
     }
 
     /// Linux signals a group's newest process first, so the witness has had it before we do.
-    pub fn has_had(&mut self, signal: c_int) -> bool {
-        let mut answer = [0];
-        let asked = self.line.write_all(&[signal as u8]);
-        asked
-            .and_then(|()| self.line.read_exact(&mut answer))
-            .is_ok()
-            && answer == [1]
+    pub fn has_had(&self, signal: c_int) -> bool {
+        ask(&self.line, signal)
     }
+
+    /// For the child of a `fork` to call, since it has missed the signals that came before.
+    pub fn forgetter(&self) -> io::Result<impl Fn() + use<>> {
+        let line = self.line.try_clone()?;
+        Ok(move || _ = ask(&line, FORGET))
+    }
+}
+
+fn ask(mut line: &UnixStream, signal: c_int) -> bool {
+    let mut answer = [0];
+    let asked = line.write_all(&[signal as u8]);
+    asked.and_then(|()| line.read_exact(&mut answer)).is_ok() && answer == [1]
 }
 
 impl Drop for Witness {
@@ -55,7 +65,11 @@ fn answer(mut line: UnixStream) -> ! {
     unsafe { libc::prctl(libc::PR_SET_NAME, c"signal-witness".as_ptr()) };
     let mut signal = [0];
     while line.read_exact(&mut signal).is_ok() {
-        let _ = line.write_all(&[take_pending(signal[0].into()).into()]);
+        let signal = signal[0].into();
+        if signal == FORGET {
+            (1..=libc::SIGRTMAX()).for_each(|signal| while take_pending(signal) {});
+        }
+        let _ = line.write_all(&[take_pending(signal).into()]);
     }
     // SAFETY: it ends this process, without cleaning up what is the parent's.
     unsafe { libc::_exit(0) }

@@ -10,9 +10,11 @@ pub use crate::model::header::convert_ticks;
 pub use crate::model::histogram::Histogram;
 pub use crate::model::metric::Unit;
 pub use crate::model::profile::Node;
+pub use crate::model::samples::{Function, Hits, Samples, Site};
 pub use crate::model::time::{PoolWait, ThreadPart, infer_side_by_side};
 pub use crate::model::totals::Totals;
 pub use crate::output::background::Periodic;
+pub use crate::sample::builds;
 
 /// The compiler, target and optimisation level of this build.
 pub const BUILD: &str = env!("SIGPROF_BUILD");
@@ -22,6 +24,7 @@ pub mod examine {
     pub use crate::examine::{
         Conclusion, Directory, Examiner, LateCall, Loss, Window, judge_by_sums,
     };
+    pub use crate::model::samples::Sighting;
     pub use crate::model::span::{Outcome, Span, SpanKind, StoredCall, Stretches};
 }
 
@@ -32,7 +35,8 @@ pub mod format {
 
 /// The table that every view makes.
 pub mod table {
-    pub use crate::table::{Caption, Cell, Column, Line, MadeUpLine, Table, Tone, caveats, text};
+    pub use crate::table::{Caption, Cell, Column, Line, MadeUpLine, Table, Tone};
+    pub use crate::table::{caveats, parts_of, text};
 }
 
 /// What the macros expand to.

@@ -37,6 +37,7 @@ pub mod model;
 mod mutex;
 mod output;
 mod record;
+mod sample;
 mod scope;
 mod section;
 mod session;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use regex::Regex;
+use sigprof_core::Profile;
 
 use crate::analyze::{Limits, Picking, Recursive, Rules};
 use crate::calls::{By, Selection};
@@ -57,6 +58,9 @@ pub struct Options {
     pub machine: Option<Machine>,
     /// Names the functions of an XRay log.
     pub symbols: Symbols,
+    /// Names the functions that samples were taken in, and returns warnings. It is meant for
+    /// `sigprof_symbols::name_functions`. Without it, a sample with no name goes by its library's.
+    pub name_functions: Option<fn(&mut Profile) -> Vec<String>>,
     /// The time that one count of folded stacks stands for. It is a nanosecond if not given.
     pub period: Option<Duration>,
     /// Fails the [gate](crate::Report::failure) if a row is clearly this many percent slower.

@@ -46,6 +46,9 @@ impl Report {
         format: Format,
         options: Options,
     ) -> Result<Self> {
+        if let Some(name_functions) = options.name_functions {
+            (findings.warnings).extend(name_functions(&mut findings.profile));
+        }
         (view.prepare)(&mut findings, &options)?;
         gate::check(&findings, &options)?;
         let levels = findings.levels();

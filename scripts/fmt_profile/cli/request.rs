@@ -44,6 +44,7 @@ impl Arguments {
         options.sort.clone_from(&ordering.sort);
         options.reverse = ordering.reverse;
         options.top = ordering.top.map(NonZeroUsize::get);
+        options.name_functions = Some(sigprof_symbols::name_functions);
         options.period = self.period;
         options.by = self.by;
         options.recursive_calls_only = self.recursive_calls_only;

@@ -35,7 +35,7 @@ pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
         .clamp((cursor + 1).saturating_sub(page), cursor);
 
     frame.render_widget(title.bold(), top);
-    if table.items.is_empty() {
+    if table.is_empty() {
         frame.render_widget(Line::from(&*table.if_empty).dim(), middle);
     } else {
         let visible = &table.items[scroll..table.items.len().min(scroll + page)];

@@ -2,14 +2,19 @@
 #![cfg_attr(not(has_wrappers), allow(dead_code))]
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
+use std::{fs, mem};
 
 use anyhow::{Context, Result};
 use sigprof_core::Profile;
+use sigprof_core::internal::Samples;
 use sigprof_core::internal::wrappers::PARTS_VARIABLE;
 use tempfile::TempDir;
+
+/// A process with no calls and less work than this adds only its samples to the run.
+const LEAST_WORK: Duration = Duration::from_millis(100);
 
 /// What each part holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +41,8 @@ struct Sum {
     processes: BTreeSet<(String, Option<u32>)>,
     /// The longest of the others, such as that of a shell.
     idle: Option<Profile>,
+    /// The samples of all the others.
+    idle_samples: Samples,
 }
 
 impl Parts {
@@ -78,7 +85,10 @@ impl Parts {
     pub fn profile(&mut self) -> Result<Option<Profile>> {
         let mut others = Vec::new();
         for path in self.files(&["txt", "json"]) {
-            let part = sigprof_report::load(&path)?;
+            let mut part = sigprof_report::load(&path)?;
+            // At once, since a script may go on to rebuild the program.
+            let warnings = sigprof_symbols::name_functions(&mut part);
+            part.header.notes.extend(warnings);
             if self.kind == Kind::Totals && !part.header.running {
                 fs::remove_file(&path)?;
                 self.finished.add(part);
@@ -115,19 +125,19 @@ impl Parts {
 }
 
 fn is_idle(part: &Profile) -> bool {
-    part.rows().len() == 0 && part.gauges.is_empty()
+    part.rows().len() == 0 && part.gauges.is_empty() && part.sampled().time < LEAST_WORK
 }
 
 impl Sum {
-    fn add(&mut self, part: Profile) {
-        let header = &part.header;
+    fn add(&mut self, mut part: Profile) {
         if is_idle(&part) {
+            self.idle_samples.add(&mem::take(&mut part.samples_outside));
             let seconds = |it: &Profile| it.header.seconds(it.header.run_ticks.unwrap_or(0));
             self.idle = (self.idle.take().into_iter().chain([part]))
                 .max_by(|a, b| seconds(a).total_cmp(&seconds(b)));
             return;
         }
-        self.processes.insert((header.host.clone(), header.pid));
+        (self.processes).insert((part.header.host.clone(), part.header.pid));
         self.recorded = Some(sigprof_report::sum(
             self.recorded.take().into_iter().chain([part]),
         ));
@@ -135,6 +145,7 @@ impl Sum {
 
     fn into_profile(self) -> Option<Profile> {
         let mut profile = self.recorded.or(self.idle)?;
+        profile.samples_outside.add(&self.idle_samples);
         if let processes @ 2.. = self.processes.len() {
             let note =
                 format!("Each time is a sum over {processes} processes, that of the run too.");

@@ -1,5 +1,6 @@
 //! Has the late calls examined, with the recent calls of all threads around them.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use super::thread_view::ThreadView;
 use super::{Collector, merged};
 use crate::examine::{Conclusion, Directory, LateCall, Loss, Window};
 use crate::model::Label;
+use crate::model::samples::Sighting;
 use crate::model::span::{Outcome, Span};
 use crate::mutex::lock;
 use crate::record::recent::Pause;
@@ -55,6 +57,7 @@ impl Collector {
     pub(super) fn examine(&mut self, now: u64) {
         let mut late = std::mem::take(&mut self.late);
         self.recording.lookout.note_examined(late.len());
+        self.take_samples();
         late.retain(|(_, call)| call.span.end >= self.since);
         let since = self.learnt_until.unwrap_or(0);
         let recent = self
@@ -169,7 +172,7 @@ impl Collector {
         })
     }
 
-    fn nanoseconds(&self, tick: u64) -> u64 {
+    pub(super) fn nanoseconds(&self, tick: u64) -> u64 {
         self.header.nanoseconds(tick.saturating_sub(self.began))
     }
 }
@@ -185,5 +188,9 @@ impl Directory for Collector {
 
     fn thread(&self, thread: u32) -> String {
         self.threads[&thread].name(thread)
+    }
+
+    fn sightings(&self, during: Range<u64>) -> Vec<Sighting> {
+        (self.samples.as_ref()).map_or_else(Vec::new, |samples| samples.during(during))
     }
 }

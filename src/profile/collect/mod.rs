@@ -4,6 +4,7 @@ mod figures;
 mod late_calls;
 mod merged;
 mod open_calls;
+mod samples;
 mod self_time;
 mod thread_view;
 
@@ -14,6 +15,7 @@ use std::sync::mpsc::Receiver;
 use hashbrown::{HashMap, HashSet};
 
 use self::merged::MergedRows;
+use self::samples::BookedSamples;
 use self::thread_view::{ThreadView, TimeSpent};
 use crate::Profile;
 use crate::clock::continuity::{Continuity, WENT_BACK};
@@ -24,6 +26,7 @@ use crate::output::background::{give_way, giving_way};
 use crate::record::recording::{RecorderId, Recording, ToCollector};
 use crate::record::repeats;
 use crate::record::row::{RowKind, ThreadRow};
+use crate::sample::Sampler;
 
 pub struct Collector {
     recording: Arc<Recording>,
@@ -41,6 +44,7 @@ pub struct Collector {
     late: Vec<(RecorderId, LateCall)>,
     examiner: Examiner,
     learnt_until: Option<u64>,
+    samples: Option<BookedSamples>,
 }
 
 impl Collector {
@@ -48,6 +52,8 @@ impl Collector {
         let began = recording.clock.now();
         Self {
             continuity: Continuity::new(&recording.clock),
+            samples: (recording.timers.get())
+                .map(|it| BookedSamples::new(Sampler::new(it.clone()))),
             recording,
             messages,
             header,
@@ -89,13 +95,15 @@ impl Collector {
         for (row, totals) in &found.rows {
             nodes[positions[*row as usize] as usize].totals.add(totals);
         }
+        let outside = self.add_samples(&mut nodes, &positions);
         drop(positions);
         remove_unused(&mut nodes);
         let is_estimated = |node: &Node| node.totals.get(Metric::UntimedCalls).is_some();
         (header.notes).extend(nodes.iter().any(is_estimated).then(|| repeats::NOTE.into()));
         let mut profile = Profile::new(header, nodes);
         (profile.threads, profile.gauges) = (threads, self.gauges(now));
-        profile.stretches = Arc::new(found.stretches);
+        (profile.stretches, profile.samples_outside) = (Arc::new(found.stretches), outside);
+        self.finish_samples(&mut profile);
         profile
     }
 
@@ -105,6 +113,7 @@ impl Collector {
         self.continuity.reset();
         self.recording.note_reset(now);
         self.examiner.reset();
+        self.samples.iter_mut().for_each(BookedSamples::reset);
         self.threads.values_mut().for_each(|it| it.reset(now));
     }
 
@@ -119,10 +128,12 @@ impl Collector {
                 ToCollector::Row(id, row) => {
                     let thread = self.threads.get_mut(&id).expect("it came first");
                     let parent = thread.merged_ids[row.parent as usize];
-                    thread.merged_ids.push(match row.kind {
+                    let merged_id = match row.kind {
                         RowKind::Gauge => merged::ROOT,
                         _ => self.merged.add(parent, &row),
-                    });
+                    };
+                    (self.samples.iter_mut()).for_each(|it| it.add_row(&row, id, merged_id));
+                    thread.merged_ids.push(merged_id);
                     thread.rows.push(row);
                 }
                 ToCollector::LateCall(id, call) => self.late.push((id, *call)),

@@ -62,6 +62,8 @@ pub struct Config {
     pub(crate) granularity: Duration,
     pub(crate) categories: u8,
     pub(crate) counters: CounterSet,
+    /// 0 for none.
+    pub(crate) sample_rate: u32,
     pub(crate) limits: RowLimits,
     pub(crate) trace_memory: usize,
     pub(crate) clock: Option<Clock>,
@@ -85,6 +87,7 @@ impl Config {
             granularity: Duration::ZERO,
             categories: Category::mask(Category::NAMED.map(|(_, category)| category)),
             counters: CounterSet::EMPTY,
+            sample_rate: 0,
             limits: RowLimits {
                 depth: 1024,
                 rows: 1 << 20,
@@ -174,6 +177,24 @@ impl Config {
     pub fn counters(self, counters: impl IntoIterator<Item = Counter>) -> Self {
         Self {
             counters: counters.into_iter().map(Counter::metric).collect(),
+            ..self
+        }
+    }
+
+    /// Samples each thread this often in a second of its work, as `SIGPROF_SAMPLE` does, so that
+    /// reports can name the functions in a row's self time. 0 is off, and `on` stands for 1,000.
+    ///
+    /// It needs Linux, and is never more often than the kernel ticks. A capture takes no samples.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let session = sigprof::Config::new().sample(100).start()?;
+    /// session.finish()?;
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
+    pub fn sample(self, per_second: u32) -> Self {
+        Self {
+            sample_rate: per_second,
             ..self
         }
     }

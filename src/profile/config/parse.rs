@@ -6,6 +6,7 @@ use std::ffi::{OsStr, OsString};
 use super::output_name::split_once;
 use super::{Config, Mode};
 use crate::clock::ClockChoice;
+use crate::sample::USUAL_RATE;
 use crate::table::text::parse_duration;
 use crate::{Category, Counter, Error};
 
@@ -72,6 +73,18 @@ const SETTINGS: &[Setting] = &[
         expected: "some of cpu, faults, switches, cycles, instructions, cache-misses and \
             branch-misses, with commas between",
         apply: |config, value| Some(config.counters(some_of(&Counter::NAMED, value)?)),
+    },
+    Setting {
+        variable: "SIGPROF_SAMPLE",
+        flags: &[],
+        expected: "on, off or a whole number of samples a second, such as 100",
+        apply: |config, value| {
+            Some(config.sample(match value.to_str()? {
+                "on" => USUAL_RATE,
+                "off" => 0,
+                rate => rate.parse().ok()?,
+            }))
+        },
     },
     Setting {
         variable: "SIGPROF_CLOCK",

@@ -10,6 +10,7 @@ use super::path::{Path, Share};
 use super::places::{Place, Places};
 use super::verdict::Verdict;
 use super::{Directory, Examiner, Window, window};
+use crate::model::samples::{Hits, Samples};
 use crate::model::span::{Outcome, Span, SpanKind, StoredCall, Stretches};
 use crate::model::{Cause, Finding, Label, Meanwhile, Overrun, Part, Totals};
 
@@ -96,7 +97,28 @@ fn overrun(
         culprit_time: Duration::from_nanos(verdict.time),
         thread: names.thread(thread),
         meanwhile: others.map(meanwhile).collect(),
+        samples: samples(incident, verdict, names),
     }
+}
+
+/// Those that were taken in the culprit, or with no culprit in the late call.
+fn samples(incident: &Incident, verdict: &Verdict, names: &dyn Directory) -> Samples {
+    let culprit = verdict
+        .culprit
+        .map_or(incident.first.span, |_| verdict.stretch);
+    let levels = match verdict.culprit {
+        Some(Place::QUEUE) => 0,
+        Some(Place::CALL) => 1,
+        _ => usize::MAX,
+    };
+    let mut samples = Samples::default();
+    for seen in (incident.sightings.iter()).filter(|it| it.thread == culprit.thread) {
+        let ancestry = iter::successors(Some(seen.row), |&row| names.parent(row));
+        if ancestry.take(levels).any(|row| row == culprit.row) {
+            samples.count(seen.site.clone(), Hits::one(seen.time));
+        }
+    }
+    samples
 }
 
 pub(super) fn queue_label() -> Label {

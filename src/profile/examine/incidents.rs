@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::LateCall;
 use super::path::Evidence;
 use super::places::Places;
 use super::stretch::Stretch;
 use super::usual::Usual;
 use super::verdict::{Judge, Verdict};
+use super::{Directory, LateCall};
 use crate::model::overrun::least_needed;
+use crate::model::samples::Sighting;
 use crate::model::totals::MOST_CAUSES;
 use crate::model::{Finding, Overrun};
 
@@ -37,6 +38,8 @@ pub(super) struct Incident {
     pub worst_excess: u64,
     /// `None` until the end of the round in which it began.
     pub stretch: Option<Arc<Stretch>>,
+    /// The samples during the first call.
+    pub sightings: Arc<[Sighting]>,
     is_ongoing: bool,
 }
 
@@ -47,6 +50,7 @@ impl Incidents {
         evidence: Option<Evidence>,
         usual: &Usual,
         places: &Places,
+        names: &dyn Directory,
     ) {
         if !call.follows_late {
             self.end_where(|_| true);
@@ -72,6 +76,7 @@ impl Incidents {
         self.kept.push(Incident {
             late_calls: 1,
             worst_excess: call.excess(),
+            sightings: names.sightings(call.counts_from..call.span.end).into(),
             first: call,
             evidence: evidence.map(Arc::new),
             verdict,

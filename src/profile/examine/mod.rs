@@ -23,6 +23,7 @@ mod verdict;
 mod window;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub use self::conclusion::Conclusion;
 use self::incidents::Incidents;
@@ -32,6 +33,7 @@ pub use self::sums::judge_by_sums;
 use self::usual::Usual;
 pub use self::window::{Loss, Window};
 use crate::model::Label;
+use crate::model::samples::Sighting;
 use crate::model::span::{Outcome, Span};
 
 /// The late calls of any further rows with a budget are not examined.
@@ -47,6 +49,11 @@ pub trait Directory {
 
     /// A thread's name.
     fn thread(&self, thread: u32) -> String;
+
+    /// The samples of all threads in a stretch of time.
+    fn sightings(&self, _during: Range<u64>) -> Vec<Sighting> {
+        Vec::new()
+    }
 }
 
 /// A call or a flow that passed its budget.
@@ -103,7 +110,7 @@ impl Examiner {
                 && let Some((usual, incidents)) = self.rows.get_mut(&call.span.row)
             {
                 (evidence.iter()).for_each(|evidence| usual.learn(&evidence.path, true));
-                incidents.add(call, evidence, usual, &self.places);
+                incidents.add(call, evidence, usual, &self.places, names);
             }
         }
         stretch::keep_around(self.rows.values_mut().map(|(_, it)| it), window);

@@ -4,6 +4,7 @@ use std::iter;
 
 use super::escape::{self, ABSENT};
 use super::records::{Fields, Parsed, SideRecord, line, number, optional, text};
+use super::samples::Sampled;
 use crate::model::span::{Outcome, Span, SpanKind, StoredCall, Stretches};
 use crate::model::{Cause, Finding, Label, Meanwhile, Overrun, Part, Reason, SystemUse, Totals};
 
@@ -19,7 +20,9 @@ pub(super) fn of_row(totals: &Totals) -> impl Iterator<Item = String> {
             let (thread, path) = (text(&it.thread), path(&it.path));
             line("meanwhile", &[&thread, &u8::from(it.is_wait), &path])
         });
-        (iter::once(of_overrun(it)).chain(it.parts.iter().map(of_part))).chain(others)
+        (iter::once(of_overrun(it)).chain(it.parts.iter().map(of_part)))
+            .chain(others)
+            .chain(Sampled::Incident.lines(&it.samples))
     });
     incidents.chain(totals.causes().iter().map(|(cause, late_calls)| {
         line(

@@ -7,3 +7,4 @@ mod facts;
 mod incidents;
 pub mod raw;
 mod records;
+mod samples;

@@ -14,6 +14,7 @@ pub(crate) use super::facts::header_lines;
 pub use super::facts::read_fact;
 pub use super::incidents::{read_system, write_system};
 pub use super::records::{SideRecord, read_record};
+pub use super::samples::Sampled;
 
 /// The value of the `format` key.
 pub const FORMAT: &str = "sigprof 1";

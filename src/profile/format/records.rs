@@ -1,4 +1,4 @@
-//! The lines of an accumulate file that hold durations, incidents, gauges and threads.
+//! The lines of an accumulate file that hold durations, incidents, samples, gauges and threads.
 //!
 //! They begin with `#`, so a reader that does not know them passes over them. Times are nanoseconds.
 
@@ -7,8 +7,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::escape::{self, ABSENT};
+use super::samples::{self, Sampled};
 use super::{durations, incidents};
 use crate::Profile;
+use crate::model::samples::{Hits, Site};
 use crate::model::span::StoredCall;
 use crate::model::{
     Cause, Gauge, Histogram, Label, Meanwhile, Overrun, Part, Scheduling, ThreadTime, Totals,
@@ -36,6 +38,8 @@ pub enum SideRecord {
     StretchCall(StoredCall),
     /// How many such calls were left out.
     StretchLeftOut(u64),
+    /// The samples at one site.
+    Samples(Sampled, Site, Hits),
     /// A gauge of the run.
     Gauge(Gauge),
     /// A thread of the run.
@@ -46,7 +50,8 @@ pub(super) fn of_row(totals: &Totals) -> impl Iterator<Item = String> {
     let has_calls = totals.durations.calls() > 0;
     let durations =
         has_calls.then(|| format!("# durations: {}", durations::write(&totals.durations)));
-    durations.into_iter().chain(incidents::of_row(totals))
+    (durations.into_iter().chain(incidents::of_row(totals)))
+        .chain(Sampled::Row.lines(totals.samples()))
 }
 
 pub(super) fn of_run(profile: &Profile) -> impl Iterator<Item = String> {
@@ -84,6 +89,7 @@ pub(super) fn of_run(profile: &Profile) -> impl Iterator<Item = String> {
     });
     gauges
         .chain(threads)
+        .chain(Sampled::Outside.lines(&profile.samples_outside))
         .chain(incidents::of_stretches(&profile.stretches))
 }
 
@@ -138,6 +144,7 @@ pub fn read_record(key: &str, value: &str) -> Result<Option<SideRecord>, &'stati
                 })
             })?,
         }),
+        _ if key.starts_with("samples") => return samples::read(key, fields),
         _ => return incidents::read(key, fields),
     }))
 }

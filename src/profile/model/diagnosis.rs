@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::time::Duration;
 
+use super::samples::Function;
 use super::{Finding, Label, Overrun, Reason};
 use crate::table::text;
 use crate::{Profile, Row};
@@ -87,6 +88,15 @@ impl<'a> Diagnosis<'a> {
         }
     }
 
+    /// The function that the culprit ran most, if its samples stand for much of the culprit's time.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn function(&self) -> Option<Function<'a>> {
+        let busiest = self.overrun.samples.functions().into_iter().next();
+        let is_stopped = matches!(self.reason, Some(Reason::Blocked | Reason::Preempted));
+        busiest.filter(|it| !is_stopped && it.hits.time >= self.overrun.culprit_time / 3)
+    }
+
     /// The time that the culprit waited for a core, if that is much of the excess.
     fn wait_for_core(&self) -> Option<Duration> {
         let ready = self.overrun.system?.ready?;
@@ -121,6 +131,10 @@ impl fmt::Display for Diagnosis<'_> {
         self.write_finding(f)?;
         if let Some(reason) = self.reason {
             write!(f, ", {reason}")?;
+        }
+        if let Some(Function { site, hits }) = self.function() {
+            let (name, all) = (site.name(), self.overrun.samples.sum().count);
+            write!(f, ", in {name} for {} of {all} samples", hits.count)?;
         }
         if let Some(ready) = self.wait_for_core() {
             write!(f, " ({} waiting for a core)", shown(ready))?;

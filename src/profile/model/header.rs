@@ -72,6 +72,8 @@ pub struct Dropped {
     pub below_granularity: u64,
     /// Details lost because their closure panicked.
     pub details: u64,
+    /// In a run with samples, the nanoseconds of processor time that none of them stands for.
+    pub unsampled_ns: u64,
 }
 
 #[doc(hidden)]
@@ -151,13 +153,14 @@ impl Header {
 
 impl Dropped {
     /// Each count, with its key in a raw file's header.
-    pub(crate) fn counts_mut(&mut self) -> [(&'static str, &mut u64); 5] {
+    pub(crate) fn counts_mut(&mut self) -> [(&'static str, &mut u64); 6] {
         [
             ("dropped_too_deep", &mut self.too_deep),
             ("dropped_too_many_rows", &mut self.too_many_rows),
             ("dropped_trace_full", &mut self.trace_full),
             ("dropped_below_granularity", &mut self.below_granularity),
             ("dropped_details", &mut self.details),
+            ("dropped_unsampled_ns", &mut self.unsampled_ns),
         ]
     }
 

@@ -12,6 +12,7 @@ pub(crate) mod metric;
 pub(crate) mod overrun;
 pub(crate) mod profile;
 pub(crate) mod row;
+pub(crate) mod samples;
 mod since;
 pub(crate) mod span;
 mod system_use;

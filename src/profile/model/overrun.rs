@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::samples::Samples;
 use super::{Label, SystemUse};
 
 /// An *incident*: a call that took longer than its budget, with the calls right after it that were
@@ -39,6 +40,9 @@ pub struct Overrun {
     pub thread: String,
     /// What other threads were in meanwhile. One that stopped as the culprit went on comes first.
     pub meanwhile: Vec<Meanwhile>,
+    /// Those of the culprit during this call.
+    #[doc(hidden)]
+    pub samples: Samples,
 }
 
 /// The calls of one name inside an [`Overrun`].

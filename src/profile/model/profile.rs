@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::row::Row;
+use super::samples::{Hits, Samples};
 use super::span::Stretches;
 use super::{Gauge, Header, Metric, ThreadTime, Totals, time};
 use crate::Error;
@@ -38,6 +39,8 @@ pub struct Profile {
     pub threads: Vec<ThreadTime>,
     #[doc(hidden)]
     pub stretches: Arc<Stretches>,
+    #[doc(hidden)]
+    pub samples_outside: Samples,
     pub(crate) nodes: Vec<Node>,
     /// One for each node.
     pub(super) subtrees: Vec<Subtree>,
@@ -135,6 +138,7 @@ impl Profile {
             gauges: self.gauges.clone(),
             threads: self.threads.clone(),
             stretches: self.stretches.clone(),
+            samples_outside: self.samples_outside.clone(),
             ..Self::of_sums(self.header.clone(), nodes)
         }
     }
@@ -143,6 +147,20 @@ impl Profile {
     #[must_use]
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// All its samples, in rows and outside them.
+    #[must_use]
+    pub fn sampled(&self) -> Hits {
+        let mut sum = self.samples_outside.sum();
+        (self.nodes.iter().inspect(giving_way)).for_each(|it| sum.add(it.totals.samples().sum()));
+        sum
+    }
+
+    /// Those, and the samples of its incidents, to change.
+    pub fn all_samples_mut(&mut self) -> impl Iterator<Item = &mut Samples> {
+        let of_rows = self.nodes.iter_mut();
+        (of_rows.flat_map(|it| it.totals.all_samples_mut())).chain([&mut self.samples_outside])
     }
 
     /// Gives up the data of every row.

@@ -58,6 +58,9 @@ impl Profile {
 
         let mut lately = self.with_nodes(nodes);
         lately.header.run_ticks = Some(run_ticks);
+        lately.samples_outside = self.samples_outside.since(&earlier.samples_outside);
+        let unsampled = &mut lately.header.dropped.unsampled_ns;
+        *unsampled = unsampled.saturating_sub(then.dropped.unsampled_ns);
         let gauges: HashMap<_, _> = earlier.gauges.iter().map(|it| (&it.name, it)).collect();
         for gauge in &mut lately.gauges {
             (gauges.get(&gauge.name).copied().into_iter())
@@ -81,6 +84,7 @@ fn totals_since(now: &Totals, then: &Totals, ticks_per_second: u64) -> Option<To
         totals.set(metric, value.saturating_sub(before));
     }
     totals.durations = durations_since(&now.durations, &then.durations);
+    totals.add_samples(&now.samples().since(then.samples()));
     let estimate = |fraction| {
         let ticks = (totals.durations.percentile(fraction)? * ticks_per_second as f64) as u64;
         Some(ticks.max(now.shortest?).min(now.longest?))

@@ -27,6 +27,7 @@ impl Totals {
     /// Takes over the time of a row under this one that is left out. A wait stays a wait.
     pub fn absorb(&mut self, hidden: &Self) {
         self.add_self_time(hidden.self_ticks, hidden.self_waiting_ticks());
+        self.add_samples(hidden.samples());
     }
 
     /// For a file that has only totals: the self time is what the `children`'s totals leave.
@@ -225,9 +226,11 @@ impl Profile {
     #[must_use]
     pub fn whole_ticks(&self) -> u64 {
         let all = self.nodes.iter().map(|node| node.totals.self_ticks);
+        let sampled_outside = self.header.ticks_in(self.samples_outside.sum().time);
         match (self.header.nested, self.ticks_of_threads()) {
+            // Samples tell of the threads that have no scopes.
             (true, of_threads) => all
-                .fold(0, u64::saturating_add)
+                .fold(sampled_outside, u64::saturating_add)
                 .max(of_threads.unwrap_or(0)),
             (false, None) => all.fold(0, u64::saturating_add),
             // Flat rows overlap, so their sum is no part of the run.
@@ -236,7 +239,7 @@ impl Profile {
     }
 
     /// The time in which threads did not wait. A pool's threads count only while they work.
-    fn ticks_of_threads(&self) -> Option<u64> {
+    pub(crate) fn ticks_of_threads(&self) -> Option<u64> {
         let (header, threads) = (&self.header, &self.threads);
         let run_ticks = header.run_ticks?;
         // A flat row includes the waits inside it, so the whole must too.

@@ -1,6 +1,7 @@
 //! What the calls of one row add up to.
 
 use super::overrun::least_needed;
+use super::samples::Samples;
 use super::{Cause, Histogram, Metric, Overrun, Unit, convert_ticks};
 
 /// The late calls of any further cause count as not examined.
@@ -51,6 +52,7 @@ struct Further {
     /// Worst first.
     overruns: Vec<Overrun>,
     causes: Vec<(Cause, u64)>,
+    samples: Samples,
 }
 
 impl Totals {
@@ -172,6 +174,32 @@ impl Totals {
         }
     }
 
+    /// Those that were taken while this was the innermost row.
+    #[must_use]
+    pub fn samples(&self) -> &Samples {
+        (self.further.as_ref()).map_or(Samples::NONE, |further| &further.samples)
+    }
+
+    /// The same, to change.
+    pub fn samples_mut(&mut self) -> &mut Samples {
+        &mut self.further.get_or_insert_default().samples
+    }
+
+    /// Takes in further samples.
+    pub fn add_samples(&mut self, samples: &Samples) {
+        if !samples.is_empty() {
+            self.samples_mut().add(samples);
+        }
+    }
+
+    /// Its own samples and those of its incidents, to change.
+    pub(super) fn all_samples_mut(&mut self) -> impl Iterator<Item = &mut Samples> {
+        self.further.iter_mut().flat_map(|further| {
+            let of_incidents = further.overruns.iter_mut().map(|it| &mut it.samples);
+            of_incidents.chain([&mut further.samples])
+        })
+    }
+
     /// Takes rows out of each culprit's path, so that the blame goes to the row around them.
     pub fn hide_culprits(&mut self, is_hidden: impl Fn(&str) -> bool) {
         let Some(further) = &mut self.further else {
@@ -202,6 +230,7 @@ impl Totals {
             self.merge(metric, value);
         }
         self.durations.add(&other.durations);
+        self.add_samples(other.samples());
         for overrun in other.overruns() {
             self.keep_overrun(overrun.clone());
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockWriteGuard, Weak};
 use std::thread::{self, ThreadId};
 
 use super::flow_progress::FlowProgress;
@@ -18,6 +18,7 @@ use crate::Category;
 use crate::clock::Clock;
 use crate::examine::LateCall;
 use crate::mutex::lock;
+use crate::sample::Timers;
 use crate::usage::CounterSet;
 
 /// Counts a recording's recorders from 0.
@@ -70,6 +71,8 @@ pub struct Recording {
     pub counters: CounterSet,
     pub tracing: Option<Arc<Tracing>>,
     pub lookout: Lookout,
+    /// If it takes samples.
+    pub timers: OnceLock<Arc<Timers>>,
     /// When the totals were last reset, and how often they have been.
     reset_at: AtomicU64,
     resets: AtomicU64,
@@ -113,6 +116,7 @@ impl Recording {
             counters,
             tracing,
             lookout: Lookout::default(),
+            timers: OnceLock::new(),
             reset_at: AtomicU64::new(0),
             resets: AtomicU64::new(0),
             collector,

@@ -54,6 +54,7 @@ pub struct ThreadRow {
 /// It is valid for as long as the table that made it, which never removes a row. So it may be kept
 /// only by that table's recorder, or beside the recorder's stamp, which is checked before use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct RowRef(NonNull<ThreadRow>);
 
 #[allow(unsafe_code)]

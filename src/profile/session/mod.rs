@@ -4,6 +4,7 @@
 mod keeper;
 mod library;
 mod run;
+mod sampling;
 mod scope_cost;
 #[cfg(unix)]
 mod signals;

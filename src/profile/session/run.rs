@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, SystemTime};
 
+use super::sampling::Sampling;
 use super::scope_cost;
 use super::unfinished::{self, with_locks};
 use crate::Profile;
@@ -18,9 +19,15 @@ use crate::output::background::giving_way;
 use crate::output::{self, Destination, Output, StandardStream, TraceKind, TraceSource, warn};
 use crate::record::journal::Tracing;
 use crate::record::recording::Recording;
+use crate::sample::Timers;
+use crate::sample::builds::Copies;
 use crate::usage::CounterSet;
-use crate::wrappers::Lease;
+use crate::wrappers::{Lease, is_part};
 use crate::{Config, Error};
+
+/// A program that has worked for so long has set up its signals, as Python does in its first 20 ms.
+#[cfg(unix)]
+const WORK_OF_STARTING: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -33,6 +40,7 @@ pub struct LiveRun {
     collector: Arc<Mutex<Collector>>,
     /// Locked for as long as the run is finishing.
     state: Mutex<RunState>,
+    sampling: Mutex<Option<Sampling>>,
     /// Whether this is a whole program's profile, and has no output.
     is_only_record: bool,
     pid: u32,
@@ -67,6 +75,12 @@ impl LiveRun {
             ))
         });
         let (recording, messages) = Recording::new(clock, config.limits, counters, tracing.clone());
+        if config.sample_rate > 0 && reach == Reach::AllThreads && !recording.clock.is_fake() {
+            match Timers::new(config.sample_rate) {
+                Ok(timers) => _ = recording.timers.set(Arc::new(timers)),
+                Err(why) => header.notes.push(format!("There are no samples: {why}.")),
+            }
+        }
         // Before the output is opened, so that a session that is refused touches no file.
         if reach == Reach::AllThreads && !recording.become_process_wide() {
             return Err(Error::already_running());
@@ -115,6 +129,7 @@ impl LiveRun {
             collector,
             is_only_record: output.is_none() && reach == Reach::AllThreads,
             state: Mutex::new(RunState::Recording(output)),
+            sampling: Mutex::default(),
             pid: process.pid,
             is_abandoned: AtomicBool::new(false),
             lease: Mutex::default(),
@@ -124,8 +139,20 @@ impl LiveRun {
             let started = super::keeper::start(&run).map_err(Error::no_thread);
             started.inspect_err(|_| run.recording.end())?;
         }
+        run.start_sampling(config);
         run.recording.switch(config.categories, true);
         Ok(run)
+    }
+
+    /// With no thread to be had, only the threads that open a scope are sampled.
+    fn start_sampling(&self, config: &Config) {
+        if let Some(timers) = self.recording.timers.get() {
+            // `sigprof run` names the functions of its parts at once.
+            let is_named_later = !config.output_path().is_some_and(is_part);
+            let copies = Copies::of_user().filter(|_| is_named_later);
+            let started = Sampling::start(timers.clone(), self.collector.clone(), copies);
+            *lock(&self.sampling) = started.ok();
+        }
     }
 
     pub fn recording(&self) -> &Arc<Recording> {
@@ -145,9 +172,9 @@ impl LiveRun {
     #[cfg(unix)]
     pub fn has_calls(&self) -> bool {
         let profile = snapshot(&self.collector, &self.recording.clock);
-        let has_gauges = !profile.gauges.is_empty();
+        let has_more = !profile.gauges.is_empty() || profile.sampled().time >= WORK_OF_STARTING;
         let nodes = profile.into_nodes().into_iter().inspect(giving_way);
-        nodes.count() > 0 || has_gauges
+        nodes.count() > 0 || has_more
     }
 
     pub fn reset(&self) {
@@ -202,6 +229,8 @@ impl LiveRun {
             RunState::Ended { at } => (None, *at),
         };
         *state = RunState::Ended { at };
+        (self.recording.timers.get()).inspect(|timers| timers.stop());
+        (lock(&self.sampling).take().into_iter()).for_each(Sampling::stop);
         output.iter_mut().for_each(Output::stop_flushing);
         let mut profile = lock(&self.collector).snapshot(at);
         // A panic ends the run before the program's work is done, which no gate may pass.

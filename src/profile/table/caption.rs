@@ -29,6 +29,8 @@ pub enum Tone {
     Plain,
     /// Time that no scope explains.
     Unexplained,
+    /// A function that samples were taken in.
+    Sampled,
     /// Lines that were left out, or a heading among the lines.
     Remainder,
     /// Time in which no work was done.

@@ -16,6 +16,7 @@
 
 mod caption;
 mod cell;
+mod functions;
 mod measured;
 mod nest;
 mod notes;
@@ -32,6 +33,7 @@ use std::rc::Rc;
 
 pub use self::caption::{Caption, Tone};
 pub use self::cell::Cell;
+pub use self::functions::parts_of;
 pub use self::notes::caveats;
 
 /// Lines of typed cells, with the sentences that go with them. Printing it gives plain text.
@@ -40,7 +42,7 @@ pub struct Table<'a> {
     pub title: Option<String>,
     /// The numbers of the items to show, in order.
     pub items: Vec<usize>,
-    /// What to say in place of the lines when there are no items.
+    /// What to say in place of the lines when there are none.
     pub if_empty: String,
     /// Sentences that follow the lines.
     pub notes: Vec<String>,
@@ -163,6 +165,12 @@ impl<'a> Table<'a> {
     #[must_use]
     pub fn find(&self, name: &str) -> Option<&Column<'a>> {
         (self.fields.iter().chain(&self.figures)).find(|column| column.name == name)
+    }
+
+    /// Whether it has no lines at all.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.lines().next().is_none()
     }
 
     /// The items and the made-up lines, from top to bottom.

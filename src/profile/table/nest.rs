@@ -1,6 +1,7 @@
 //! Arranges the rows of a profile as the lines of a tree, busiest first.
 
 use std::cmp::Reverse;
+use std::iter;
 
 use super::{Caption, Cell, MadeUpLine, Table};
 use crate::{Profile, Row};
@@ -8,8 +9,14 @@ use crate::{Profile, Row};
 /// Deeper lines state their depth instead of indenting further, so output stays linear.
 const MAX_INDENT: usize = 24;
 
-/// A made-up line among siblings. It is sorted with them by its weight, or else comes last.
-pub(super) type Remainder = (Option<Weight>, MadeUpLine);
+/// A made-up line among siblings.
+pub(super) struct Remainder {
+    /// It is sorted with them by this, or else comes last.
+    pub weight: Option<Weight>,
+    pub line: MadeUpLine,
+    /// The lines that hang under it.
+    pub inside: Vec<MadeUpLine>,
+}
 
 /// What siblings are sorted by, in ticks. So work comes first, and then what only waits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +40,7 @@ impl Weight {
     }
 }
 
-impl std::iter::Sum for Weight {
+impl iter::Sum for Weight {
     fn sum<I: Iterator<Item = Self>>(weights: I) -> Self {
         weights.fold(Self::default(), |sum, it| Self {
             busy: sum.busy.saturating_add(it.busy),
@@ -50,15 +57,16 @@ impl<'a> Table<'a> {
         is_shown: impl Fn(Row<'a>) -> bool,
         caption_heading: &'static str,
     ) -> Self {
-        Self::with_remainders(profile, &is_shown, caption_heading, |_, _| Vec::new())
+        Self::with_remainders(profile, &is_shown, caption_heading, |_, _, _| Vec::new())
     }
 
-    /// `remainders` gets a parent, or `None` for the top level, and its children that are not shown.
+    /// `remainders` gets a parent, or `None` for the top level, whether any of its children are
+    /// shown, and those that are not.
     pub(super) fn with_remainders(
         profile: &'a Profile,
         is_shown: &dyn Fn(Row<'a>) -> bool,
         caption_heading: &'static str,
-        remainders: impl Fn(Option<Row<'a>>, &[Row<'a>]) -> Vec<Remainder>,
+        remainders: impl Fn(Option<Row<'a>>, bool, &[Row<'a>]) -> Vec<Remainder>,
     ) -> Self {
         let under = |parent: Option<(Row<'a>, Branch)>| {
             let (mut shown, hidden): (Vec<_>, Vec<_>) = match parent {
@@ -67,10 +75,8 @@ impl<'a> Table<'a> {
             };
             shown.sort_by_key(|row| row.label());
             let mut siblings = Vec::from_iter(shown.into_iter().map(Sibling::Row));
-            if !siblings.is_empty() {
-                let remainders = remainders(parent.map(|(row, _)| row), &hidden);
-                siblings.extend(remainders.into_iter().map(|it| Sibling::MadeUp(it.into())));
-            }
+            let remainders = remainders(parent.map(|(row, _)| row), !siblings.is_empty(), &hidden);
+            siblings.extend(remainders.into_iter().map(|it| Sibling::MadeUp(it.into())));
             siblings.sort_by_key(Sibling::order);
             let branch = move |later: usize| match parent {
                 Some((_, branch)) => branch.child(later > 0),
@@ -91,9 +97,15 @@ impl<'a> Table<'a> {
                     pending.extend(under(Some((row, branch))));
                 }
                 Sibling::MadeUp(remainder) => {
-                    let (_, mut line) = *remainder;
-                    branch.place(&mut line.caption);
-                    table.add_line(table.items.len(), line);
+                    let Remainder { line, inside, .. } = *remainder;
+                    let later = (0..inside.len()).rev();
+                    let branches = later.map(|later| branch.child(later > 0));
+                    for (mut line, branch) in
+                        iter::once((line, branch)).chain(iter::zip(inside, branches))
+                    {
+                        branch.place(&mut line.caption);
+                        table.add_line(table.items.len(), line);
+                    }
                 }
             }
         }
@@ -112,7 +124,7 @@ impl Sibling<'_> {
     fn order(&self) -> Reverse<Option<Weight>> {
         Reverse(match self {
             Self::Row(row) => Some(Weight::of(*row)),
-            Self::MadeUp(remainder) => remainder.0,
+            Self::MadeUp(remainder) => remainder.weight,
         })
     }
 }

@@ -1,9 +1,9 @@
 //! The sentences above and below the nested report.
 
 use std::cmp::Reverse;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use super::{text, tree};
+use super::{Line, Table, Tone, text, tree};
 use crate::model::{Gauge, Header, Overrun};
 use crate::{Profile, Row};
 
@@ -84,9 +84,33 @@ pub fn caveats(profile: &Profile) -> Vec<String> {
     let running = "The program was still running when this profile was taken.";
     (is_flat.then(|| flat.into()).into_iter())
         .chain(omissions)
+        .chain(of_missed_samples(profile))
         .chain(header.notes.iter().cloned())
         .chain(header.running.then(|| running.into()))
         .collect()
+}
+
+/// A little is always missed, as threads begin and end.
+fn of_missed_samples(profile: &Profile) -> Option<String> {
+    let missed = Duration::from_nanos(profile.header.dropped.unsampled_ns);
+    let is_much = missed > Duration::from_millis(100) && missed > profile.sampled().time / 10;
+    is_much.then(|| {
+        format!(
+            "Processor time with no samples, as in threads that soon ended: {}.",
+            text::duration(missed.as_secs_f64())
+        )
+    })
+}
+
+/// What the lines of functions rest on, if `table` has any.
+pub(super) fn of_functions(table: &Table<'_>, profile: &Profile) -> Option<String> {
+    let is_function = |line| matches!(line, Line::MadeUp(it) if it.caption.tone == Tone::Sampled);
+    table.lines().any(is_function).then(|| {
+        format!(
+            "The times of functions are estimates, from {} samples. The functions view has them all.",
+            text::count(profile.sampled().count)
+        )
+    })
 }
 
 /// For each row that overran its budget: how often, and the cause of the worst time.
@@ -153,8 +177,6 @@ pub(super) fn of_rows(profile: &Profile, shown: &[Row<'_>]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]

@@ -2,7 +2,8 @@
 
 use super::nest::{Remainder, Weight};
 use super::times::{BUSY, SHARE, TOTAL, WAITING, WALL};
-use super::{Caption, Cell, MadeUpLine, Tone, text};
+use super::{Caption, Cell, MadeUpLine, Tone, functions, text};
+use crate::model::samples::Samples;
 use crate::model::time::differ;
 use crate::{Profile, Row};
 
@@ -16,8 +17,11 @@ impl Remainders<'_> {
     /// The lines beside the children of `parent`, of which `hidden` are not shown.
     pub fn under(&self, parent: Option<Row<'_>>, hidden: &[Row<'_>]) -> Vec<Remainder> {
         let in_turn = self.are_in_turn(parent);
-        let line =
-            |name: &str, tone, weight| (Some(weight), self.line(name, tone, weight, in_turn));
+        let line = |name: &str, tone, weight| Remainder {
+            weight: Some(weight),
+            line: self.line(name, tone, weight, in_turn),
+            inside: Vec::new(),
+        };
         let mut lines = match parent.map(Row::totals) {
             Some(it) => vec![
                 line(
@@ -39,28 +43,76 @@ impl Remainders<'_> {
             None => {
                 let weight = Weight::working(self.outside_ticks());
                 let mut outside = line("(outside any scope)", Tone::Unexplained, weight);
-                if let count @ 2.. = self.own_threads() {
-                    outside.1.caption.remark =
+                if self.has_threads_without_scopes() {
+                    outside.line.caption.remark = "summed over threads".into();
+                } else if let count @ 2.. = self.own_threads() {
+                    outside.line.caption.remark =
                         format!("summed over {} threads", text::count(count));
                 }
                 vec![outside]
             }
         };
-        lines.retain(|(weight, _)| *weight != Some(Weight::default()));
+        lines[0].inside = self.functions(parent);
+        lines.retain(|it| it.weight != Some(Weight::default()));
         if !hidden.is_empty() {
             let name = format!("({} more)", text::count(hidden.len() as u64));
             let weight = hidden.iter().copied().map(Weight::of).sum();
-            lines.push((None, self.line(&name, Tone::Remainder, weight, in_turn)));
+            lines.push(Remainder {
+                weight: None,
+                ..line(&name, Tone::Remainder, weight)
+            });
         }
         lines
+    }
+
+    /// The lines under `parent` if none of its children is shown: its functions, if it has no children.
+    pub fn alone(&self, parent: Option<Row<'_>>, hidden: &[Row<'_>]) -> Vec<Remainder> {
+        match parent {
+            None if hidden.is_empty() && !self.profile.samples_outside.is_empty() => {
+                self.under(None, hidden)
+            }
+            // That a library's call ran in that library is no news.
+            Some(row) if hidden.is_empty() && !is_one_library(row.totals().samples()) => {
+                let remainder = |line| Remainder {
+                    weight: None,
+                    line,
+                    inside: Vec::new(),
+                };
+                self.functions(parent).into_iter().map(remainder).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The lines for the busiest functions in the self time of `row`, or outside any scope.
+    fn functions(&self, row: Option<Row<'_>>) -> Vec<MadeUpLine> {
+        let (samples, ticks) = match row.map(Row::totals) {
+            Some(totals) => (totals.samples(), totals.self_ticks),
+            None => (&self.profile.samples_outside, self.outside_ticks()),
+        };
+        let top = functions::top(samples, [ticks, self.whole_ticks], self.profile);
+        let line = |(function, ticks)| MadeUpLine {
+            caption: Caption::from(function),
+            ..self.line("", Tone::Sampled, Weight::working(ticks), false)
+        };
+        top.into_iter().map(line).collect()
     }
 
     /// Whether all that is under `parent` took turns, so that each part is a part of its wall time.
     fn are_in_turn(&self, parent: Option<Row<'_>>) -> bool {
         let Some(parent) = parent else {
-            return self.own_threads() <= 1 && self.profile.top_level().all(Row::is_serial);
+            return self.own_threads() <= 1
+                && !self.has_threads_without_scopes()
+                && self.profile.top_level().all(Row::is_serial);
         };
         parent.is_serial() && parent.children().all(Row::has_wall_time)
+    }
+
+    /// Whether the samples outside any scope are more than the known threads had time for.
+    fn has_threads_without_scopes(&self) -> bool {
+        let room = self.profile.ticks_of_threads().unwrap_or(u64::MAX);
+        !self.profile.samples_outside.is_empty()
+            && self.whole_ticks > room.saturating_add(room / 10)
     }
 
     fn own_threads(&self) -> u64 {
@@ -103,6 +155,13 @@ impl Remainders<'_> {
             busy_seconds: seconds(busy),
         }
     }
+}
+
+/// Whether nearly all of them are in one library, at no known function.
+fn is_one_library(samples: &Samples) -> bool {
+    let busiest = samples.functions().into_iter().next();
+    busiest
+        .is_none_or(|it| it.site.function.is_empty() && it.hits.time >= samples.sum().time / 10 * 9)
 }
 
 impl Row<'_> {

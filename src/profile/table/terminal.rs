@@ -17,7 +17,7 @@ impl Display for Table<'_> {
         if let Some(title) = &self.title {
             writeln!(out, "{}\n", printable(title))?;
         }
-        if self.items.is_empty() {
+        if self.is_empty() {
             writeln!(out, "{}", printable(&self.if_empty))?;
         } else {
             self.write_lines(out)?;
@@ -88,6 +88,7 @@ fn write_line<'a>(
 fn style(caption: &Caption) -> Style {
     let style = match caption.tone {
         Tone::Plain => Style::new(),
+        Tone::Sampled => Style::new().italic(),
         Tone::Unexplained | Tone::Remainder | Tone::Waiting => Style::new().dimmed(),
         Tone::Slower => AnsiColor::Red.on_default(),
         Tone::Faster => AnsiColor::Green.on_default(),

@@ -25,7 +25,10 @@ impl<'a> Table<'a> {
             whole_ticks,
             has_one_time,
         };
-        let lines_under = |parent, hidden: &[_]| remainders.under(parent, hidden);
+        let lines_under = |parent, has_rows, hidden: &[_]| match has_rows {
+            true => remainders.under(parent, hidden),
+            false => remainders.alone(parent, hidden),
+        };
         let mut table = Self::with_remainders(profile, &is_shown, "scope", lines_under);
         table.change_captions(move |at, caption| {
             let row = profile.row_at(at);
@@ -55,6 +58,8 @@ impl<'a> Table<'a> {
         table.notes = notes::of_overruns(profile);
         table.notes.extend(notes::of_gauges(profile));
         table.notes.extend(notes::of_rows(profile, &shown));
+        let of_functions = notes::of_functions(&table, profile);
+        table.notes.extend(of_functions);
         table.notes.extend(notes::caveats(profile));
         table
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sigprof_core::Profile;
-use sigprof_core::internal::Totals;
+use sigprof_core::internal::{Samples, Totals};
 use sigprof_core::model::{Gauge, Header, Label, ThreadTime};
 
 use crate::calls::ProfileBuilder;
@@ -29,6 +29,7 @@ pub(super) struct Merger {
     gauges: BTreeMap<String, Gauge>,
     threads: BTreeMap<String, ThreadTime>,
     lacks_threads: bool,
+    samples_outside: Samples,
 }
 
 /// Adds up the profiles of several runs or ranks, whatever their clocks, as `fmt-profile` does with
@@ -60,6 +61,7 @@ impl Merger {
         let header = profile.header.clone();
         self.merge_header(&header);
         self.lacks_threads |= profile.threads.is_empty();
+        self.samples_outside.add(&profile.samples_outside);
         for thread in profile.threads.drain(..) {
             (self.threads.entry(thread.name.clone()))
                 .and_modify(|sum| sum.add(&thread))
@@ -114,6 +116,7 @@ impl Merger {
             }
         }));
         let mut sum = self.rows.finish_sums(self.header, Label::clone);
+        sum.samples_outside = self.samples_outside;
         sum.gauges.extend(self.gauges.into_values());
         if !self.lacks_threads {
             sum.threads.extend(self.threads.into_values());

@@ -19,6 +19,7 @@ pub fn regroup(mut profile: Profile, grouping: Grouping, selection: Selection<'_
 
 fn select(profile: &Profile, selection: Selection<'_>) -> Profile {
     let mut rows = ProfileBuilder::default();
+    let mut outside = profile.samples_outside.clone();
     // For each level, whether its row is shown, and the nearest row that is.
     let mut ancestors: Vec<(Visibility, Option<RowId>)> = Vec::new();
     for node in profile.nodes() {
@@ -31,10 +32,16 @@ fn select(profile: &Profile, selection: Selection<'_>) -> Profile {
             nearest = Some(row);
         } else if let Some(row) = nearest {
             rows[row].absorb(&node.totals);
+        } else {
+            outside.add(node.totals.samples());
         }
         ancestors.push((visibility, nearest));
     }
-    profile.with_nodes(rows.into_nodes(Label::clone))
+    let mut selected = profile.with_nodes(rows.into_nodes(Label::clone));
+    selected.samples_outside = Some(outside)
+        .filter(|_| selection.focus.is_empty())
+        .unwrap_or_default();
+    selected
 }
 
 /// What an excerpt keeps under a row that it has nothing else of moves up.

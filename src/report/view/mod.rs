@@ -8,6 +8,7 @@ pub mod changes;
 pub mod columns;
 mod events;
 mod flat;
+pub mod functions;
 mod gaps;
 pub mod gauges;
 mod histogram;
@@ -60,6 +61,7 @@ impl View {
         Self::HISTOGRAM,
         Self::THREADS,
         Self::GAUGES,
+        Self::FUNCTIONS,
     ];
 
     /// The view with this [name](Self::name).

@@ -94,6 +94,18 @@ pub fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'
         .field(
             "meanwhile",
             of(|it| Cell::Threads(it.overrun.meanwhile.iter().map(place).collect())),
+        )
+        .field(
+            "function",
+            of(|it| {
+                it.function()
+                    .map(|it| Cell::Text(it.site.name().into()))
+                    .into()
+            }),
+        )
+        .field(
+            "samples",
+            of(|it| it.function().map(|it| Cell::Count(it.hits.count)).into()),
         );
     if all
         .iter()

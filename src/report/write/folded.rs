@@ -1,15 +1,21 @@
 //! Writes folded stacks, with each row's self time in nanoseconds. Waits are left out.
+//!
+//! The functions that samples were taken in are frames under their row, and take their part of that.
 
 use std::io::{self, Write};
 
-use sigprof_core::internal::convert_ticks;
+use sigprof_core::Profile;
 use sigprof_core::internal::format::escape;
+use sigprof_core::internal::table::parts_of;
+use sigprof_core::internal::{Samples, convert_ticks};
 
 use super::{Format, Writer};
 use crate::Options;
 use crate::analyze::Findings;
 use crate::calls::NANOSECONDS_PER_SECOND;
 use crate::read::NUMBER_GUARD;
+
+const OUTSIDE: &str = "(outside any scope)";
 
 impl Format {
     /// Stacks with their self time in nanoseconds, for flame graph tools.
@@ -23,7 +29,6 @@ impl Format {
 
 fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     let profile = options.limits().prune(&findings.profile);
-    let rate = profile.header.ticks_per_second;
     let mut stack = String::new();
     let mut frame_ends = Vec::new();
     for node in profile.nodes() {
@@ -34,12 +39,35 @@ fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io::Res
         }
         push_frame(&mut stack, &node.label.name);
         frame_ends.push(stack.len());
-        match convert_ticks(node.totals.self_ticks, rate, NANOSECONDS_PER_SECOND) {
-            0 => {}
-            nanoseconds => writeln!(out, "{stack} {nanoseconds}")?,
-        }
+        let (samples, ticks) = (node.totals.samples(), node.totals.self_ticks);
+        write_self_time(&mut stack, samples, ticks, &profile, out)?;
     }
-    Ok(())
+    let outside = &profile.samples_outside;
+    let ticks = profile.header.ticks_in(outside.sum().time);
+    write_self_time(&mut OUTSIDE.into(), outside, ticks, &profile, out)
+}
+
+fn write_self_time(
+    stack: &mut String,
+    samples: &Samples,
+    mut ticks: u64,
+    profile: &Profile,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let rate = profile.header.ticks_per_second;
+    let mut write = |stack: &str, ticks| match convert_ticks(ticks, rate, NANOSECONDS_PER_SECOND) {
+        0 => Ok(()),
+        nanoseconds => writeln!(out, "{stack} {nanoseconds}"),
+    };
+    let end = stack.len();
+    for (function, part) in parts_of(samples, ticks, profile) {
+        stack.push(';');
+        push_frame(stack, function.site.name());
+        write(stack, part)?;
+        stack.truncate(end);
+        ticks = ticks.saturating_sub(part);
+    }
+    write(stack, ticks)
 }
 
 /// The format has no escapes of its own, so this borrows the raw format's.

@@ -21,7 +21,7 @@ fn write(table: &Table<'_>, _: &Options, out: &mut dyn Write) -> io::Result<()> 
     if let Some(title) = &table.title {
         writeln!(out, "{}\n", escaped(title))?;
     }
-    if table.items.is_empty() {
+    if table.is_empty() {
         writeln!(out, "{}", escaped(&table.if_empty))?;
     } else {
         write_lines(table, out)?;

@@ -29,6 +29,11 @@ impl Nesting {
         self.root
     }
 
+    /// For the handler that takes samples.
+    pub fn place_of_current_row(&self) -> *const RowRef {
+        &raw const self.root
+    }
+
     #[inline(always)]
     pub fn push(&mut self, _: RowRef, now: u64) {
         if self.open_calls == 0 {

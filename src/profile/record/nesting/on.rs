@@ -68,6 +68,11 @@ impl Nesting {
         self.current
     }
 
+    /// For the handler that takes samples.
+    pub fn place_of_current_row(&self) -> *const RowRef {
+        &raw const self.current
+    }
+
     #[inline(always)]
     pub fn push(&mut self, row: RowRef, _now: u64) {
         self.current = row;

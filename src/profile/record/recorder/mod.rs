@@ -29,6 +29,7 @@ use super::rows::{Cap, RowTable};
 use super::stopwatch::Stopped;
 use super::summary::{ThreadSummary, ThreadTitle};
 use crate::clock::Clock;
+use crate::sample::ShownRow;
 
 pub struct ThreadRecorder {
     pub recording: Arc<Recording>,
@@ -47,6 +48,8 @@ pub struct ThreadRecorder {
     metering: Metering,
     origins: Origins,
     permits: Option<repeating::GivenPermits>,
+    /// It points into `nesting`, which stays where it is since a recorder is always in its box.
+    shown_row: Option<ShownRow>,
 }
 
 /// What a stopped row holds and the recorder's stamp, where some compiled form of the path suits the
@@ -91,6 +94,7 @@ impl ThreadRecorder {
             metering: Metering::default(),
             origins: Origins::default(),
             permits: None,
+            shown_row: None,
             clock: recording.clock.clone(),
             summary,
             recording,
@@ -103,6 +107,10 @@ impl ThreadRecorder {
         self.journal = tracing.map(|tracing| Journal::new(tracing, self.id, title));
         self.metering = Metering::on_this_thread(self.recording.counters);
         self.summary.note_title(title);
+        if let Some(timers) = self.recording.timers.get() {
+            self.shown_row = ShownRow::at(self.nesting.place_of_current_row().cast());
+            timers.add_this_thread();
+        }
         let (maker, made_at) = self.recording.maker;
         let is_maker = maker == std::thread::current().id();
         let lives = &self.summary.lives;
@@ -114,7 +122,7 @@ impl ThreadRecorder {
         let now = self.now();
         self.close_all_budgets(now);
         self.nesting.abandon_all(&self.rows, now);
-        self.system = SystemWatch::default();
+        (self.system, self.shown_row) = (SystemWatch::default(), None);
         (self.journal, self.metering) = (None, Metering::default());
         let lives = &self.summary.lives;
         let since = lives.time.open_since().unwrap_or(now);

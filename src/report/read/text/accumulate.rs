@@ -4,8 +4,8 @@ use foldhash::HashSet;
 use sigprof_core::Profile;
 use sigprof_core::internal::examine::{Stretches, judge_by_sums};
 use sigprof_core::internal::format::escape;
-use sigprof_core::internal::format::raw::{Field, SideRecord};
-use sigprof_core::internal::{Totals, infer_side_by_side};
+use sigprof_core::internal::format::raw::{Field, Sampled, SideRecord};
+use sigprof_core::internal::{Samples, Totals, infer_side_by_side};
 use sigprof_core::model::{Gauge, Header, Label, Metric, Overrun, ThreadTime};
 
 use super::fields::{self, number, optional_number, split_numbers, unescape};
@@ -24,6 +24,7 @@ pub struct TotalsReader {
     /// The latest row's latest overrun, whose parts may still come.
     overrun: Option<(RowId, Overrun)>,
     stretches: Stretches,
+    samples_outside: Samples,
     gauges: Vec<Gauge>,
     threads: Vec<ThreadTime>,
 }
@@ -58,6 +59,7 @@ impl TotalsReader {
             missing: HashSet::default(),
             overrun: None,
             stretches: Stretches::default(),
+            samples_outside: Samples::default(),
             gauges: Vec::new(),
             threads: Vec::new(),
         }
@@ -146,6 +148,16 @@ impl TotalsReader {
                 self.stretches.calls.push(call);
             }
             SideRecord::StretchLeftOut(count) => self.stretches.left_out = count,
+            SideRecord::Samples(whose, site, hits) => {
+                let samples = match whose {
+                    Sampled::Row => self.path.last().map(|&row| self.rows[row].samples_mut()),
+                    Sampled::Incident => self.overrun.as_mut().map(|(_, it)| &mut it.samples),
+                    Sampled::Outside => Some(&mut self.samples_outside),
+                };
+                if let Some(samples) = samples {
+                    samples.count(site.into(), hits);
+                }
+            }
             SideRecord::Gauge(gauge) => self.gauges.push(gauge),
             SideRecord::Thread(thread) => self.threads.push(thread),
             _ => {}
@@ -224,7 +236,8 @@ impl TotalsReader {
         let label = |&id: &LabelId| -> Label { stream.names.label(id) };
         let mut profile = self.rows.finish(header, label);
         (profile.gauges, profile.threads) = (self.gauges, self.threads);
-        profile.stretches = self.stretches.into();
+        (profile.stretches, profile.samples_outside) =
+            (self.stretches.into(), self.samples_outside);
         judge_by_sums(&mut profile);
         if matches!(&self.dialect, Dialect::Sigprof(fields) if !has(fields, Metric::SideBySide)) {
             infer_side_by_side(&mut profile);

@@ -14,7 +14,7 @@ pub use crate::model::samples::{Function, Hits, Samples, Site};
 pub use crate::model::time::{PoolWait, ThreadPart, infer_side_by_side};
 pub use crate::model::totals::Totals;
 pub use crate::output::background::Periodic;
-pub use crate::sample::builds;
+pub use crate::sample::{USUAL_SAMPLE_RATE, builds};
 
 /// The compiler, target and optimisation level of this build.
 pub const BUILD: &str = env!("SIGPROF_BUILD");

@@ -26,6 +26,8 @@ use sigprof_core::internal::Site;
 use sigprof_core::internal::builds::Copies;
 
 use self::library::Library;
+#[doc(hidden)]
+pub use self::library::is_static;
 
 /// With more than this many open, all are closed.
 const MOST_OPEN: usize = 256;

@@ -91,6 +91,15 @@ impl Library {
     }
 }
 
+/// Whether the file is a program that runs with no dynamic loader. It is no API.
+#[must_use]
+pub fn is_static(path: &Path) -> bool {
+    let Ok(bytes) = File::open(path).map(ReadCache::new) else {
+        return false;
+    };
+    object::File::parse(&bytes).is_ok_and(|file| file.section_by_name(".interp").is_none())
+}
+
 /// Where a distribution's package of debug symbols puts them.
 fn debug_file(build: &str) -> Option<PathBuf> {
     let (folder, name) = build.split_at_checked(2)?;

@@ -9,7 +9,10 @@ pub mod parts;
 #[cfg(has_wrappers)]
 mod process;
 #[cfg(has_wrappers)]
+mod static_program;
+#[cfg(has_wrappers)]
 mod supervise;
+mod trace_totals;
 #[cfg(has_wrappers)]
 mod wrappers;
 

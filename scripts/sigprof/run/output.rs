@@ -45,7 +45,8 @@ impl Output {
         };
         // Beside the output, a trace can take its place, and other hosts of a job can reach them.
         let beside = file.path().and_then(Path::parent);
-        let parts = Parts::new(beside.unwrap_or(&env::temp_dir()), kind)?;
+        let mut parts = Parts::new(beside.unwrap_or(&env::temp_dir()), kind)?;
+        parts.is_sampled = true;
         Ok(Self { file, kind, parts })
     }
 
@@ -55,10 +56,13 @@ impl Output {
         let _ = self.file.begin();
         let (mut pause, mut seen) = (POLL, Vec::new());
         let is_followed = self.kind == Kind::Totals && self.file.path().is_some();
-        while is_followed && running.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+        while running.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
             let began = Instant::now();
+            // The kernel's buffers must be emptied.
+            (self.parts.static_program.iter_mut().flatten()).for_each(|it| _ = it.samples());
             let stamps = self.stamps();
-            if stamps != seen
+            if is_followed
+                && stamps != seen
                 && let Ok(Some(mut profile)) = self.parts.profile()
             {
                 profile.header.running = true;
@@ -98,6 +102,8 @@ impl Output {
         let of_wrappers = of_wrappers.filter_map(|path| fs::read_to_string(path).ok());
         profile.header.notes.extend(of_wrappers.chain(note));
 
+        self.add_samples_of_static_program(&mut profile);
+
         self.file.label(&mut profile);
 
         let stored = self.store(&profile);
@@ -106,6 +112,20 @@ impl Output {
             report(profile)?;
         }
         stored
+    }
+
+    fn add_samples_of_static_program(&mut self, profile: &mut Profile) {
+        let notes = match &mut self.parts.static_program {
+            None => return,
+            Some(Ok(program)) => {
+                profile.samples_outside.add(program.samples());
+                sigprof_symbols::name_functions(profile)
+            }
+            Some(Err(error)) => vec![format!(
+                "There are no samples, since a static program needs perf events for them: {error}."
+            )],
+        };
+        profile.header.notes.extend(notes);
     }
 
     fn store(&self, profile: &Profile) -> Result<()> {

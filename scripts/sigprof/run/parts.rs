@@ -13,6 +13,10 @@ use sigprof_core::internal::Samples;
 use sigprof_core::internal::wrappers::PARTS_VARIABLE;
 use tempfile::TempDir;
 
+#[cfg(has_wrappers)]
+use super::static_program::StaticProgram;
+use super::trace_totals;
+
 /// A process with no calls and less work than this adds only its samples to the run.
 const LEAST_WORK: Duration = Duration::from_millis(100);
 
@@ -32,6 +36,10 @@ pub struct Parts {
     finished: Sum,
     /// The traces in which something was recorded.
     traces: BTreeSet<PathBuf>,
+    /// Whether a static program, which leaves no parts, is to be sampled from here.
+    pub is_sampled: bool,
+    #[cfg(has_wrappers)]
+    pub static_program: Option<std::io::Result<StaticProgram>>,
 }
 
 #[derive(Clone, Default)]
@@ -56,12 +64,15 @@ impl Parts {
             kind,
             finished: Sum::default(),
             traces: BTreeSet::new(),
+            is_sampled: false,
+            #[cfg(has_wrappers)]
+            static_program: None,
         })
     }
 
     /// Makes `command`, and each process that it starts, leave its parts here. Where there are no
     /// wrappers, only a program that starts a session does.
-    pub fn prepare(&self, command: &mut Command) -> Result<()> {
+    pub fn prepare(&mut self, command: &mut Command) -> Result<()> {
         let (mode, name) = match self.kind {
             Kind::Totals => ("accum", "%h-%p.txt"),
             Kind::Trace => ("trace", "%h-%p.txt"),
@@ -77,7 +88,13 @@ impl Parts {
             .env("SIGPROF_OUTPUT", &pattern)
             .env(PARTS_VARIABLE, &pattern);
         #[cfg(has_wrappers)]
-        super::wrappers::load_into(command)?;
+        {
+            super::wrappers::load_into(command)?;
+            self.static_program = self
+                .is_sampled
+                .then(|| StaticProgram::of(command))
+                .flatten();
+        }
         Ok(())
     }
 
@@ -95,6 +112,10 @@ impl Parts {
                 continue;
             }
             if self.kind != Kind::Totals && !is_idle(&part) {
+                if !part.header.running && part.sampled().count > 0 {
+                    trace_totals::replace(&path, self.kind == Kind::ChromeTrace, &part)
+                        .with_context(|| format!("cannot write {}", path.display()))?;
+                }
                 self.traces.insert(path);
             }
             others.push(part);

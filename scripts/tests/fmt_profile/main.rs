@@ -23,6 +23,7 @@ mod real_files;
 mod real_time;
 mod recorder;
 mod round_trip;
+mod samples;
 #[cfg(feature = "nested-event-names")]
 mod script;
 mod selection;

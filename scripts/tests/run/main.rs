@@ -10,6 +10,8 @@ mod files;
 #[cfg(has_wrappers)]
 mod libraries;
 #[cfg(has_wrappers)]
+mod sampling;
+#[cfg(has_wrappers)]
 mod scopes;
 #[cfg(has_wrappers)]
 mod subject;
@@ -31,6 +33,9 @@ macro_rules! trials {
 
 #[cfg(has_wrappers)]
 fn main() {
+    if let Ok(role) = std::env::var(sampling::ROLE) {
+        return sampling::play(&role);
+    }
     if let Ok(role) = std::env::var(subject::ROLE) {
         return subject::play(&role);
     }
@@ -44,6 +49,9 @@ fn main() {
         files::the_report_says_when_nothing_was_wrapped,
         files::a_program_that_cannot_be_started_is_an_error_that_changes_no_file,
         files::the_wrappers_go_where_no_other_user_can_write,
+        sampling::a_sample_is_booked_to_the_open_scope_in_every_kind_of_file,
+        sampling::an_incident_names_the_function_that_was_running,
+        sampling::samples_start_afresh_at_a_reset_and_can_be_switched_off,
         scopes::a_rust_programs_scopes_are_recorded_with_any_session_or_none,
         unchanged::its_streams_and_status_are_its_own,
         unchanged::we_die_of_the_signal_that_it_died_of,
@@ -59,6 +67,11 @@ fn main() {
         libraries::a_plan_goes_back_to_the_copy_of_fftw_that_made_it,
         libraries::no_way_of_ending_loses_a_call,
         libraries::a_static_link_is_said_to_be_unwrapped,
+        sampling::functions_have_their_shares_and_lines_and_keep_them_when_rebuilt,
+        sampling::no_wait_is_interrupted_and_no_signal_is_taken,
+        sampling::a_static_program_has_samples_or_the_reason_why_not,
+        sampling::sox_goes_by_its_librarys_name,
+        sampling::python_keeps_ctrl_c_and_a_program_with_only_samples_leaves_them,
         scopes::library_calls_nest_under_the_scopes_of_rust,
         scopes::library_calls_nest_under_the_scopes_of_c,
         scopes::library_calls_nest_under_the_scopes_of_python,

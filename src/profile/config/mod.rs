@@ -267,6 +267,13 @@ impl Config {
         !COMPILED_OUT && self.mode != Mode::Off
     }
 
+    /// Samples a second, or 0.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn sample_rate(&self) -> u32 {
+        self.sample_rate
+    }
+
     /// The output's name as it was given, placeholders and all.
     #[must_use]
     pub fn output_path(&self) -> Option<&Path> {

@@ -6,7 +6,7 @@ use std::ffi::{OsStr, OsString};
 use super::output_name::split_once;
 use super::{Config, Mode};
 use crate::clock::ClockChoice;
-use crate::sample::USUAL_RATE;
+use crate::sample::USUAL_SAMPLE_RATE;
 use crate::table::text::parse_duration;
 use crate::{Category, Counter, Error};
 
@@ -80,7 +80,7 @@ const SETTINGS: &[Setting] = &[
         expected: "on, off or a whole number of samples a second, such as 100",
         apply: |config, value| {
             Some(config.sample(match value.to_str()? {
-                "on" => USUAL_RATE,
+                "on" => USUAL_SAMPLE_RATE,
                 "off" => 0,
                 rate => rate.parse().ok()?,
             }))

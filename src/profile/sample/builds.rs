@@ -50,9 +50,12 @@ impl Copies {
     /// `None` if the user has no home.
     #[must_use]
     pub fn of_user() -> Option<Self> {
-        let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-        let cache = cache.filter(|it| it.is_absolute());
-        let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")))?;
+        let folder = |name| {
+            env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|it| it.is_absolute())
+        };
+        let cache = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")))?;
         Some(Self(cache.join("sigprof/builds")))
     }
 

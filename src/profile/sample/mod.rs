@@ -36,7 +36,7 @@ pub use self::timers::Timers;
 use crate::model::samples::Site;
 
 /// Samples a second, unless the kernel ticks less often.
-pub const USUAL_RATE: u32 = 1000;
+pub const USUAL_SAMPLE_RATE: u32 = 1000;
 
 pub struct Sample {
     pub site: Site,

@@ -37,17 +37,19 @@ impl Timers {
     }
 
     /// Starts one for each new thread, and frees those of the threads that have ended.
-    pub fn update(&self) {
+    /// Returns whether any was new.
+    pub fn update(&self) -> bool {
         let mut running = lock(&self.running);
         let Some(Running { threads, timers }) = &mut *running else {
-            return;
+            return false;
         };
-        if let Some(alive) = threads.list() {
-            timers.retain(|thread, _| alive.contains(thread));
-            alive
-                .into_iter()
-                .for_each(|thread| self.add(timers, thread));
-        }
+        let Some(alive) = threads.list() else {
+            return false;
+        };
+        timers.retain(|thread, _| alive.contains(thread));
+        let known = timers.len();
+        (alive.into_iter()).for_each(|thread| self.add(timers, thread));
+        timers.len() > known
     }
 
     /// Saves the calling thread the wait for the next update, unless that is going on.

@@ -257,7 +257,7 @@ pub fn python_keeps_ctrl_c_and_a_program_with_only_samples_leaves_them() {
     let python = "try:\n  while True: abs(1)\nexcept KeyboardInterrupt: print('caught')";
     for (words, printed) in [
         (["/usr/bin/python3", "-c", python], "caught\n"),
-        (["sh", "-c", "while :; do :; done"], ""),
+        (["sha256sum", "-b", "/dev/zero"], ""),
     ] {
         let folder = Folder::new();
         let mut command = folder.under_run(&[], &words);

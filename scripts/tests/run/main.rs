@@ -66,6 +66,7 @@ fn main() {
         libraries::every_call_of_a_kernel_is_counted_and_few_are_timed,
         libraries::a_plan_goes_back_to_the_copy_of_fftw_that_made_it,
         libraries::no_way_of_ending_loses_a_call,
+        libraries::two_programs_with_no_session_can_be_compared,
         libraries::a_static_link_is_said_to_be_unwrapped,
         sampling::functions_have_their_shares_and_lines_and_keep_them_when_rebuilt,
         sampling::no_wait_is_interrupted_and_no_signal_is_taken,

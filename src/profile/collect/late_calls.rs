@@ -14,6 +14,7 @@ use crate::model::Label;
 use crate::model::samples::Sighting;
 use crate::model::span::{Outcome, Span};
 use crate::mutex::lock;
+use crate::output::background::giving_way;
 use crate::record::recent::Pause;
 use crate::record::recording::RecorderId;
 use crate::usage::system::cpu_ns;
@@ -135,7 +136,8 @@ impl Collector {
         );
         // The rows of all those were announced before they were called.
         self.receive();
-        let spans = spans.into_iter().filter_map(|span| self.convert(span));
+        let spans = spans.into_iter().inspect(giving_way);
+        let spans = spans.filter_map(|span| self.convert(span));
         Window::new(spans.collect(), system, losses)
     }
 

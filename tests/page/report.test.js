@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { FRAME, frame } from "./inputs.js";
-import { fixture, names, open, painted, press, status, texts, trace } from "./support.js";
+import { figures, fixture, names, open, painted, press, status, texts, trace } from "./support.js";
 
 const ALL = ["frame", "range", "fft", "detect", "(unexplained)", "log"];
 
@@ -119,8 +119,12 @@ test("sections appear only where there is data for them", async (t) => {
 test("a comparison marks the row that explains it", async (t) => {
   const faster = trace("old.json", FRAME.with(2, ["fft", 0, 300]).with(1, ["range", 0, 300]));
   const page = await open(t, ["--baseline", faster, frame]);
-  const cause = await texts(page, "#comparison .slower.cause td");
-  assert.deepEqual(cause.slice(0, 5), ["fft", "300 µs", "600 µs", "+100.0%", "+300 µs"]);
+  assert.deepEqual(await texts(page, "#comparison .slower.cause td:first-child"), ["fft"]);
+  const cells = await figures(page, "fft", "#comparison");
+  assert.deepEqual(
+    ["baseline", "total", "change", "self change", "verdict"].map((heading) => cells[heading]),
+    ["300 µs", "600 µs", "+100.0%", "+300 µs", "slower"],
+  );
   assert.ok(await page.isVisible("text=noise is unknown"));
 });
 

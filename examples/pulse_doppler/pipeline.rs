@@ -6,7 +6,6 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rayon::ThreadPoolBuilder;
 use sigprof::ndarray::Array2;
 use sigprof::num_complex::Complex32;
 use sigprof::{Flow, gauge, ops, scope};
@@ -166,11 +165,8 @@ impl Stage {
     ) -> io::Result<ScopedJoinHandle<'scope, Result<()>>> {
         let thread = thread::Builder::new().name(self.name.into());
         thread.spawn_scoped(threads, move || {
-            // With a pool of just this thread, large operations never wait for another stage's.
-            let _pool = ThreadPoolBuilder::new()
-                .num_threads(1)
-                .use_current_thread()
-                .build()?;
+            // A stage then never waits for a thread of the pool.
+            ops::keep_on_this_thread(true);
             while let Some(mut interval) = self.wait() {
                 let number = interval.number;
                 interval.flow.run(|| {

@@ -4,7 +4,7 @@
 //! ```
 //! # use sigprof_core as sigprof;
 //! fn main() -> Result<(), Box<dyn std::error::Error>> {
-//!     let session = sigprof::Config::from_env()?.start()?; // off unless SIGPROF_MODE is set
+//!     let session = sigprof::Config::from_env()?.start()?; // off unless SIGPROF_OUTPUT or SIGPROF_MODE is set
 //!     work(1024);
 //!     let profile = session.finish()?; // writes SIGPROF_OUTPUT
 //!     eprintln!("{profile}");

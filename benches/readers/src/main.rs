@@ -1,6 +1,6 @@
 //! Times fmt-profile beside llvm-xray and Python's `json.load`, on files that it makes and removes.
 //!
-//! `docs/performance-readers.md` has the commands and the results.
+//! `docs/performance.md` has the commands and the results.
 
 mod inputs;
 mod measure;

@@ -226,6 +226,7 @@ impl Profile {
 fn request(format: Format) -> Request {
     let mut request = Request::new(format);
     request.options.spell = Some(str::to_owned);
+    request.options.name_functions = Some(sigprof_symbols::name_functions);
     request
 }
 

@@ -29,9 +29,15 @@ thread_local!(static HAS_LOCK: Cell<bool> = const { Cell::new(false) });
 #[cfg(target_os = "linux")]
 #[used]
 #[unsafe(link_section = ".init_array")]
-static WHEN_LOADED: extern "C" fn() = note_no_own_session;
+static WHEN_LOADED: extern "C" fn() = {
+    // A constructor of the program may have started its session already.
+    extern "C" fn note_run() {
+        HAS_SESSION.fetch_or(is_under_run().into(), Ordering::Relaxed);
+    }
+    note_run
+};
 
-extern "C" fn note_no_own_session() {
+fn note_no_own_session() {
     HAS_SESSION.store(is_under_run().into(), Ordering::Relaxed);
 }
 

@@ -17,6 +17,8 @@ pub struct Library {
     /// the code between two symbols for a part of the first.
     symbols: Vec<(Range<u64>, String)>,
     debug: Option<Loader>,
+    /// A caller knows `pthread_cond_signal`, and not the `futex_wake` that was inlined into it.
+    is_of_system: bool,
 }
 
 impl Library {
@@ -31,6 +33,7 @@ impl Library {
             segments: segments.collect(),
             symbols: Vec::new(),
             debug: None,
+            is_of_system: false,
         };
         let apart = debug_file(build);
         for path in apart.as_deref().into_iter().chain([path]) {
@@ -40,6 +43,7 @@ impl Library {
         let order = |(addresses, name): &(Range<u64>, String)| (addresses.start, name.len());
         library.symbols.sort_by_key(order);
         (library.symbols).dedup_by_key(|(addresses, _)| addresses.start);
+        library.is_of_system = apart.is_some();
         library.debug = Loader::new(apart.as_deref().unwrap_or(path)).ok();
         Some(library)
     }
@@ -86,6 +90,9 @@ impl Library {
                 file: place.and_then(|it| it.file).unwrap_or_default().into(),
                 line: place.and_then(|it| it.line),
             });
+        }
+        if self.is_of_system {
+            frames = Vec::from_iter(frames.pop());
         }
         Some(frames)
     }

@@ -54,10 +54,11 @@ impl Output {
     /// `running` is closed. A failure comes again at the end, and is told then.
     pub fn follow(&mut self, running: &Receiver<()>) {
         let _ = self.file.begin();
-        let (mut pause, mut seen) = (POLL, Vec::new());
+        let (mut pause, mut seen, mut last_cost) = (POLL, Vec::new(), Duration::ZERO);
         let is_followed = self.kind == Kind::Totals && self.file.path().is_some();
         while running.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
             let began = Instant::now();
+            pause = POLL;
             // The kernel's buffers must be emptied.
             (self.parts.static_program.iter_mut().flatten()).for_each(|it| _ = it.samples());
             let stamps = self.stamps();
@@ -68,8 +69,11 @@ impl Output {
                 profile.header.running = true;
                 self.file.label(&mut profile);
                 let _ = self.file.write(&profile);
+                // One slow round is most likely the reading of a library's symbols.
+                let cost = began.elapsed();
+                (pause, last_cost) = (POLL.max(cost.min(last_cost) * PAUSE_PER_COST), cost);
             }
-            (pause, seen) = (POLL.max(began.elapsed() * PAUSE_PER_COST), stamps);
+            seen = stamps;
         }
     }
 

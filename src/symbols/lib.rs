@@ -32,8 +32,10 @@ pub use self::library::is_static;
 /// With more than this many open, all are closed.
 const MOST_OPEN: usize = 256;
 
-/// By their path and build. A running program's profile is named again and again.
-static OPEN: Mutex<BTreeMap<(PathBuf, Arc<str>), Option<Library>>> = Mutex::new(BTreeMap::new());
+type PathAndBuild = (PathBuf, Arc<str>);
+
+/// They stay open, since a running program's profile is named again and again.
+static OPEN: Mutex<BTreeMap<PathAndBuild, Option<Library>>> = Mutex::new(BTreeMap::new());
 
 /// Gives each sample the name of its function, with the file and line where those are known.
 ///

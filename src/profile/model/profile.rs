@@ -153,7 +153,9 @@ impl Profile {
     #[must_use]
     pub fn sampled(&self) -> Hits {
         let mut sum = self.samples_outside.sum();
-        (self.nodes.iter().inspect(giving_way)).for_each(|it| sum.add(it.totals.samples().sum()));
+        for node in self.nodes.iter().inspect(giving_way) {
+            sum.add(node.totals.samples().sum());
+        }
         sum
     }
 

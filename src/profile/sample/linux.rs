@@ -76,9 +76,8 @@ fn install() -> Result<(), &'static str> {
     }
     let (found, mut key) = (exchange(None), 0);
     // SAFETY: it only fills in the key.
-    if found.handler <= libc::SIG_IGN
-        || unsafe { libc::pthread_key_create(&raw mut key, None) } != 0
-    {
+    let has_key = unsafe { libc::pthread_key_create(&raw mut key, None) } == 0;
+    if found.handler <= libc::SIG_IGN || !has_key {
         return Err("their signal could not be caught");
     }
     ROW_KEY.store(key, Ordering::Relaxed);

@@ -68,9 +68,7 @@ impl Remainders<'_> {
     /// The lines under `parent` if none of its children is shown: its functions, if it has no children.
     pub fn alone(&self, parent: Option<Row<'_>>, hidden: &[Row<'_>]) -> Vec<Remainder> {
         match parent {
-            None if hidden.is_empty() && !self.profile.samples_outside.is_empty() => {
-                self.under(None, hidden)
-            }
+            None if !self.profile.samples_outside.is_empty() => self.under(None, hidden),
             // That a library's call ran in that library is no news.
             Some(row) if hidden.is_empty() && !is_one_library(row.totals().samples()) => {
                 let remainder = |line| Remainder {

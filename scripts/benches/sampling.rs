@@ -1,4 +1,4 @@
-//! Sampling beside `perf record` and samply, which must be on the path: what each adds to a program,
+//! Sampling beside `perf record` and samply, if that can run: what each adds to a program,
 //! how far a function's share is from perf's, and whether memory grows.
 //!
 //! `cargo bench --bench sampling -- [ROUNDS] [PROGRAM…]`
@@ -24,11 +24,9 @@ const PROFILERS: [(&str, &[&str]); 5] = [
         &[
             "perf",
             "record",
-            "-q",
-            "-F",
-            "250",
-            "-e",
-            "cpu-clock:u",
+            "-qF250",
+            "-ecpu-clock:u",
+            "-operf.data",
             "--",
         ],
     ),
@@ -40,9 +38,9 @@ const PROFILERS: [(&str, &[&str]); 5] = [
 
 const SOX: &str = "sox -R -n -n synth 150 whitenoise vol 0.1 sinc 100-900 rate -v 192000 reverb";
 const NUMPY: &str = "import numpy as n\nx = n.arange(1e5)\n\
-    for _ in range(600): n.sort(n.exp(n.sin(x))), n.fft.fft(x), n.log(x + 1)";
+    for _ in range(300): n.sort(n.exp(n.sin(x))), n.fft.fft(x), n.log(x + 1)";
 
-/// Prints the process's peak memory after one second of work on each of two threads, and after 30.
+/// Prints the process's peak memory as two threads go on working.
 const MEMORY: &str = "import json, resource, threading, time, zlib\n\
     def work(end):\n while time.time() < end: zlib.compress(json.dumps([*range(9999)]).encode())\n\
     for seconds in 1, 10, 30:\n\
@@ -73,14 +71,16 @@ fn main() -> Result<()> {
 }
 
 fn compare(program: &[&str], rounds: usize, folder: &Path) -> Result<()> {
-    let (mut times, mut distances) = (PROFILERS.map(|_| Vec::new()), Vec::new());
+    let mut profilers = Vec::from(PROFILERS);
+    profilers.retain(|(_, words)| {
+        let trial = output(&[words, &["true"]], folder);
+        trial.inspect_err(|error| println!("  {error:#}")).is_ok()
+    });
+    let (mut times, mut distances) = (vec![Vec::new(); profilers.len()], Vec::new());
     for round in 0..rounds {
-        for at in (round..)
-            .take(PROFILERS.len())
-            .map(|it| it % PROFILERS.len())
-        {
-            let began = Instant::now();
-            output(&[PROFILERS[at].1, program], folder)?;
+        for turn in 0..profilers.len() {
+            let (at, began) = ((round + turn) % profilers.len(), Instant::now());
+            output(&[profilers[at].1, program], folder)?;
             times[at].push(began.elapsed().as_secs_f64());
         }
         distances.push(greatest_distance([
@@ -89,7 +89,7 @@ fn compare(program: &[&str], rounds: usize, folder: &Path) -> Result<()> {
         ]));
     }
     println!("  alone        {} s", spread(times[0].clone()));
-    for ((name, _), profiled) in iter::zip(PROFILERS, &times).skip(1) {
+    for ((name, _), profiled) in iter::zip(profilers, &times).skip(1) {
         let added = iter::zip(profiled, &times[0]).map(|(it, alone)| 100.0 * (it / alone - 1.0));
         println!("  {name:12} {} % more", spread(added.collect()));
     }
@@ -122,7 +122,12 @@ fn our_shares(folder: &Path) -> Result<Shares> {
 
 fn perfs_shares(folder: &Path) -> Result<Shares> {
     let mut shares = Shares::new();
-    for line in output(&[&["perf", "script", "-F", "ip,sym,dso"]], folder)?.lines() {
+    for line in output(
+        &[&["perf", "script", "-iperf.data", "-Fip,sym,dso"]],
+        folder,
+    )?
+    .lines()
+    {
         let (_, rest) = line.trim().split_once(' ').context("no address")?;
         let (function, path) = rest.rsplit_once(" (").context("no library")?;
         let library = path
@@ -167,6 +172,11 @@ fn output(words: &[&[&str]], folder: &Path) -> Result<String> {
         .output()
         .with_context(|| format!("cannot start {}", words[0]))?;
     let errors = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{} failed: {errors}", words[0]);
+    ensure!(
+        output.status.success(),
+        "{} failed: {}",
+        words[0],
+        errors.trim()
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -64,6 +64,33 @@ idle : 80000 : 10 : 0 : 0 : 0 : 0 : 80000 : 8000 : 8000 : 0 : - : - : - : 1 : -
 `;
 export const radarTotals = file("radar-totals.txt", RADAR_TOTALS);
 
+/** Another run, whose late dwell took a little longer and came earlier. It has no single calls. */
+export const otherRadarTotals = file(
+  "other-totals.txt",
+  RADAR_TOTALS.replace("60000000 : 12500000", "30000000 : 12600000")
+    .replace("6000 : 12500", "6000 : 12600")
+    .replace("number 6", "number 3"),
+);
+
+/** The totals again, with the calls from one budget before the late dwell. */
+export const radarStretch = file(
+  "radar-stretch.txt",
+  RADAR_TOTALS.replace(
+    "# end",
+    `# stretch_thread: back end
+# stretch_row: - : dwell : -
+# stretch_row: 0 : back : -
+# stretch: 0 : 0 : 53000000 : 56000000 : stage 6 : - : - : -
+# stretch: 0 : 1 : 53000000 : 56000000 : - : - : - : -
+# stretch: 0 : 0 : 63000000 : 72500000 : stage 7 : - : - : -
+# stretch: 0 : 1 : 63000000 : 72500000 : - : - : - : -
+# stretch: 0 : 0 : 50000000 : 56000000 : flow 6 : - : - : -
+# stretch: 0 : 0 : 60000000 : 72500000 : flow 7 : - : 8000000 : number 6
+# stretch: 0 : 0 : 63500000 : 72500000 : flow 8 : open : - : -
+# end`,
+  ),
+);
+
 function radarTrace() {
   const lines = [
     ...RADAR_TOTALS.replace("pm_accum", "pm_trace").split("\n").slice(0, 4),

@@ -5,8 +5,10 @@ import { frame } from "./inputs.js";
 import {
   file,
   folder,
+  followLink,
   inAddress,
   isFirefox,
+  isInSight,
   names,
   open,
   press,
@@ -18,7 +20,7 @@ import {
 const view = async (page) => ({
   search: await page.inputValue("#search"),
   rows: await names(page),
-  frames: await texts(page, "#flame button"),
+  frames: await texts(page, "#flame .box button"),
   call: await status(page, "#timeline"),
 });
 
@@ -38,12 +40,11 @@ test("reload, a copied link, and leaving and coming Back keep the view", async (
   assert.match(expected.call, /^range/);
   assert.deepEqual(await view(page), expected);
 
-  const link = await page.evaluate(() => location.href);
   const elsewhere = `${pathToFileURL(folder)}/${file("elsewhere.html", "<!doctype html>")}`;
   const ways = [
     () => page.reload(),
     () => page.goto(elsewhere).then(() => page.evaluate(() => setTimeout(() => history.back()))),
-    () => page.goto(elsewhere).then(() => page.goto(link)),
+    () => followLink(page),
   ];
   for (const way of ways) {
     await way();
@@ -73,7 +74,7 @@ test("Escape zooms out after a click elsewhere", async (t) => {
   await page.click("h1");
   assert.ok(await inAddress(page, "time"));
   await press(page, "Escape");
-  assert.ok((await texts(page, "#flame button")).includes("log"));
+  assert.ok((await texts(page, "#flame .box button")).includes("log"));
   assert.equal(await inAddress(page, "time"), null);
 });
 
@@ -139,4 +140,50 @@ test("the timeline of an excerpt covers only what is kept", async (t) => {
   ]) {
     assert.equal(await status(await open(t, [input, ...options]), "#timeline"), summary);
   }
+});
+
+test("a link keeps folds, also those made in a search, and the totals by detail", async (t) => {
+  const page = await open(t, [frame]);
+  await page.focus("#tree tbody tr:has-text('range')");
+  await press(page, "ArrowLeft");
+  await page.click("#details summary");
+  await followLink(page);
+  assert.deepEqual(await names(page), ["frame", "range", "detect", "(unexplained)", "log"]);
+  assert.ok(await page.isVisible("#details td:has-text('beam 3')"));
+
+  await page.fill("#search", "range");
+  await page.click("#tree td:has-text('range')");
+  await followLink(page);
+  assert.deepEqual(await names(page), ["frame", "range", "fft"]);
+  await page.fill("#search", "rang");
+  assert.deepEqual(await names(page), ["frame", "range"]);
+});
+
+test("a link opens on the row, the frame or the call that was picked last", async (t) => {
+  const levels = Array.from({ length: 60 }, (_, at) => [`level ${at}`, at, 1000 - 2 * at]);
+  const page = await open(t, [trace("deep.json", levels)], {
+    viewport: { width: 900, height: 500 },
+  });
+  const [row, frame] = ["#tree tr:has-text('level 50')", "#flame button:text-is('level 28')"];
+  for (const [picked, shown] of [
+    [`${row} td:nth-child(2)`, [row, "#row h3"]],
+    [frame, [frame]],
+    [`${row} .link`, ["#timeline .status"]],
+  ]) {
+    await page.click(picked);
+    await followLink(page);
+    for (const selector of shown) assert.ok(await isInSight(page, selector), selector);
+  }
+});
+
+test("times have as many digits as it takes to tell calls apart", async (t) => {
+  const stages = [0, 1, 2].map((at) => [`stage ${at}`, 12_400_000 + 1500 * at, 1000]);
+  const page = await open(t, [trace("late-start.json", [["start", 0, 10], ...stages])]);
+  const starts = [];
+  await page.click("#tree tr:has-text('stage 0') .link");
+  for (const key of ["Enter", "ArrowRight", "ArrowRight"]) {
+    await press(page, key);
+    starts.push(/at (.*) on/.exec(await status(page, "#timeline"))[1]);
+  }
+  assert.deepEqual(starts, ["12.4 s", "12.4015 s", "12.403 s"]);
 });

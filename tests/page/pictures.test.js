@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { threaded } from "./inputs.js";
-import { file, fixture, open, run, status, texts, trace } from "./support.js";
+import { frame, threaded, totals } from "./inputs.js";
+import { figures, file, fixture, open, run, status, texts, trace } from "./support.js";
 
 const machine = ["--machine", fixture("machine1.json")];
 
@@ -45,7 +45,7 @@ test("a frame of a threaded run says busy, and has the tree's figures", async (t
 
 test("the rows that a filter leaves out fill the rest of their parent", async (t) => {
   const page = await open(t, [threaded, "--filter", "Fftm"]);
-  assert.ok((await texts(page, "#flame button")).includes("(2 more)"));
+  assert.ok((await texts(page, "#flame .box button")).includes("(2 more)"));
   assert.ok(Math.abs((await levelWidth(page, 3)) - (await levelWidth(page, 0))) < 1);
 });
 
@@ -53,7 +53,12 @@ test("3,000 small children are one frame, and zooming reaches each of them", asy
   const children = Array.from({ length: 3000 }, (_, at) => [`target ${at}`, 3 * at, 3]);
   const spans = [["scan", 0, 10_000], ["plan", 9000, 1000], ...children];
   const page = await open(t, [trace("small.json", spans)]);
-  assert.deepEqual(await texts(page, "#flame button"), ["all", "scan", "plan", "(3,000 small)"]);
+  assert.deepEqual(await texts(page, "#flame .box button"), [
+    "all",
+    "scan",
+    "plan",
+    "(3,000 small)",
+  ]);
   assert.ok(Math.abs((await levelWidth(page, 2)) - (await levelWidth(page, 0))) < 1);
   await page.click("#flame button:text('(3,000 small)')");
   await page.locator("#flame button:text('(150 small)')").last().click();
@@ -74,22 +79,59 @@ test("the roofline has rows below --depth, and counts those that a filter leaves
   assert.ok(await filtered.isVisible("text=have no dot: 4."));
 });
 
-test("no dot or name on the roofline covers another, and no two names are alike", async (t) => {
+/** `store` counts only bytes, at 2% of the memory's rate, and `solve` only operations. */
+const counted = totals("counted.txt", [
+  ["regrid", 400, 400, 1, 8e8, 1e8],
+  ["store", 100, 100, 1, 0, 2e7],
+  ["solve", 100, 100, 1, 5e8, 0],
+]);
+
+test("the roofline points at the row that is furthest from its limit, and at that limit", async (t) => {
+  const page = await open(t, [counted, ...machine]);
+  assert.equal(await page.locator("#roofline circle").count(), 3);
+  assert.equal((await figures(page, "store"))["of bound"], "2.0%");
+  assert.match(await status(page, "#roofline"), /^store: 100 ms at 0.20 GB\/s, 2.0% of its memory/);
+  const stemEndsOn = (y2) =>
+    page.locator(`#roofline .roof.pointed[y2^="${Math.floor(y2)}"]`).count();
+  for (const dot of await page.locator("#roofline circle").all()) {
+    await dot.focus();
+    assert.ok((await stemEndsOn(await page.getAttribute("#roofline .stem.pointed", "y2"))) > 0);
+  }
+});
+
+for (const width of [1200, 400]) {
+  test(`no dot or text on the roofline covers another at ${width} px`, async (t) => {
+    const page = await open(t, [threaded, counted, ...machine], {
+      viewport: { width, height: 900 },
+    });
+    assert.equal(await page.locator("#roofline .limit").count(), 8);
+    const all = await boxes(page, "#roofline :is(circle, text)");
+    // The box of a text includes its halo.
+    const overlap = (a, b) =>
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 6 &&
+      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 6;
+    assert.deepEqual(
+      all.filter((a) => all.some((b) => a !== b && overlap(a, b))),
+      [],
+    );
+  });
+}
+
+test("no two names on the roofline are alike", async (t) => {
   const page = await open(t, [threaded, ...machine]);
   const expected = ["Fftm col 512", "azimuth:Fftm row 512", "range:Fftm row 512", "vmul C,C 480"];
   assert.deepEqual((await texts(page, "#roofline .name")).sort(), expected);
-  const all = await page.$$eval("#roofline :is(circle, .name)", (shapes) =>
-    shapes.map((shape) => {
-      const { x, y, width, height } = shape.getBoundingClientRect();
-      return { x: x + width / 2, y: y + height / 2, width: width - 6, height: height - 6 };
-    }),
+});
+
+test("a zoomed scope says how much of it is unexplained, and its frames their share of it", async (t) => {
+  const page = await open(t, [frame]);
+  await page.click("#flame button:text('frame')");
+  assert.equal(
+    await page.textContent("#flame .zoomed p"),
+    "Zoomed to frame. 10.0% of it is unexplained.",
   );
-  const overlap = (a, b) =>
-    2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
-  assert.deepEqual(
-    all.filter((a) => all.some((b) => a !== b && overlap(a, b))),
-    [],
-  );
+  await page.hover("#flame button:text('detect')");
+  assert.equal(await status(page, "#flame"), "detect: 300 µs, 24.0%, 30.0% of frame");
 });
 
 test("at 400 px a name stands beside its time, nothing is cut, and text keeps its size", async (t) => {

@@ -40,7 +40,7 @@ test("a search keeps the matches and the rows around them, and dims other frames
   const page = await open(t, [frame]);
   await press(page, "/", "F", "f");
   assert.deepEqual(await names(page), ["frame", "range", "fft"]);
-  assert.deepEqual(await texts(page, "#flame button:not(.unmatched)"), ["fft"]);
+  assert.deepEqual(await texts(page, "#flame .box button:not(.unmatched)"), ["fft"]);
   await press(page, "x");
   assert.ok(await page.isVisible("text=No row to show"));
 });
@@ -54,10 +54,10 @@ test("the flame graph marks unexplained time, and zooms by keyboard", async (t) 
   };
   assert.deepEqual(await texts(page, "#flame .unexplained"), ["(unexplained)"]);
   assert.deepEqual([await share("frame"), await share("detect")], [80, 24]);
-  await page.focus("#flame button");
+  await page.focus("#flame .box button");
   await press(page, "ArrowDown", "ArrowDown", "ArrowRight", "Enter");
   assert.equal(await status(page, "#flame"), "detect: 300 µs, 24.0%");
-  assert.deepEqual(await texts(page, "#flame button"), ["all", "frame", "detect"]);
+  assert.deepEqual(await texts(page, "#flame .box button"), ["all", "frame", "detect"]);
   assert.equal(await share("detect"), 100);
   await press(page, "Escape");
   assert.equal(await share("detect"), 24);
@@ -169,10 +169,10 @@ const markup = trace(
 test("names that look like markup stay text in the page", async (t) => {
   const page = await open(t, ["--baseline", frame, markup]);
   assert.deepEqual((await names(page)).slice(0, MARKUP.length), MARKUP);
-  assert.deepEqual(await texts(page, "#flame button:not([class*=e])"), MARKUP);
+  assert.deepEqual(await texts(page, "#flame .box button:not([class*=e])"), MARKUP);
   assert.equal(await page.title(), markup);
   await page.press("#timeline .box", "ArrowDown");
-  assert.ok((await status(page, "#timeline")).startsWith(`${MARKUP[0]} (${MARKUP[0]})`));
+  assert.ok((await status(page, "#timeline")).startsWith(`${MARKUP[0]}: `));
   assert.equal(await page.locator("img, b").count(), 0);
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { frame, threaded } from "./inputs.js";
+import { FRAME, frame, threaded } from "./inputs.js";
 import { figures, names, open, pixels, press, status, stretches, texts, trace } from "./support.js";
 
 const ACCENT = "11,92,196,255";
@@ -13,9 +13,9 @@ test("ten rare calls among 50,000 each get a mark, and Enter steps through them"
   assert.equal(stretches(await pixels(page, 1), ACCENT), 10);
   await press(page, "Enter", "Enter");
   assert.equal(await page.textContent("#matches [role=status]"), "2 of 10 calls");
-  assert.match(await status(page, "#timeline"), /^resync: 1.00 µs, at 15.0 ms/);
+  assert.match(await status(page, "#timeline"), /^resync: 1.00 µs, at 15.002 ms/);
   await press(page, "Shift+Enter", "Shift+Enter");
-  assert.match(await status(page, "#timeline"), /^resync: 1.00 µs, at 95.0 ms/);
+  assert.match(await status(page, "#timeline"), /^resync: 1.00 µs, at 95.002 ms/);
 });
 
 test("without a trace, the search steps through rows", async (t) => {
@@ -73,4 +73,46 @@ test("--by detail opens the totals by detail, or says that there are none", asyn
   assert.deepEqual(await names(page, "#details"), expected);
   const other = await open(t, [threaded, "--by", "detail"]);
   assert.match((await texts(other, "#warnings li"))[0], /--by has no effect/);
+});
+
+const tally = (page) => page.textContent("#matches [role=status]");
+
+test("a row that only the baseline has is counted, and Next goes to it", async (t) => {
+  const old = trace("with-window.json", [...FRAME, ["window", 900, 50]]);
+  const page = await open(t, ["--baseline", old, frame]);
+  await page.fill("#search", "window");
+  assert.equal(await tally(page), "1 row");
+  await page.click("text=Next");
+  assert.deepEqual(await texts(page, "#comparison [aria-selected] td:first-child"), ["window"]);
+});
+
+test("a number is found only whole, unless it is part of a word", async (t) => {
+  const spans = [3, 13, 35].map((at) => ["dwell", at, 1, { args: { detail: `beam ${at}` } }]);
+  const page = await open(t, [trace("numbers.json", [...spans, ["fft1024", 50, 1]])]);
+  for (const query of ["beam 3", "dwell (beam 3)", "3", "fft10"]) {
+    await page.fill("#search", query);
+    assert.equal(await tally(page), "1 call", query);
+  }
+});
+
+test("Next follows the order of the rows after a sort, and unfolds what hides one", async (t) => {
+  const page = await open(t, [threaded]);
+  await page.fill("#search", "fftm");
+  await page.click("#tree th:has-text('scope')");
+  await page.focus("#tree tbody tr:has-text('azimuth')");
+  await press(page, "ArrowLeft");
+  await page.click("text=Next");
+  assert.match(await page.textContent("#tree [aria-selected]"), /^Fftm {2}row 512/);
+  assert.match((await names(page))[1], /^azimuth/);
+  assert.equal(await tally(page), "1 of 3 rows");
+});
+
+test("a zoomed flame graph says that there are matches outside it", async (t) => {
+  const page = await open(t, [threaded]);
+  await page.click("#flame button:has-text('azimuth')");
+  await page.fill("#search", "fftm");
+  assert.match(await page.textContent("#flame .zoomed"), /The search finds 2 frames outside it/);
+  await page.click("text=Zoom out to all");
+  assert.equal(await page.locator("#flame .box button:not(.unmatched)").count(), 3);
+  assert.ok(await page.isHidden("#flame .zoomed"));
 });

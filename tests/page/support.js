@@ -122,6 +122,26 @@ export async function pixels(page, track, down = 10) {
 export const stretches = (row, colour) =>
   row.filter((pixel, x) => pixel === colour && row[x - 1] !== colour).length;
 
+/** Whether all of the first element that matches is in the window, and nothing covers its middle. */
+export const isInSight = (page, selector) =>
+  page
+    .locator(selector)
+    .first()
+    .evaluate((element) => {
+      const { left, right, top, bottom } = element.getBoundingClientRect();
+      const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+      const isInside = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight + 1;
+      return isInside && element.contains(onTop);
+    });
+
+/** Opens the page's address afresh, as someone does who was sent it. */
+export async function followLink(page) {
+  const link = await page.evaluate(() => location.href);
+  await page.goto(`${pathToFileURL(folder)}/${file("elsewhere.html", "<!doctype html>")}`);
+  await page.goto(link);
+  await painted(page);
+}
+
 /** A value that the address holds. */
 export const inAddress = async (page, key) =>
   new URLSearchParams(await page.evaluate(() => location.hash.slice(1))).get(key);

@@ -34,7 +34,7 @@ async function tap(page, selector, options) {
 test("taps zoom the flame graph, fold the tree and pick a row", async (t) => {
   const page = await open(t, [frame], PHONE);
   await tap(page, "#flame button:text('detect')");
-  assert.deepEqual(await texts(page, "#flame button"), ["all", "frame", "detect"]);
+  assert.deepEqual(await texts(page, "#flame .box button"), ["all", "frame", "detect"]);
   await tap(page, "#tree td > span:has-text('detect')");
   assert.equal(await page.textContent("#row h3"), "detect");
   await tap(page, "#tree td:has-text('frame')");

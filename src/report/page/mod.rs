@@ -21,7 +21,7 @@ use sigprof_core::model::Metric;
 use self::flame::Flame;
 use self::lazy::Lazy;
 use self::plot::Plot;
-use self::side::{PageOverrun, SideTables};
+use self::side::{PageIncident, SideTables};
 use self::table::{PageTable, Positions};
 use self::timeline::PageTimeline;
 use crate::Options;
@@ -45,7 +45,8 @@ struct PageData<'a, S> {
     spreads: S,
     comparison: Option<PageTable<'a>>,
     overruns: Option<PageTable<'a>>,
-    late_calls: Vec<PageOverrun>,
+    incidents: Vec<PageIncident>,
+    causes: Option<PageTable<'a>>,
     threads: Option<PageTable<'a>>,
     gauges: Option<PageTable<'a>>,
     timeline: Option<PageTimeline<'a>>,
@@ -96,7 +97,8 @@ pub fn write(findings: &Findings, options: &Options, out: &mut dyn Write) -> io:
         spreads: Lazy(|| spread::all(profile, &positions)),
         comparison: changes.as_ref().map(PageTable),
         overruns: side.overruns.as_ref().map(PageTable),
-        late_calls: side.late_calls(profile, &positions),
+        incidents: side.incidents(profile, &positions),
+        causes: side.causes.as_ref().map(PageTable),
         threads: side.threads.as_ref().map(PageTable),
         gauges: side.gauges.as_ref().map(PageTable),
         timeline,

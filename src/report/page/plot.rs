@@ -28,8 +28,9 @@ struct Point<'a> {
     above: String,
     hue: u32,
     seconds: f64,
-    intensity: f64,
+    /// One of these may be zero.
     flops: f64,
+    bytes_per_second: f64,
     bound: &'a str,
     share_of_bound: f64,
 }
@@ -38,10 +39,8 @@ impl<'a> Plot<'a> {
     /// The depth is no limit here, since the rows that count their work are mostly the deepest.
     pub fn new(machine: &'a Machine, profile: &'a Profile, options: &Options) -> Self {
         let standings = Roofline::new(machine, profile).standings;
-        let counted = profile
-            .rows()
-            .filter(|row| row.ops() > 0 && row.bytes() > 0);
-        let mut rows = Vec::from_iter(counted.filter_map(|it| Some((it, standings[it.index()]?))));
+        let with_standing = |row: Row<'a>| Some((row, standings[row.index()]?));
+        let mut rows = Vec::from_iter(profile.rows().filter_map(with_standing));
         let all = rows.len();
         let limits = Limits {
             depth: usize::MAX,
@@ -53,10 +52,10 @@ impl<'a> Plot<'a> {
         rows.truncate(MAX_POINTS);
 
         let note = match all - rows.len() {
-            _ if all == 0 => Some("No row counts both operations and bytes.".into()),
+            _ if all == 0 => Some("No row counts operations or bytes.".into()),
             0 => None,
             more => Some(format!(
-                "Rows with both counts that are too short or are filtered out, and have no dot: {}.",
+                "Rows with counts that are too short or are filtered out, and have no dot: {}.",
                 text::count(more as u64)
             )),
         };
@@ -65,8 +64,8 @@ impl<'a> Plot<'a> {
             above: printable(&above(row)),
             hue: hue(row.name()),
             seconds: standing.seconds,
-            intensity: row.ops() as f64 / row.bytes() as f64,
             flops: row.ops() as f64 / standing.seconds,
+            bytes_per_second: standing.bytes_per_second.unwrap_or(0.0),
             bound: standing.bound,
             share_of_bound: standing.share_of_bound(),
         });

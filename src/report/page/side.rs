@@ -8,19 +8,22 @@ use super::table::Positions;
 use crate::Options;
 use crate::analyze::Findings;
 use crate::error::Result;
-use crate::view::{gauges, overruns, runs, threads};
+use crate::view::{causes, gauges, overruns, runs, threads};
 
 pub(super) struct SideTables<'a> {
     pub overruns: Option<Table<'a>>,
+    pub causes: Option<Table<'a>>,
     pub threads: Option<Table<'a>>,
     pub gauges: Option<Table<'a>>,
 }
 
-/// What the script needs to find an overrun on the timeline.
+/// What the script needs to find an incident's first call on the timeline. Times are in nanoseconds.
 #[derive(Serialize)]
-pub(super) struct PageOverrun {
+pub(super) struct PageIncident {
     row: Option<u32>,
-    seconds: f64,
+    start: u128,
+    duration: u128,
+    budget: u128,
 }
 
 impl<'a> SideTables<'a> {
@@ -31,7 +34,11 @@ impl<'a> SideTables<'a> {
             table.notes.retain(|note| !general.contains(note));
             (table.items.len() >= items).then_some(table)
         };
+        let mut causes = causes::table(findings, options)?;
+        // The overruns have the same.
+        causes.notes.clear();
         Ok(Self {
+            causes: with_at_least(1, causes),
             overruns: with_at_least(1, overruns::table(findings, options)?),
             threads: with_at_least(2, threads::table(findings, options)?),
             gauges: with_at_least(1, gauges::table(findings, options)?),
@@ -39,12 +46,14 @@ impl<'a> SideTables<'a> {
     }
 
     /// One for each line of the overruns.
-    pub fn late_calls(&self, profile: &Profile, positions: &Positions) -> Vec<PageOverrun> {
+    pub fn incidents(&self, profile: &Profile, positions: &Positions) -> Vec<PageIncident> {
         let diagnoses = profile.diagnoses();
         let items = self.overruns.iter().flat_map(|table| &table.items);
-        Vec::from_iter(items.map(|&at| PageOverrun {
-            row: positions.of(diagnoses[at].row.index()),
-            seconds: diagnoses[at].overrun.duration.as_secs_f64(),
+        Vec::from_iter(items.map(|&at| &diagnoses[at]).map(|it| PageIncident {
+            row: positions.of(it.row.index()),
+            start: it.overrun.start.as_nanos(),
+            duration: it.overrun.duration.as_nanos(),
+            budget: it.overrun.budget.as_nanos(),
         }))
     }
 }

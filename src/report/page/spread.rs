@@ -4,29 +4,20 @@ use serde::Serialize;
 use sigprof_core::{Profile, Row};
 
 use super::table::Positions;
-
-const MOST_BINS: usize = 48;
-
-/// A bin spans at least this much of an octave, which is no finer than durations are recorded.
-const LEAST_BIN_OCTAVES: f64 = 1.0 / 24.0;
-
-/// Calls that took no time have no place on a logarithmic axis, and count as this many seconds.
-const SHORTEST_CALL: f64 = 1e-9;
+use crate::view::histogram;
 
 #[derive(Serialize)]
 pub(super) struct CallSpread {
     row: u32,
-    histogram: Option<Bins>,
+    histogram: Option<Histogram>,
     budget: Option<f64>,
     late: Vec<LateBar>,
 }
 
-/// Each bin ends at the same multiple of its beginning.
 #[derive(Serialize)]
-struct Bins {
-    least: f64,
-    most: f64,
-    counts: Vec<u64>,
+struct Histogram {
+    /// Those of the histogram view that have calls: from, to, how many, and whether they are late.
+    bins: Vec<(f64, f64, u64, bool)>,
     median: f64,
     p99: f64,
 }
@@ -48,7 +39,7 @@ pub(super) fn all(profile: &Profile, positions: &Positions) -> impl Iterator<Ite
         late.sort_by(|a, b| a.start.total_cmp(&b.start));
         let spread = CallSpread {
             row: positions.of(row.index())?,
-            histogram: Bins::new(row, budget),
+            histogram: Histogram::new(row),
             budget,
             late,
         };
@@ -56,31 +47,14 @@ pub(super) fn all(profile: &Profile, positions: &Positions) -> impl Iterator<Ite
     })
 }
 
-impl Bins {
-    /// They reach as far as the budget, so that the margin shows.
-    fn new(row: Row<'_>, budget: Option<f64>) -> Option<Self> {
-        let durations = Some(&row.totals().durations).filter(|it| it.calls() > 1)?;
-        let octave = |seconds: f64| seconds.max(SHORTEST_CALL).log2();
-        let octaves = || {
-            (durations
-                .buckets()
-                .map(|(seconds, _)| seconds)
-                .chain(budget))
-            .map(octave)
-        };
-        let first = octaves().reduce(f64::min)? - LEAST_BIN_OCTAVES;
-        let span = octaves().reduce(f64::max)? + LEAST_BIN_OCTAVES - first;
-        let bins = MOST_BINS.min((span / LEAST_BIN_OCTAVES) as usize).max(1);
-        let mut counts = vec![0_u64; bins];
-        for (seconds, calls) in durations.buckets() {
-            let bin = ((octave(seconds) - first) / span * bins as f64) as usize;
-            let count = &mut counts[bin.min(bins - 1)];
-            *count = count.saturating_add(calls);
+impl Histogram {
+    fn new(row: Row<'_>) -> Option<Self> {
+        if row.totals().durations.calls() < 2 {
+            return None;
         }
+        let bins = histogram::bins(row).into_iter().filter(|bin| bin.calls > 0);
         Some(Self {
-            least: first.exp2(),
-            most: (first + span).exp2(),
-            counts,
+            bins: Vec::from_iter(bins.map(|bin| (bin.from, bin.to, bin.calls, bin.is_late))),
             median: row.percentile(0.5)?.as_secs_f64(),
             p99: row.percentile(0.99)?.as_secs_f64(),
         })

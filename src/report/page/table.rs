@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use sigprof_core::Profile;
-use sigprof_core::internal::table::{Caption, Cell, Line, Table, Tone};
+use sigprof_core::internal::table::{Caption, Cell, Column, Line, Table, Tone};
 
 use super::lazy::Lazy;
 use super::printable;
@@ -35,23 +35,28 @@ impl Serialize for PageTable<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(table) = self;
         let figures = table.figures();
-        let headings = Vec::from_iter(figures.iter().map(|column| Heading {
+        let has_numbers =
+            |it: &Column<'_>| (table.lines()).any(|line| number(&it.cell(line)).is_some());
+        // A column of phrases, such as `300 → 1,340`, is sorted by the field with its name.
+        let sorted_by = Vec::from_iter(figures.iter().map(|&it| match has_numbers(it) {
+            true => it,
+            false => table.find(it.name).unwrap_or(it),
+        }));
+        let headings = Vec::from_iter(figures.iter().zip(&sorted_by).map(|(column, by)| Heading {
             heading: column.name,
-            is_text: !(table.lines()).any(|line| number(&column.cell(line)).is_some()),
+            is_text: !has_numbers(by),
         }));
         let row = |line| {
             let caption = table.caption(line);
-            let cells = figures.iter().map(|column| column.cell(line));
-            let (cells, values) = cells
-                .map(|cell| (printable(&cell.to_string()), number(&cell)))
-                .unzip();
+            let cells = (figures.iter()).map(|it| printable(&it.cell(line).to_string()));
+            let values = sorted_by.iter().map(|it| number(&it.cell(line)));
             PageRow {
                 depth: caption.depth,
                 name: printable(&caption.name),
                 remark: printable(&caption.remark),
                 tone: classes(&caption),
-                cells,
-                values,
+                cells: cells.collect(),
+                values: values.collect(),
             }
         };
         let mut map = serializer.serialize_map(None)?;

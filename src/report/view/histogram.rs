@@ -33,16 +33,16 @@ impl View {
     };
 }
 
-struct Bin<'a> {
+pub struct Bin<'a> {
     row: Row<'a>,
-    from: f64,
-    to: f64,
-    calls: u64,
+    pub from: f64,
+    pub to: f64,
+    pub calls: u64,
     /// Its calls and those of the row's earlier bins.
     calls_so_far: u64,
     /// The calls of the row's fullest bin.
     most_calls: u64,
-    is_late: bool,
+    pub is_late: bool,
 }
 
 fn table<'a>(findings: &'a Findings, options: &'a Options) -> Result<Table<'a>> {
@@ -102,7 +102,7 @@ fn finished(row: Row<'_>) -> u64 {
 }
 
 /// The row must have durations. If it has a budget, a bin ends there.
-fn bins(row: Row<'_>) -> Vec<Bin<'_>> {
+pub fn bins(row: Row<'_>) -> Vec<Bin<'_>> {
     let seconds = |time: Option<std::time::Duration>| time.map(|time| time.as_secs_f64());
     let least = seconds(row.shortest().or(row.percentile(0.0))).unwrap_or(0.0);
     let most = seconds(row.longest().or(row.percentile(1.0))).map_or(least, |it| it.max(least));

@@ -10,7 +10,7 @@ mod events;
 mod flat;
 mod gaps;
 pub mod gauges;
-mod histogram;
+pub mod histogram;
 pub mod overruns;
 mod ranking;
 pub mod runs;

@@ -27,12 +27,23 @@ export function remember(key, value, isJump = false) {
   const text = typeof value === "string" ? value : value.join("_");
   if (text === recall(key)) return;
   if (isJump && recentRewrites >= MAX_REWRITES) rewriteAddress(false);
-  if (text) remembered.set(key, text);
-  else remembered.delete(key);
+  remembered.delete(key);
+  if (text) remembered.append(key, text);
   clearTimeout(lateRewrite);
   if (isJump || recentRewrites < MAX_REWRITES) rewriteAddress(isJump);
   else lateRewrite = setTimeout(rewriteAddress, 250, false);
 }
+
+/**
+ * @param {string} prefix Of the keys to go back to their defaults.
+ * @returns {void}
+ */
+export function forget(prefix) {
+  for (const key of [...remembered.keys()]) if (key.startsWith(prefix)) remember(key, "");
+}
+
+/** @type {() => string[]} The keys that are set, with the one that changed last first. */
+export const latestKeys = () => [...remembered.keys()].reverse();
 
 /** @param {boolean} isJump */
 function rewriteAddress(isJump) {

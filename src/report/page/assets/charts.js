@@ -2,12 +2,18 @@
 
 /** @import { Histogram } from "./report.js" */
 import { html, svg } from "./dom.js";
-import { counted, duration } from "./text.js";
+import { counted, duration, moment } from "./text.js";
 
 /** A chart of calls has no more bars than this. Each stands for the longest of its calls. */
 const MAX_BARS = 240;
 
-/** @typedef {{ start: number, seconds: number, visit?: () => void }} ChartedCall */
+/** The bins at the ends reach only as far as the calls, and are widened to this part of a chart. */
+const MIN_BIN_WIDTH = 0.03;
+
+/** Calls that took no time have no place on a logarithmic axis, and count as this many seconds. */
+const SHORTEST = 1e-9;
+
+/** @typedef {{ start: number, seconds: number, isLate: boolean, visit?: () => void }} ChartedCall */
 
 /**
  * Places are fractions of the chart, which stretches. Its text is outside it, and keeps its size.
@@ -40,26 +46,36 @@ const chartBar = (x, width, height, isLate, tip) =>
  * @param {number | null} budget
  * @returns {HTMLElement}
  */
-export function histogramChart({ least, most, counts, median, p99 }, budget) {
-  const at = (/** @type {number} */ fraction) => least * (most / least) ** fraction;
-  const tallest = Math.max(...counts);
-  const width = 1 / counts.length;
-  const shapes = counts.flatMap((calls, bin) => {
-    const [from, to] = [at(bin * width), at((bin + 1) * width)];
-    const tip = `${counted(calls, "call")} from ${duration(from)} to ${duration(to)}`;
+export function histogramChart({ bins, median, p99 }, budget) {
+  // The axis reaches as far as the budget, so that the margin shows.
+  const times = [bins[0][0], bins[bins.length - 1][1], ...(budget ? [budget] : [])];
+  const logs = times.map((seconds) => Math.log(Math.max(SHORTEST, seconds)));
+  const margin = 1.2 * MIN_BIN_WIDTH * (Math.max(...logs) - Math.min(...logs)) || 0.1;
+  const [low, high] = [Math.min(...logs) - margin, Math.max(...logs) + margin];
+  /** @type {(seconds: number) => number} */
+  const place = (seconds) => (Math.log(Math.max(SHORTEST, seconds)) - low) / (high - low);
+
+  const counts = bins.map(([, , calls]) => calls);
+  const shapes = bins.map(([from, to, calls, isLate], bin) => {
+    const isAtEnd = bin === 0 || bin === bins.length - 1;
+    const width = Math.max(place(to) - place(from), isAtEnd ? MIN_BIN_WIDTH : 0.005);
+    const growsLeft = bin === 0 && !(isLate && bins.length === 1);
+    const x = growsLeft ? place(to) - width : place(from);
     // A single slow call among a million must still show.
-    const height = 0.04 + 0.96 * Math.sqrt(calls / tallest);
-    const isLate = budget !== null && Math.sqrt(from * to) > budget;
-    return calls ? chartBar(bin * width, width * 0.9, height, isLate, tip) : [];
+    const height = 0.04 + 0.96 * Math.sqrt(calls / Math.max(...counts));
+    const tip = `${counted(calls, "call")} from ${duration(from)} to ${duration(to)}`;
+    return chartBar(x, width * 0.94, height, isLate, tip);
   });
   const calls = counts.reduce((a, b) => a + b);
   let caption = `Histogram of ${counted(calls, "call")}: median ${duration(median)}, 99% ${duration(p99)}`;
   if (budget) {
-    const x = Math.log(budget / least) / Math.log(most / least);
-    shapes.push(svg("line", { class: "budget", x1: x, x2: x, y1: 0, y2: 1 }));
+    shapes.push(
+      svg("line", { class: "budget", x1: place(budget), x2: place(budget), y1: 0, y2: 1 }),
+    );
     caption += `, budget ${duration(budget)}`;
   }
-  return chart(caption, [0, 0.25, 0.5, 0.75, 1].map(at).map(duration), shapes);
+  const axis = [0, 0.25, 0.5, 0.75, 1].map((at) => duration(Math.exp(low + at * (high - low))));
+  return chart(caption, axis, shapes);
 }
 
 /**
@@ -79,10 +95,10 @@ export function callsChart(subject, calls, budget) {
   const most = Math.max(...longest.map(({ seconds }) => seconds));
   const top = Math.max(most, 1.05 * (budget ?? 0)) || 1;
   const width = Math.min(0.9 / bars, 0.05);
-  const shapes = longest.map(({ start, seconds, visit }, bar) => {
-    const tip = `${duration(seconds)}, at ${duration(start)}`;
+  const shapes = longest.map(({ start, seconds, isLate, visit }, bar) => {
+    const tip = `${duration(seconds)}, at ${moment(1e9 * start, 1e9 * seconds)}`;
     const x = (bar + 0.5) / bars - width / 2;
-    const shape = chartBar(x, width, seconds / top, seconds > (budget ?? top), tip);
+    const shape = chartBar(x, width, seconds / top, isLate, tip);
     if (visit) shape.addEventListener("click", visit);
     return shape;
   });
@@ -92,6 +108,7 @@ export function callsChart(subject, calls, budget) {
     shapes.push(svg("line", { class: "budget", x1: 0, x2: 1, y1: y, y2: y }));
     caption += ` against a budget of ${duration(budget)}`;
   }
-  const ends = [calls[0], calls[calls.length - 1]].map(({ start }) => `at ${duration(start)}`);
+  const [first, last] = [calls[0], calls[calls.length - 1]].map(({ start }) => 1e9 * start);
+  const ends = [first, last].map((time) => `at ${moment(time, (last - first) / 10 || time)}`);
   return chart(caption, ends, shapes);
 }

@@ -4,15 +4,17 @@
 /** @import { Scene } from "./scene.js" */
 /** @import { TimelineView } from "./timeline.js" */
 /** @import { Spot } from "./tracks.js" */
+import { recall, remember } from "./address.js";
 import { html } from "./dom.js";
 import { matches } from "./search.js";
 import { TreeTable } from "./table.js";
 import { count, elapsed } from "./text.js";
 import { callsWhere } from "./tracks.js";
 
-/** It opens when a search finds a detail. The sums are made when it first opens. */
+/** Unless the reader has closed it, it opens when a search finds a detail. The sums are made when it first opens. */
 export class DetailsPanel {
-  #element = html("details", { id: "details" }, html("summary", {}, "Totals by detail"));
+  #summary = html("summary", {}, "Totals by detail");
+  #element = html("details", { id: "details" }, this.#summary);
   /** @type {TreeTable | undefined} */
   #table;
   #query = "";
@@ -25,15 +27,21 @@ export class DetailsPanel {
   constructor(section, timeline, isAskedFor) {
     this.timeline = timeline;
     if (isAskedFor || timeline.scene.details.some(Boolean)) section.append(this.#element);
-    this.#element.open = isAskedFor;
-    this.#element.addEventListener("toggle", () => this.#table ?? this.restore());
+    this.isAskedFor = isAskedFor;
+    // The event `toggle` would also come when a search opens it.
+    this.#summary.addEventListener("click", (event) => {
+      event.preventDefault();
+      remember("details", this.#element.open ? "closed" : "open");
+      this.restore();
+    });
   }
 
   restore() {
+    this.#element.open = recall("details") ? recall("details") === "open" : this.isAskedFor;
     if (!this.#table && this.#element.open) {
       const { table, longest } = sumByDetail(this.timeline.scene);
-      const showCall = (/** @type {number} */ row) => this.timeline.visit(longest[row]);
-      this.#table = new TreeTable(this.#element, table, { callHeadings: ["longest"], showCall });
+      const linkOf = (/** @type {number} */ row) => () => this.timeline.visit(longest[row]);
+      this.#table = new TreeTable(this.#element, table, { callHeadings: ["longest"], linkOf });
       this.#table.search(this.#query);
     }
     this.#table?.restore();
@@ -42,9 +50,10 @@ export class DetailsPanel {
   /** @param {string} query */
   search(query) {
     this.#query = query;
-    this.#element.open ||= !!query && this.timeline.scene.details.some((it) => matches(it, query));
-    if (this.#table) this.#table.search(query);
-    else this.restore();
+    const isFound = query && this.timeline.scene.details.some((it) => matches(it, query));
+    if (isFound && !recall("details")) remember("details", "open");
+    this.#table?.search(query);
+    this.restore();
   }
 }
 
@@ -66,7 +75,7 @@ function sumByDetail(scene) {
   const { tracks, labels, details } = scene;
   /** @type {Map<string, DetailSum>} */
   const sums = new Map();
-  const spots = callsWhere(tracks, (track, call) => details[track.details[call]] !== "");
+  const spots = callsWhere(tracks, (it, call) => !it.isOfVisits && !!details[it.details[call]]);
   for (const spot of spots) {
     const track = tracks[spot.track];
     const [{ name }, number] = [labels[track.labels[spot.call]], track.details[spot.call]];

@@ -107,6 +107,19 @@ export function actionButton(text, action) {
 export const paragraphs = (sentences) => sentences.map((sentence) => html("p", {}, sentence));
 
 /**
+ * Scrolls `box`, and not the page, so that `element` is in its middle, unless it shows already.
+ * @param {Element} box
+ * @param {Element | undefined} element
+ * @returns {void}
+ */
+export function scrollInside(box, element) {
+  if (!element) return;
+  const [outer, inner] = [box, element].map((it) => it.getBoundingClientRect());
+  if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+  box.scrollTop += inner.top - outer.top - outer.height / 2;
+}
+
+/**
  * Calls `draw` whenever the window has changed the width of `element`.
  * @param {Element} element
  * @param {() => void} draw

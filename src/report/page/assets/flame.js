@@ -4,10 +4,19 @@
 /** @import { Branch } from "./outline.js" */
 /** @import { Flame, Table } from "./report.js" */
 import { recallNumbers, remember } from "./address.js";
-import { focusIn, html, onKeys, onResize, paragraphs, statusLine } from "./dom.js";
+import {
+  actionButton,
+  focusIn,
+  html,
+  onKeys,
+  onResize,
+  paragraphs,
+  scrollInside,
+  statusLine,
+} from "./dom.js";
 import { layOut, membersOf } from "./frames.js";
-import { outline, rowText, withAncestors } from "./outline.js";
-import { count, duration, percent } from "./text.js";
+import { depthFirst, outline, rowText, withAncestors } from "./outline.js";
+import { count, counted, duration, percent } from "./text.js";
 
 /** In pixels. */
 const MIN_FRAME_WIDTH = 3;
@@ -16,6 +25,15 @@ export class FlameGraph {
   #box = html("div", { class: "box", role: "group", "aria-label": "Flame graph" });
   #status = statusLine();
   #figures = html("p", { class: "figures hint" });
+  #zoomedText = html("p");
+  #zoomedBar = html(
+    "div",
+    { class: "bar zoomed" },
+    this.#zoomedText,
+    actionButton("Zoom out to all", () => this.zoomOut()),
+  );
+  /** @type {Frame | undefined} Unless all is shown. */
+  #zoomed;
   /** @type {Frame[]} In the order of the box's buttons. */
   #frames = [];
   /** @type {{ rows: Set<number>, around: Set<Branch> } | undefined} */
@@ -33,7 +51,8 @@ export class FlameGraph {
     for (const { children } of [this.outline.root, ...this.outline.branches]) {
       children.sort((a, b) => this.#seconds(b) - this.#seconds(a));
     }
-    section.append(this.#box, this.#status, this.#figures, ...paragraphs(flame.notes));
+    section.append(this.#box, this.#status, this.#figures, this.#zoomedBar);
+    section.append(...paragraphs(flame.notes));
     onKeys(this.#box, {
       ArrowUp: () => this.#move(-1, 0),
       ArrowDown: () => this.#move(1, 0),
@@ -65,13 +84,50 @@ export class FlameGraph {
     const zoomed = group.length === 2 ? { branch, group } : { branch };
     const least = MIN_FRAME_WIDTH / Math.max(this.#box.clientWidth, 100);
     this.#frames = layOut(zoomed, (it) => this.#seconds(it), least);
+    const at = this.#frames.findIndex((it) => it.branch === branch && it.group === zoomed.group);
+    this.#zoomed = at > 0 ? this.#frames[at] : undefined;
     const buttons = this.#frames.map((frame) => this.#button(frame));
-    const isZoomed = (/** @type {Frame} */ it) => it.branch === branch && it.group === zoomed.group;
-    buttons[this.#frames.findIndex(isZoomed)].tabIndex = 0;
+    buttons[at].tabIndex = 0;
     this.#box.replaceChildren(...buttons);
     const levels = this.#frames[buttons.length - 1].level + 1;
     this.#box.style.height = `calc(${levels} * var(--frame-height) + 2px)`;
+    scrollInside(this.#box, buttons[at]);
+    this.#zoomedBar.hidden = !this.#zoomed;
+    this.#zoomedText.textContent = this.#zoomed ? this.#describeZoom(this.#zoomed) : "";
   }
+
+  scrollIntoView() {
+    for (const part of [this.#zoomedBar, this.#box]) part.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * @param {Frame} zoomed
+   * @returns {string}
+   */
+  #describeZoom(zoomed) {
+    const members = membersOf(zoomed);
+    const sentences = [`Zoomed to ${this.#name(zoomed)}.`];
+    const unexplained = members.find((it) => this.tree.rows[it.index].tone === "unexplained");
+    if (unexplained && !zoomed.group) {
+      sentences.push(
+        `${percent(this.#seconds(unexplained) / zoomed.seconds)} of it is unexplained.`,
+      );
+    }
+    if (this.#found) {
+      const under = members.flatMap((member) => [member, ...depthFirst(member)]);
+      const inView = withAncestors([zoomed.branch, ...under]);
+      const matches = [...this.#found.rows].map((index) => this.outline.branches[index]);
+      const outside = matches.filter((it) => !inView.has(it) && this.#seconds(it) > 0).length;
+      if (outside > 0) sentences.push(`The search finds ${counted(outside, "frame")} outside it.`);
+    }
+    return sentences.join(" ");
+  }
+
+  /** @type {(subject: Subject) => string} */
+  #name = ({ branch, group }) => {
+    if (group) return `(${count(group[1] - group[0])} small)`;
+    return branch.parent ? rowText(this.tree.rows[branch.index]) : "all";
+  };
 
   /** @type {(branch: Branch) => number} */
   #seconds = ({ index }) => this.flame.frames[index]?.seconds ?? this.flame.seconds;
@@ -106,14 +162,17 @@ export class FlameGraph {
   #button(frame) {
     const { branch, group, level, left, width } = frame;
     const row = group ? undefined : this.tree.rows[branch.index];
-    const text = row ? rowText(row) : group ? `(${count(group[1] - group[0])} small)` : "all";
+    const [text, zoomed] = [this.#name(frame), this.#zoomed];
     const [time, share] = [
       duration(frame.seconds),
       percent(frame.seconds / this.flame.seconds || 0),
     ];
-    const size = this.flame.isBusyTime
+    let size = this.flame.isBusyTime
       ? `${text}: ${time} busy, ${share} of busy time`
       : `${text}: ${time}, ${share}`;
+    if (zoomed && level > zoomed.level) {
+      size += `, ${percent(frame.seconds / zoomed.seconds)} of ${this.#name(zoomed)}`;
+    }
     const figures = (row?.cells ?? [])
       .flatMap((cell, at) => (cell ? `${this.tree.columns[at].heading} ${cell}` : []))
       .join(" · ");

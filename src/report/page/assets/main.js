@@ -1,20 +1,20 @@
 // Fills each section of the page for which the report has data, and joins the sections up.
 
+/** @import { Found } from "./found.js" */
 /** @import { Report, Table } from "./report.js" */
-/** @import { Found } from "./searchbox.js" */
 /** @import { Leads } from "./table.js" */
-/** @import { Spot, Track } from "./tracks.js" */
-import { followAddress, recallNumbers, remember } from "./address.js";
+import { followAddress, latestKeys, recallNumbers, remember } from "./address.js";
 import { DetailsPanel } from "./details.js";
 import { html } from "./dom.js";
 import { FlameGraph } from "./flame.js";
+import { foundCalls, foundRows } from "./found.js";
+import { LONGEST, longestCalls } from "./links.js";
 import { RowPanel } from "./picked.js";
 import { RooflinePlot } from "./roofline.js";
 import { markMatchingCalls, matchingRows } from "./search.js";
 import { SearchBox } from "./searchbox.js";
 import { TreeTable } from "./table.js";
 import { TimelineView } from "./timeline.js";
-import { spotsIn } from "./tracks.js";
 
 /**
  * @param {string} id
@@ -37,29 +37,35 @@ for (const [term, fact] of report.facts) {
 for (const warning of report.warnings) reveal("warnings").append(html("li", {}, warning));
 
 const flameGraph = new FlameGraph(reveal("flame"), report.tree, report.flame);
-const timelineView = report.timeline && new TimelineView(reveal("timeline"), report.timeline);
+const timelineView =
+  report.timeline && new TimelineView(reveal("timeline"), report.timeline, report);
 const rooflinePlot = report.roofline && new RooflinePlot(reveal("roofline"), report.roofline);
 const detailsPanel =
   timelineView && new DetailsPanel(reveal("timeline"), timelineView, report.byDetail);
-const rowPanel = new RowPanel(report, timelineView);
+const longestOfRow = timelineView ? longestCalls(timelineView.scene, report.tree) : new Map();
+const rowPanel = new RowPanel(reveal("tree"), report, timelineView, longestOfRow);
 
-/** @type {(callHeadings: string[], showCall: Leads["showCall"]) => Leads} */
-const toTimeline = (callHeadings, showCall) => (timelineView ? { callHeadings, showCall } : {});
 const treeTable = new TreeTable(reveal("tree"), report.tree, {
   pick: pickRow,
-  ...toTimeline(["longest", "max"], (row) => rowPanel.visitCall(row)),
+  afterInput: (row) => rowPanel.raise(row),
+  callHeadings: LONGEST,
+  linkOf: (row) => longestOfRow.get(row) && (() => timelineView?.visit(longestOfRow.get(row))),
 });
 document.querySelector("#tree .box")?.after(rowPanel.element);
 
 /** @type {(id: string, table: Table | null, leads?: Leads) => TreeTable[]} */
 const tableIn = (id, table, leads) => (table ? [new TreeTable(reveal(id), table, leads)] : []);
-const toLateCall = toTimeline(["start"], (at) => {
-  const { row, seconds } = report.lateCalls[at];
-  if (row !== null) rowPanel.visitCall(row, seconds);
-});
+const comparisonTables = tableIn("comparison", report.comparison);
 const searchedTables = [
-  ...tableIn("comparison", report.comparison),
-  ...tableIn("overruns", report.overruns, toLateCall),
+  ...comparisonTables,
+  ...tableIn("overruns", report.overruns, {
+    callHeadings: ["start"],
+    linkOf: (row) => {
+      const incident = timelineView?.incidents[row];
+      return incident && (() => timelineView.visit(incident.spot, { stretch: incident.stretch }));
+    },
+  }),
+  ...tableIn("causes", report.causes),
 ];
 const otherTables = [...tableIn("threads", report.threads), ...tableIn("gauges", report.gauges)];
 
@@ -72,7 +78,8 @@ function pickRow(row) {
 
 /**
  * @param {string} query
- * @returns {Found} Calls if any match, or else rows of the tree.
+ * @returns {Found} Calls if any match; or else rows of the tree and those that only the baseline
+ *   has; or else rows of the other tables.
  */
 function searchAll(query) {
   let rows = query ? matchingRows(report.tree.rows, query) : new Set();
@@ -83,25 +90,13 @@ function searchAll(query) {
   for (const view of [...searchedTables, detailsPanel, rooflinePlot]) view?.search(query);
   timelineView?.repaint();
 
-  /** @type {(track: Track) => number[]} */
-  const callsIn = ({ matches, isOfVisits }) => (matches && !isOfVisits ? matches.calls : []);
-  const calls = tracks.reduce((sum, track) => sum + callsIn(track).length, 0);
-  /** @type {Spot[] | undefined} Sorted only if the reader steps through them. */
-  let spots;
-  /** @type {Found["visit"]} */
-  const visitCall = (position) => {
-    spots ??= spotsIn(tracks, callsIn);
-    timelineView?.visit(spots[position], false);
-  };
-  const inOrder = treeTable.order().filter((row) => rows.has(row));
-  /** @type {Found["visit"]} */
-  const visitRow = (position) => {
-    treeTable.scrollTo(inOrder[position]);
-    pickRow(inOrder[position]);
-  };
-  return calls > 0
-    ? { count: calls, noun: "call", visit: visitCall }
-    : { count: inOrder.length, noun: "row", visit: visitRow };
+  const calls = timelineView && foundCalls(timelineView);
+  if (calls?.count) return calls;
+  const scopes = foundRows(
+    [treeTable, ...comparisonTables],
+    (view, { index }) => view === treeTable || view.table.rows[index].tone.includes("gone"),
+  );
+  return scopes.count > 0 ? scopes : foundRows(searchedTables);
 }
 
 const searchBox = new SearchBox(/** @type {HTMLInputElement} */ (reveal("search")), searchAll);
@@ -112,7 +107,15 @@ followAddress(() => {
   const [row = rowPanel.first ?? -1] = recallNumbers("row");
   treeTable.mark(row);
   rowPanel.show(row);
+  treeTable.scrollToMarked();
 });
+
+// A link opens on what its sender did last.
+const viewsByKey = new Map(
+  Object.entries({ flame: flameGraph, row: treeTable, call: timelineView, time: timelineView }),
+);
+const [latestView] = latestKeys().flatMap((key) => viewsByKey.get(key) ?? []);
+latestView?.scrollIntoView();
 
 // Each picture takes Escape for itself while it has the keyboard, and the search box clears itself.
 addEventListener("keydown", ({ key, defaultPrevented, target }) => {

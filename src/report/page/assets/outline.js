@@ -1,6 +1,6 @@
 // Links a table's rows, which come depth first, into a tree.
 
-/** @import { Row } from "./report.js" */
+/** @import { Row, Table } from "./report.js" */
 
 /**
  * @typedef {object} Branch
@@ -29,6 +29,24 @@ export function outline(rows) {
 
 /** @type {(row: Row) => string} */
 export const rowText = ({ name, remark }) => `${name} ${remark}`.trimEnd();
+
+/** @type {(table: Table, row: number, headings: string[]) => number | undefined} */
+export const valueIn = ({ rows, columns }, row, headings) =>
+  rows[row].values[columns.findIndex(({ heading }) => headings.includes(heading))] ?? undefined;
+
+/**
+ * @param {Branch} top
+ * @param {(branch: Branch) => Branch[]} childrenOf
+ * @returns {Branch[]} Those under `top`.
+ */
+export function depthFirst(top, childrenOf = ({ children }) => children) {
+  const [visited, pending] = [/** @type {Branch[]} */ ([]), [top]];
+  for (let branch; (branch = pending.pop());) {
+    if (branch !== top) visited.push(branch);
+    for (const child of childrenOf(branch).toReversed()) pending.push(child);
+  }
+  return visited;
+}
 
 /**
  * @param {Branch[]} branches

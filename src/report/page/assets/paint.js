@@ -1,7 +1,8 @@
 // Paints the visible part of the timeline, with about one rectangle to a pixel however many calls.
 
 /** @import { Scene } from "./scene.js" */
-/** @import { Spot, Track } from "./tracks.js" */
+/** @import { Extent, Spot, Track } from "./tracks.js" */
+import { barName } from "./naming.js";
 import { timeUnit } from "./text.js";
 import { callAt, endOf } from "./tracks.js";
 
@@ -10,8 +11,9 @@ export const TRACK_HEIGHT = 20;
 const PIXELS_PER_TICK = 110;
 const MIN_LABEL_WIDTH = 24;
 const MIN_MARK_WIDTH = 3;
+const HATCH_PITCH = 8;
 
-const COLOURS = ["paper", "dim", "rule", "faint", "accent", "worse", "on-frame", "ink"];
+const COLOURS = ["paper", "dim", "rule", "faint", "accent", "late", "on-late", "on-frame", "ink"];
 
 /** Paints one picture. */
 export class Painter {
@@ -42,13 +44,14 @@ export class Painter {
   }
 
   paint() {
+    if (this.scene.known) this.#hatchAllBut(this.scene.known);
     const first = Math.floor(this.scrolled / TRACK_HEIGHT);
     const end = first + this.pen.canvas.clientHeight / TRACK_HEIGHT + 1;
     this.scene.tracks.slice(first, end).forEach((track, at) => {
       const top = this.#top(first + at);
       if (track.starts.length === 0) this.#write(track.name, 4, top, "ink");
       else if (track.gauge) this.#gauge(track, track.gauge, top);
-      else this.#calls(track, top);
+      else this.#calls(first + at, top);
     });
     this.#picked();
     this.#axis();
@@ -58,14 +61,16 @@ export class Painter {
   #top = (track) => (track + 1) * TRACK_HEIGHT - this.scrolled;
 
   /**
-   * Where a call begins and ends, kept near the canvas because huge rectangles lose precision.
-   * @type {(track: Track, call: number) => number[]}
+   * It is kept near the canvas, because huge rectangles lose precision.
+   * @type {(time: number) => number}
    */
-  #edges = (track, call) =>
-    [track.starts[call], endOf(track, call)].map((time) => {
-      const x = ((time - this.scene.start) / this.scene.span) * this.width;
-      return Math.min(this.width + 4, Math.max(-4, x));
-    });
+  #x = (time) => {
+    const x = ((time - this.scene.start) / this.scene.span) * this.width;
+    return Math.min(this.width + 4, Math.max(-4, x));
+  };
+
+  /** @type {(track: Track, call: number) => number[]} */
+  #edges = (track, call) => [this.#x(track.starts[call]), this.#x(endOf(track, call))];
 
   /** @type {(text: string, x: number, top: number, colour: string) => void} */
   #write = (text, x, top, colour) => {
@@ -86,50 +91,68 @@ export class Painter {
     }
   }
 
+  /** @param {Extent[]} known */
+  #hatchAllBut(known) {
+    const { pen, width } = this;
+    const height = pen.canvas.clientHeight;
+    pen.beginPath();
+    for (let x = 0; x < width + height; x += HATCH_PITCH) {
+      pen.moveTo(x, 0);
+      pen.lineTo(x - height, height);
+    }
+    pen.strokeStyle = this.#colours.dim;
+    pen.stroke();
+    for (const [left, right] of known.map((times) => times.map(this.#x))) {
+      pen.clearRect(left, 0, right - left, height);
+    }
+  }
+
   /**
    * Matches and late calls are painted last, so that a rare one shows among thousands.
-   * @param {Track} track
+   * @param {number} track
    * @param {number} top
    */
   #calls(track, top) {
-    const { matches, late } = track;
-    this.#eachPixel(track, (call) => this.#call(track, call, top, matches ? "dimmed" : "plain"));
-    if (matches)
-      this.#eachPixel(matches, (at) => this.#call(track, matches.calls[at], top, "match"));
-    this.pen.fillStyle = this.#colours.worse;
+    const all = this.scene.tracks[track];
+    const { matches, late } = all;
+    const [lateCalls, found] = [late, matches].map((it) => it?.calls ?? []);
+    this.#eachPixel(all, (call) => this.#call({ track, call }, top, matches ? "dimmed" : "plain"));
+    if (matches) {
+      this.#eachPixel(matches, (at) => this.#call({ track, call: found[at] }, top, "match"));
+    }
     this.#eachPixel(late, (at) => {
-      const [left, right] = this.#edges(track, late.calls[at]);
-      this.pen.fillRect(left, top + TRACK_HEIGHT - 4, Math.max(MIN_MARK_WIDTH, right - left), 3);
+      const call = lateCalls[at];
+      const isDimmed = matches && found[callAt(matches, all.starts[call])] !== call;
+      if (!isDimmed) this.#call({ track, call }, top, "late");
     });
   }
 
   /**
-   * @param {Track} track
-   * @param {number} call
+   * @param {Spot} spot
    * @param {number} top
-   * @param {"plain" | "dimmed" | "match"} style
+   * @param {"plain" | "dimmed" | "match" | "late"} style
    */
-  #call(track, call, top, style) {
-    const { pen } = this;
-    const [left, right] = this.#edges(track, call);
-    const { text, hue, kind } = this.scene.labels[track.labels[call]];
-    const isGrey = style === "dimmed" || (style === "plain" && kind === "wait");
+  #call(spot, top, style) {
+    const { pen, scene } = this;
+    const [left, right] = this.#edges(scene.tracks[spot.track], spot.call);
+    const { hue, isWait, isVisit } = scene.labelOf(spot);
+    const isGrey = style === "dimmed" || (style === "plain" && isWait);
     const isMark = style === "match" && right - left < 2 * MIN_MARK_WIDTH;
-    const colour = `hsl(${hue} ${kind === "visit" ? "45% 82%" : "60% 74%"})`;
-    pen.fillStyle = isGrey ? this.#colours.dim : isMark ? this.#colours.accent : colour;
-    pen.fillRect(
-      left,
-      top,
-      Math.max(isMark ? MIN_MARK_WIDTH : 1, right - left - 0.5),
-      TRACK_HEIGHT - 1,
-    );
+    const [fill, ink] =
+      style === "late"
+        ? ["late", "on-late"]
+        : isGrey
+          ? ["dim", "faint"]
+          : [isMark ? "accent" : "", "on-frame"];
+    pen.fillStyle = this.#colours[fill] ?? `hsl(${hue} ${isVisit ? "45% 82%" : "60% 74%"})`;
+    const least = isMark || style === "late" ? MIN_MARK_WIDTH : 1;
+    pen.fillRect(left, top, Math.max(least, right - left - 0.5), TRACK_HEIGHT - 1);
     if (right - left <= MIN_LABEL_WIDTH) return;
     pen.save();
     pen.beginPath();
     pen.rect(left, top, right - left - 2, TRACK_HEIGHT);
     pen.clip();
-    const label = `${text} ${this.scene.details[track.details[call]]}`.slice(0, 400);
-    this.#write(label, Math.max(0, left) + 3, top, isGrey ? "faint" : "on-frame");
+    this.#write(barName(scene, spot).slice(0, 400), Math.max(0, left) + 3, top, ink);
     pen.restore();
   }
 
@@ -150,22 +173,34 @@ export class Painter {
     });
   }
 
-  /** Outlines the picked call, and joins the stages of its flow. */
+  /** Outlines the picked call from outside, so that it keeps its colour, and joins its flow's stages. */
   #picked() {
     const { pen, scene } = this;
     const edges = (/** @type {Spot} */ it) => this.#edges(scene.tracks[it.track], it.call);
     const middle = (/** @type {Spot} */ it) => this.#top(it.track) + TRACK_HEIGHT / 2;
-    pen.beginPath();
-    for (const spot of scene.picked ? [scene.picked, ...scene.stages] : []) {
+    /** @type {(spot: Spot, margin: number) => void} */
+    const outline = (spot, margin) => {
       const [left, right] = edges(spot);
-      pen.rect(left, this.#top(spot.track) + 1, right - left, TRACK_HEIGHT - 3);
-    }
+      const [width, height] = [Math.max(MIN_MARK_WIDTH, right - left), TRACK_HEIGHT - 1];
+      pen.rect(
+        left - margin,
+        this.#top(spot.track) - margin,
+        width + 2 * margin,
+        height + 2 * margin,
+      );
+    };
+    pen.lineWidth = 2;
+    pen.beginPath();
+    for (const stage of scene.stages) outline(stage, -1);
     scene.stages.slice(1).forEach((to, at) => {
       pen.moveTo(edges(scene.stages[at])[1], middle(scene.stages[at]));
       pen.lineTo(edges(to)[0], middle(to));
     });
     pen.strokeStyle = this.#colours.accent;
-    pen.lineWidth = 2;
+    pen.stroke();
+    pen.beginPath();
+    if (scene.picked) outline(scene.picked, 1);
+    pen.strokeStyle = this.#colours.ink;
     pen.stroke();
   }
 

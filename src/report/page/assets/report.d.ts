@@ -11,13 +11,22 @@ export interface Report {
   comparison: Table | null;
   overruns: Table | null;
   /** One for each row of the overruns. */
-  lateCalls: { row: number | null; seconds: number }[];
+  incidents: Incident[];
+  causes: Table | null;
   threads: Table | null;
   gauges: Table | null;
   timeline: Timeline | null;
   /** Whether the totals by detail start open. */
   byDetail: boolean;
   roofline: Roofline | null;
+}
+
+/** The first call of a run of late ones. Times are in nanoseconds. */
+export interface Incident {
+  row: number | null;
+  start: number;
+  duration: number;
+  budget: number;
 }
 
 export interface Table {
@@ -56,15 +65,13 @@ export interface Spread {
   row: number;
   histogram: Histogram | null;
   budget: number | null;
-  /** Its worst overruns, in the order that they began. */
+  /** The first calls of its incidents, in the order that they began. */
   late: { start: number; seconds: number }[];
 }
 
-/** Each bin ends at the same multiple of its beginning. */
 export interface Histogram {
-  least: number;
-  most: number;
-  counts: number[];
+  /** Those of the terminal's histogram that have calls. */
+  bins: [from: number, to: number, calls: number, isLate: boolean][];
   median: number;
   p99: number;
 }
@@ -77,6 +84,8 @@ export interface Timeline {
   gauges: { name: string; steps: number[]; values: number[] }[];
   /** The stretch of time that was asked for, if only some calls are kept. */
   excerpt: { from: number | null; to: number | null } | null;
+  /** Whether it is of one run whose calls are known only around its incidents. */
+  isOfIncidents: boolean;
   notes: string[];
 }
 
@@ -84,8 +93,11 @@ export interface Label {
   name: string;
   text: string;
   hue: number;
-  /** A visit is work that a thread did for a call on another, or for a flow. */
-  kind: "call" | "wait" | "visit";
+  isWait: boolean;
+  /** A visit is time that a thread spent for a call on another, or as a stage of a flow. */
+  isVisit: boolean;
+  /** Such as `[open]`, for calls that did not end as usual. */
+  mark: string;
   row: number | null;
   budget: number | null;
 }
@@ -97,8 +109,6 @@ export interface Lane {
   durations: number[];
   labels: number[];
   details: number[];
-  /** The positions of calls that never ended. */
-  open: number[];
   /** The flow that each belongs to, or 0. It is empty if none does. */
   flows: number[];
 }
@@ -119,8 +129,9 @@ export interface Point {
   above: string;
   hue: number;
   seconds: number;
-  intensity: number;
+  /** One of these is zero if the row does not count it. */
   flops: number;
+  bytesPerSecond: number;
   bound: string;
   shareOfBound: number;
 }

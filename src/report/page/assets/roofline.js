@@ -1,53 +1,55 @@
 // Plots each row's rate against its operations per byte, under the machine's limits.
 
 /** @import { Point, Roofline } from "./report.js" */
+/** @import { Roof } from "./roofs.js" */
 /** @import { Disc } from "./room.js" */
 import { moveByArrows, onResize, paragraphs, statusLine, svg } from "./dom.js";
+import { Roofs, limitOf, rateOf } from "./roofs.js";
 import { Room } from "./room.js";
 import { matches } from "./search.js";
 import { duration, figure, percent } from "./text.js";
 
 const MAX_PLOT_WIDTH = 1000;
-const WIDTH_PER_LABEL = 70;
-
-/** @typedef {{ low: number, high: number, powers: number[], at: (value: number) => number }} Axis */
+const WIDTH_PER_LABEL = 90;
 
 /**
- * A logarithmic axis, with room around the values and at least two powers of ten to label.
- * @param {number[]} values
- * @param {number} from
- * @param {number} to
- * @returns {Axis}
+ * @param {Point} point
+ * @returns {string}
  */
-function logAxis(values, from, to) {
-  const first = Math.floor(Math.log10(Math.min(...values) / 1.2));
-  const last = Math.max(first + 1, Math.log10(Math.max(...values) * 2));
-  return {
-    low: 10 ** first,
-    high: 10 ** last,
-    powers: Array.from({ length: last - first + 1 }, (_, step) => 10 ** (first + step)),
-    at: (value) => from + ((Math.log10(value) - first) / (last - first)) * (to - from),
-  };
+function describePoint(point) {
+  const { text, above, seconds, flops, bound, shareOfBound } = point;
+  const rate = `${figure(rateOf(point) / 1e9)} ${flops ? "GFLOP/s" : "GB/s"}`;
+  const place = above && `, in ${above.slice(0, -1)}`;
+  return `${text}: ${duration(seconds)} at ${rate}, ${percent(shareOfBound)} of its ${bound} bound${place}`;
 }
 
 export class RooflinePlot {
   #plot = svg("svg", { role: "group", "aria-label": "Roofline plot" });
+  /** They lie under all text. */
+  #lines = svg("g");
   #status = statusLine();
   #query = "";
-  /** @type {SVGElement[]} */
+  /** @type {SVGElement[]} One for each point. */
   #dots = [];
-  #area = { left: 52, right: 0, top: 16, bottom: 420 };
-  #x = logAxis([1], 0, 1);
-  #y = logAxis([1], 0, 1);
+  /** @type {SVGElement[][]} For each point, its stem and the lines that it is judged by. */
+  #judges = [];
 
   /**
    * @param {HTMLElement} section
    * @param {Roofline} roofline
    */
   constructor(section, roofline) {
+    const { points, peaks, bandwidths, notes } = roofline;
     this.section = section;
     this.roofline = roofline;
-    section.append(this.#plot, this.#status, ...paragraphs(roofline.notes));
+    const shares = points.map(({ shareOfBound }) => shareOfBound);
+    this.furthest = shares.indexOf(Math.min(...shares));
+    const limits = [
+      ...peaks.map(([name, flops]) => `${name} ${figure(flops / 1e9)} GFLOP/s`),
+      ...bandwidths.map(([name, bandwidth]) => `${name} ${figure(bandwidth / 1e9)} GB/s`),
+    ];
+    const legend = `One thread's limits: ${limits.join(", ")}. A stem can end beside its line, since a row's own limit depends on the size of its data and on the threads beside it.`;
+    section.append(this.#plot, this.#status, ...paragraphs([legend, ...notes]));
     moveByArrows(this.#plot, () => this.#dots);
     onResize(section, () => this.#draw());
     this.#draw();
@@ -63,117 +65,82 @@ export class RooflinePlot {
 
   /** Draws at the size on the screen, so that text is as large in a narrow window as in a wide one. */
   #draw() {
-    const { peaks, bandwidths, points } = this.roofline;
+    const { points } = this.roofline;
     const width = Math.min(MAX_PLOT_WIDTH, this.section.clientWidth);
-    const area = Object.assign(this.#area, { right: width - 8 });
+    const roofs = new Roofs(this.roofline, width);
+    const room = new Room(roofs.area);
     this.#plot.setAttribute("width", `${width}`);
-    this.#plot.setAttribute("height", `${area.bottom + 44}`);
-    this.#plot.replaceChildren();
+    this.#plot.setAttribute("height", `${roofs.area.bottom + 44}`);
+    this.#lines.replaceChildren();
+    this.#plot.replaceChildren(...roofs.frame(), this.#lines);
 
-    const highest = Math.max(...peaks.map(([, flops]) => flops));
-    const ridges = bandwidths.map(([, bandwidth]) => highest / bandwidth);
-    const intensities = [...ridges, 0.2, ...points.map(({ intensity }) => intensity)];
-    const rates = [highest, highest / 50, ...points.map(({ flops }) => flops)];
-    this.#x = logAxis(intensities, area.left, area.right);
-    this.#y = logAxis(rates, area.bottom, area.top);
-    this.#drawGrid();
-    this.#drawRoofs(peaks, bandwidths, highest);
-
-    const room = new Room(area);
-    const corner = this.#plot.getBoundingClientRect();
-    for (const caption of this.#plot.querySelectorAll(".peak")) {
-      const { x, y, width, height } = caption.getBoundingClientRect();
-      room.taken.push(new DOMRect(x - corner.x, y - corner.y, width, height));
-    }
-    const places = points.map(({ intensity, flops, seconds }) => {
-      const [x, y] = [this.#x.at(intensity), this.#y.at(flops)];
-      const place = room.forDot(x, y, 3 + 7 * Math.sqrt(seconds / points[0].seconds));
-      this.#plot.append(svg("line", { class: "leader", x1: x, y1: y, x2: place.x, y2: place.y }));
+    const lines = roofs.lines().map((roof) => ({ ...roof, line: this.#line("roof", roof.ends) }));
+    this.#judges = [];
+    const places = points.map((point) => {
+      const [x, y, limit] = [
+        roofs.xOf(point),
+        roofs.y.at(rateOf(point)),
+        roofs.y.at(limitOf(point)),
+      ];
+      const judges = roofsOf(point, lines, limit).map(({ line }) => line);
+      this.#judges.push([this.#line("stem", [x, y, x, limit]), ...judges]);
+      const place = room.forDot(x, y, 3 + 7 * Math.sqrt(point.seconds / points[0].seconds));
+      this.#line("leader", [x, y, place.x, place.y]);
       return place;
     });
-    this.#dots = points.map((point, at) => this.#dot(point, places[at]));
-    this.#dots[0]?.setAttribute("tabindex", "0");
+    for (const { name, ends } of lines) this.#write("limit", name, (it) => room.onLine(ends, it));
+    const named = new Set([this.furthest, ...points.slice(0, width / WIDTH_PER_LABEL).keys()]);
+    for (const at of named) if (points[at]) this.#label(points[at], places[at], room);
+
+    this.#dots = places.map((place, at) => this.#dot(at, place));
     this.#plot.append(...this.#dots);
-    points
-      .slice(0, width / WIDTH_PER_LABEL)
-      .forEach((point, at) => this.#label(point, places[at], room));
+    if (points.length > 0) {
+      this.#dots[0].setAttribute("tabindex", "0");
+      this.#pointAt(this.furthest);
+    }
     this.search(this.#query);
   }
 
-  #drawGrid() {
-    const { left, right, top, bottom } = this.#area;
-    const short = (/** @type {number} */ value) => `${Number(value.toPrecision(1))}`;
-    for (const power of this.#x.powers) {
-      const x = this.#x.at(power);
-      this.#plot.append(svg("line", { class: "grid", x1: x, x2: x, y1: top, y2: bottom }));
-      this.#caption(short(power), x, bottom + 16, "middle");
-    }
-    for (const power of this.#y.powers) {
-      const y = this.#y.at(power);
-      this.#plot.append(svg("line", { class: "grid", x1: left, x2: right, y1: y, y2: y }));
-      this.#caption(short(power / 1e9), left - 6, y + 4, "end");
-    }
-    this.#caption("operations per byte", (left + right) / 2, bottom + 36, "middle");
-    this.#caption("GFLOP/s per thread", 12, (top + bottom) / 2, "middle", -90);
-  }
+  /** @type {(kind: string, ends: number[]) => SVGElement} */
+  #line = (kind, [x1, y1, x2, y2]) =>
+    this.#lines.appendChild(svg("line", { class: kind, x1, y1, x2, y2 }));
 
   /**
-   * @param {Roofline["peaks"]} peaks
-   * @param {Roofline["bandwidths"]} bandwidths
-   * @param {number} highest
-   */
-  #drawRoofs(peaks, bandwidths, highest) {
-    const widest = Math.max(...bandwidths.map(([, bandwidth]) => bandwidth));
-    for (const [name, flops] of peaks) {
-      const [x1, y] = [this.#x.at(Math.max(flops / widest, this.#x.low)), this.#y.at(flops)];
-      this.#plot.append(svg("line", { class: "roof", x1, x2: this.#area.right, y1: y, y2: y }));
-      this.#caption(
-        `${name}, ${figure(flops / 1e9)} GFLOP/s`,
-        this.#area.right - 4,
-        y - 5,
-        "end",
-      ).classList.add("peak");
-    }
-    for (const [name, bandwidth] of bandwidths) {
-      const from = Math.max(this.#x.low, this.#y.low / bandwidth);
-      const [x1, y1] = [this.#x.at(from), this.#y.at(from * bandwidth)];
-      const [x2, y2] = [this.#x.at(highest / bandwidth), this.#y.at(highest)];
-      const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
-      this.#plot.append(svg("line", { class: "roof", x1, x2, y1, y2 }));
-      this.#caption(`${name}, ${figure(bandwidth / 1e9)} GB/s`, x1 + 6, y1 - 7, "start", angle);
-    }
-  }
-
-  /**
+   * Writes nothing if there is no room.
+   * @param {string} kind
    * @param {string} text
-   * @param {number} x
-   * @param {number} y
-   * @param {string} anchor
-   * @param {number} angle
-   * @returns {SVGElement}
+   * @param {(width: number) => DOMRect | undefined} findPlace
+   * @returns {DOMRect | undefined}
    */
-  #caption(text, x, y, anchor, angle = 0) {
-    const transform = `translate(${x} ${y}) rotate(${angle})`;
-    return this.#plot.appendChild(
-      svg("text", { class: "hint", transform, "text-anchor": anchor }, text),
-    );
+  #write(kind, text, findPlace) {
+    const label = this.#plot.appendChild(svg("text", { class: kind }, text));
+    const place = findPlace(label.getComputedTextLength());
+    if (place) label.setAttribute("transform", `translate(${place.left} ${place.bottom - 3})`);
+    else label.remove();
+    return place;
   }
 
   /**
-   * @param {Point} point
+   * @param {number} at
    * @param {Disc} place
    * @returns {SVGElement}
    */
-  #dot({ text, above, hue, seconds, flops, bound, shareOfBound }, { x, y, r }) {
-    const title =
-      `${text}: ${duration(seconds)} at ${figure(flops / 1e9)} GFLOP/s, ` +
-      `${percent(shareOfBound)} of its ${bound} bound${above && `, in ${above.slice(0, -1)}`}`;
-    const attributes = { cx: x, cy: y, r, style: `--hue: ${hue}`, tabindex: -1, role: "img" };
-    const dot = svg("circle", attributes, svg("title", {}, title));
+  #dot(at, { x, y, r }) {
+    const point = this.roofline.points[at];
+    const attributes = { cx: x, cy: y, r, style: `--hue: ${point.hue}`, tabindex: -1, role: "img" };
+    const dot = svg("circle", attributes, svg("title", {}, describePoint(point)));
     for (const event of ["pointerenter", "focus"]) {
-      dot.addEventListener(event, () => (this.#status.textContent = title));
+      dot.addEventListener(event, () => this.#pointAt(at));
     }
     return dot;
+  }
+
+  /** @param {number} at */
+  #pointAt(at) {
+    for (const line of this.#plot.querySelectorAll(".pointed")) line.classList.remove("pointed");
+    for (const line of this.#judges[at]) line.classList.add("pointed");
+    const remark = at === this.furthest ? ". No dot is further from its limit." : "";
+    this.#status.textContent = describePoint(this.roofline.points[at]) + remark;
   }
 
   /**
@@ -185,12 +152,24 @@ export class RooflinePlot {
   #label(point, dot, room) {
     const hasTwin = this.roofline.points.some((it) => it !== point && it.text === point.text);
     const parent = hasTwin ? (/[^:]*:$/.exec(point.above)?.[0] ?? "") : "";
-    const label = this.#plot.appendChild(svg("text", { class: "name" }, parent + point.text));
-    const place = room.forLabel(dot, label.getComputedTextLength());
-    if (!place) return label.remove();
-    label.setAttribute("transform", `translate(${place.left} ${place.bottom - 3})`);
-    const x2 = Math.min(place.right, Math.max(place.left, dot.x));
-    const y2 = Math.min(place.bottom, Math.max(place.top, dot.y));
-    this.#plot.prepend(svg("line", { class: "leader", x1: dot.x, y1: dot.y, x2, y2 }));
+    const place = this.#write("name", parent + point.text, (width) => room.forLabel(dot, width));
+    if (!place) return;
+    const x = Math.min(place.right, Math.max(place.left, dot.x));
+    const y = Math.min(place.bottom, Math.max(place.top, dot.y));
+    this.#line("leader", [dot.x, dot.y, x, y]);
   }
+}
+
+/**
+ * @template {Roof} T
+ * @param {Point} point
+ * @param {T[]} roofs
+ * @param {number} limit How high the point's limit is on the plot.
+ * @returns {T[]} The lines of its level of memory, or else the peak that is nearest to its limit.
+ */
+function roofsOf({ bound }, roofs, limit) {
+  const ofLevel = roofs.filter(({ name, isPeak }) => !isPeak && name === bound);
+  const miss = (/** @type {T} */ { ends }) => Math.abs(ends[1] - limit);
+  const peaks = roofs.filter(({ isPeak }) => isPeak).sort((a, b) => miss(a) - miss(b));
+  return ofLevel.length > 0 ? ofLevel : peaks.slice(0, 1);
 }

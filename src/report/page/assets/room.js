@@ -9,7 +9,7 @@ const MAX_SHIFT = 64;
 
 export class Room {
   /** @type {DOMRect[]} */
-  taken = [];
+  #taken = [];
 
   /** @param {{ left: number, right: number, top: number, bottom: number }} area */
   constructor(area) {
@@ -30,6 +30,21 @@ export class Room {
     });
 
   /**
+   * The first free place on a line.
+   * @param {number[]} line From its first two numbers to its last two.
+   * @param {number} width
+   * @returns {DOMRect | undefined}
+   */
+  onLine([x1, y1, x2, y2], width) {
+    for (let along = 0; along <= 1; along += 1 / 64) {
+      const [x, y] = [x1 + along * (x2 - x1), y1 + along * (y2 - y1)];
+      const box = new DOMRect(x - width / 2, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT);
+      if (this.#claim(box)) return box;
+    }
+    return undefined;
+  }
+
+  /**
    * Tries shifts in growing circles, and takes the first box that is free.
    * @param {(right: number, down: number) => DOMRect} shifted
    * @returns {DOMRect | undefined}
@@ -39,19 +54,20 @@ export class Room {
       for (let turn = 0; turn < 1; turn += 1 / 12) {
         const angle = 2 * Math.PI * turn;
         const box = shifted(distance * Math.cos(angle), distance * Math.sin(angle));
-        if (!this.#isFree(box)) continue;
-        this.taken.push(box);
-        return box;
+        if (this.#claim(box)) return box;
       }
     }
     return undefined;
   }
 
   /** @type {(box: DOMRect) => boolean} */
+  #claim = (box) => this.#isFree(box) && this.#taken.push(box) > 0;
+
+  /** @type {(box: DOMRect) => boolean} */
   #isFree = ({ left, right, top, bottom }) => {
     const { area } = this;
     if (left < area.left || right > area.right || top < 0 || bottom > area.bottom) return false;
-    return !this.taken.some(
+    return !this.#taken.some(
       (it) => it.left < right && left < it.right && it.top < bottom && top < it.bottom,
     );
   };

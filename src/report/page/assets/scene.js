@@ -1,8 +1,8 @@
 // What the timeline shows: a stretch of time, and the call that is picked. Times are in nanoseconds.
 
-/** @import { Timeline } from "./report.js" */
-/** @import { Spot, Track } from "./tracks.js" */
-import { counted, elapsed, reading } from "./text.js";
+/** @import { Label, Timeline } from "./report.js" */
+/** @import { Extent, Spot, Track } from "./tracks.js" */
+import { counted, elapsed } from "./text.js";
 import { callAt, callsWhere, endOf, spotsIn, subset, tracksOf } from "./tracks.js";
 
 const MIN_SPAN = 20;
@@ -10,8 +10,14 @@ const MIN_SPAN = 20;
 export class Scene {
   /** @type {Spot | undefined} */
   picked;
-  /** @type {Spot[]} Of the flow that the picked call belongs to. */
+  /** @type {Spot | undefined} The call from which the reader has gone up or down to the picked one. */
+  anchor;
+  /** @type {Spot[]} Of the flow that the anchor belongs to. */
   stages = [];
+  /** @type {Extent[] | undefined} Earliest first, if calls are known only at these times. */
+  known;
+  /** @type {Map<number, Track[]>} */
+  #threads;
 
   /** @param {Timeline} timeline */
   constructor(timeline) {
@@ -19,6 +25,7 @@ export class Scene {
     this.labels = timeline.labels;
     this.details = timeline.details;
     this.tracks = tracks;
+    this.#threads = Map.groupBy(tracks, ({ thread }) => thread);
     this.start = this.first = first;
     this.span = this.whole = Math.max(end - first, MIN_SPAN);
     const calls = tracks.reduce((sum, it) => sum + (it.isOfVisits ? 0 : it.labels.length), 0);
@@ -30,6 +37,31 @@ export class Scene {
 
   /** @type {(spot: Spot) => number} */
   lengthOf = ({ track, call }) => this.tracks[track].durations[call];
+
+  /** @type {(spot: Spot) => Extent} */
+  extentOf = (spot) => [this.startOf(spot), this.startOf(spot) + this.lengthOf(spot)];
+
+  /** @type {(spot: Spot) => Label} Not for a gauge's reading. */
+  labelOf = ({ track, call }) => this.labels[this.tracks[track].labels[call]];
+
+  /** @type {(spot: Spot) => Track[]} Those of its thread. */
+  tracksBeside = ({ track }) => this.#threads.get(this.tracks[track].thread) ?? [];
+
+  /**
+   * @param {Spot | undefined} spot
+   * @returns {number} The flow that it is, or is a stage of, or is inside a stage of; or else 0.
+   */
+  flowOf(spot) {
+    if (!spot) return 0;
+    const [own, [from, to]] = [this.tracks[spot.track].flows[spot.call], this.extentOf(spot)];
+    if (own) return own;
+    for (const track of this.tracksBeside(spot).toReversed()) {
+      const stage = callAt(track, from);
+      const encloses = track.starts[stage] <= from && to <= endOf(track, stage);
+      if (encloses && track.flows[stage]) return track.flows[stage];
+    }
+    return 0;
+  }
 
   /**
    * @param {number} start
@@ -52,10 +84,12 @@ export class Scene {
   /**
    * Picks a call, and pans to it if it is out of view.
    * @param {Spot | undefined} spot
+   * @param {Spot | undefined} anchor
    */
-  pick(spot) {
+  pick(spot, anchor = spot) {
     this.picked = spot;
-    const flow = spot && this.tracks[spot.track].flows[spot.call];
+    this.anchor = anchor;
+    const flow = this.flowOf(anchor);
     const stagesIn = (/** @type {Track} */ it) =>
       flow && it.isOfVisits ? subset(it, (call) => it.flows[call] === flow).calls : [];
     this.stages = spotsIn(this.tracks, stagesIn);
@@ -93,47 +127,11 @@ export class Scene {
   }
 
   /**
-   * @param {number} along Calls to the right.
-   * @param {number} across Tracks down.
-   * @returns {Spot | undefined} The neighbour of the picked call.
-   */
-  beside(along, across) {
-    const { tracks, picked } = this;
-    if (picked && along) {
-      const call = picked.call + along;
-      return call in tracks[picked.track].starts ? { ...picked, call } : undefined;
-    }
-    const step = across || 1;
-    let track = (picked?.track ?? 0) + step;
-    while (tracks[track]?.starts.length === 0) track += step;
-    return tracks[track] && { track, call: callAt(tracks[track], this.centre()) };
-  }
-
-  /**
    * @param {number} row A position in the tree.
    * @returns {Spot[]}
    */
   callsOf(row) {
     const isOfRow = this.labels.map((label) => label.row === row);
     return callsWhere(this.tracks, ({ labels }, call) => isOfRow[labels[call]]);
-  }
-
-  /**
-   * @param {Spot} spot
-   * @returns {string}
-   */
-  describe(spot) {
-    const [{ name, gauge, labels, details, open }, { call }] = [this.tracks[spot.track], spot];
-    const at = elapsed(this.startOf(spot));
-    if (gauge) return `${name}: ${reading(gauge.values[call])}, set at ${at}`;
-    const [{ text, budget }, detail] = [this.labels[labels[call]], this.details[details[call]]];
-    return [
-      text,
-      detail && ` (${detail})`,
-      open.includes(call) ? " [open]" : "",
-      `: ${elapsed(this.lengthOf(spot))}`,
-      budget === null ? "" : ` of a budget of ${elapsed(budget)}`,
-      `, at ${at} on ${name}`,
-    ].join("");
   }
 }

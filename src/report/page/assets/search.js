@@ -19,6 +19,7 @@ export const queryOf = (typed) =>
 
 /**
  * A match may begin in `above`, the names around the text, but must reach into the text itself.
+ * A number that is a word of the query is found only whole, so `interval 3` is not in `interval 35`.
  * @param {string} text
  * @param {string} query
  * @param {string} above
@@ -26,7 +27,16 @@ export const queryOf = (typed) =>
  */
 export function matches(text, query, above = "") {
   const reach = above.slice(Math.max(0, above.length - query.length + 1));
-  return plain(reach + text).includes(query);
+  const searched = plain(reach + text);
+  if (!query || !searched.includes(query)) return !query;
+  const [beginsWithNumber, endsWithNumber] = [/^\d+( |$)/, /(^| )\d+$/].map((it) => it.test(query));
+  const isDigit = (/** @type {number} */ at) => /\d/.test(searched.charAt(at));
+  for (let at = searched.indexOf(query); at >= 0; at = searched.indexOf(query, at + 1)) {
+    const cutsNumber =
+      (beginsWithNumber && isDigit(at - 1)) || (endsWithNumber && isDigit(at + query.length));
+    if (!cutsNumber) return true;
+  }
+  return false;
 }
 
 /**

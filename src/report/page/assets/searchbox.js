@@ -1,16 +1,11 @@
 // The search box, and stepping through what it finds.
 
-import { recall, remember } from "./address.js";
+/** @import { Found } from "./found.js" */
+import { forget, recall, remember } from "./address.js";
 import { actionButton, html } from "./dom.js";
+import { SEARCH_FOLDS } from "./folding.js";
 import { queryOf } from "./search.js";
 import { count, counted } from "./text.js";
-
-/**
- * @typedef {object} Found
- * @property {number} count
- * @property {string} noun What was found, such as `call`.
- * @property {(position: number) => void} visit
- */
 
 export class SearchBox {
   #tally = html("span", { role: "status" });
@@ -18,8 +13,6 @@ export class SearchBox {
   #query = "";
   /** @type {Found | undefined} */
   #found;
-  /** @type {number | undefined} */
-  #position;
 
   /**
    * @param {HTMLInputElement} input
@@ -32,6 +25,7 @@ export class SearchBox {
     this.#steps.append(actionButton("Next", () => this.#step(1)));
     input.after(this.#steps);
     input.addEventListener("input", () => {
+      if (queryOf(input.value) !== this.#query) forget(SEARCH_FOLDS);
       remember("search", input.value);
       this.restore();
     });
@@ -51,7 +45,6 @@ export class SearchBox {
     if (query === this.#query) return;
     this.#query = query;
     this.#found = this.search(query);
-    this.#position = undefined;
     this.#steps.hidden = query === "";
     this.#tally.textContent = counted(this.#found.count, this.#found.noun);
   }
@@ -60,9 +53,7 @@ export class SearchBox {
   #step(step) {
     const found = this.#found;
     if (!found?.count) return;
-    const from = this.#position ?? (step > 0 ? -1 : 0);
-    this.#position = (from + step + found.count) % found.count;
-    this.#tally.textContent = `${count(this.#position + 1)} of ${counted(found.count, found.noun)}`;
-    found.visit(this.#position);
+    const position = found.go(step);
+    this.#tally.textContent = `${count(position + 1)} of ${counted(found.count, found.noun)}`;
   }
 }

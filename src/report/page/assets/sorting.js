@@ -18,13 +18,16 @@ export class Headings {
   constructor(table, key, onChange) {
     this.rows = table.rows;
     this.key = key;
-    this.columns = [{ heading: table.nameHeading, isText: true }, ...table.columns];
-    for (const [at, { heading, isText }] of this.columns.entries()) {
+    const columns = [{ heading: table.nameHeading, isText: true }, ...table.columns];
+    const headings = columns.map(({ heading }) => heading);
+    /** What the address calls each column. Two can have one heading. */
+    this.names = headings.map((it, at) => (headings.indexOf(it) < at ? `${it}${at}` : it));
+    for (const [at, { heading, isText }] of columns.entries()) {
       const button = html("button", { type: "button", tabindex: at === 0 ? 0 : -1 }, heading);
       const cell = html("th", { scope: "col", class: isText ? "text" : "" }, button);
       cell.addEventListener("click", () => {
         const ascending = cell.ariaSort ? cell.ariaSort === "descending" : isText;
-        remember(key, ascending ? heading : `-${heading}`);
+        remember(key, `${ascending ? "" : "-"}${this.names[at]}`);
         onChange();
       });
       this.element.append(cell);
@@ -39,7 +42,7 @@ export class Headings {
   sort(branches) {
     const wanted = recall(this.key);
     const direction = wanted.startsWith("-") ? -1 : 1;
-    const column = this.columns.findIndex(({ heading }) => heading === wanted.replace(/^-/, ""));
+    const column = this.names.indexOf(wanted.replace(/^-/, ""));
     [...this.element.cells].forEach((cell, at) => {
       cell.ariaSort = at !== column ? null : direction > 0 ? "ascending" : "descending";
     });
@@ -52,7 +55,10 @@ export class Headings {
     /** @type {(a: ReturnType<key>, b: ReturnType<key>) => number} */
     const order = (a, b) => {
       if (a === null || b === null) return Number(a === null) - Number(b === null);
-      return direction * (typeof a === "number" ? a - Number(b) : compareTexts(a, `${b}`));
+      if (typeof a === "string" && typeof b === "string") return direction * compareTexts(a, b);
+      // Among numbers, a word such as `vast` stands for one that is too large to print.
+      const [left, right] = [a, b].map((it) => (typeof it === "string" ? Infinity : it));
+      return direction * (left - right);
     };
     for (const { children } of branches) {
       children.sort((a, b) => order(key(a), key(b)) || a.index - b.index);

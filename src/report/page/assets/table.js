@@ -2,9 +2,10 @@
 
 /** @import { Branch } from "./outline.js" */
 /** @import { Table } from "./report.js" */
-import { focusIn, html, onKeys, paragraphs } from "./dom.js";
+import { focusIn, html, onKeys, onResize, paragraphs, scrollInside } from "./dom.js";
+import { fitTable } from "./fitting.js";
 import { Folding } from "./folding.js";
-import { outline, rowText } from "./outline.js";
+import { depthFirst, outline, rowText, withAncestors } from "./outline.js";
 import { matchingRows } from "./search.js";
 import { Headings } from "./sorting.js";
 import { count } from "./text.js";
@@ -17,16 +18,21 @@ const MAX_INDENT = 24;
  * What a row leads to. Each function gets the row's position.
  * @typedef {object} Leads
  * @property {(index: number) => void} [pick]
- * @property {(index: number) => void} [showCall] Goes to the row's call on the timeline.
+ * @property {(row: Element) => void} [afterInput] Follows each click and key in a row.
+ * @property {(index: number) => (() => void) | undefined} [linkOf] What goes to the row's call, if
+ *   the timeline has it.
  * @property {string[]} [callHeadings] The columns whose cells are links to that call.
  */
 
 export class TreeTable {
   #body = html("tbody");
   #more = html("button", { type: "button" });
+  #box = html("div", { class: "box" });
   #nothing = html("p", { role: "status" });
   /** @type {Branch[]} */
   #shown = [];
+  /** @type {Set<number>} */
+  #matches = new Set();
   #limit = BATCH;
   #picked = -1;
 
@@ -39,16 +45,19 @@ export class TreeTable {
     this.table = table;
     this.leads = leads;
     this.outline = outline(table.rows);
-    this.folding = this.unsearched = new Folding(this.outline.root);
+    this.id = section.id;
+    this.folding = new Folding(this.id, this.outline.root);
     this.headings = new Headings(table, `${section.id}-sort`, () => this.restore());
     const label = section.firstElementChild?.textContent ?? "";
-    const grid = html("table", { role: "treegrid", "aria-label": label });
+    const style = `--figures: ${table.columns.length}`;
+    const grid = html("table", { role: "treegrid", "aria-label": label, style });
     grid.append(html("thead", {}, this.headings.element), this.#body);
     section.append(...paragraphs(table.title ? [table.title] : []));
-    section.append(html("div", { class: "box" }, grid, this.#more), this.#nothing);
-    section.append(...paragraphs(table.notes));
+    this.#box.append(grid, this.#more);
+    section.append(this.#box, this.#nothing, ...paragraphs(table.notes));
     this.#nothing.textContent = table.rows.length ? "No row to show." : table.ifEmpty;
     this.#listen();
+    onResize(section, () => fitTable(this.#box, true));
   }
 
   restore() {
@@ -62,16 +71,16 @@ export class TreeTable {
    */
   search(query, rows) {
     const { root, branches } = this.outline;
-    const found = query && [...(rows ?? matchingRows(this.table.rows, query))];
-    const matches = found && found.map((index) => branches[index]);
-    this.folding = matches ? new Folding(root, matches) : this.unsearched;
+    this.#matches = query ? (rows ?? matchingRows(this.table.rows, query)) : new Set();
+    const matches = [...this.#matches].map((index) => branches[index]);
+    this.folding = new Folding(this.id, root, query ? matches : undefined);
     this.#limit = BATCH;
     this.#draw();
   }
 
-  /** @returns {number[]} The positions of the rows that are not folded away, from the top down. */
-  order() {
-    return this.#shown.map(({ index }) => index);
+  /** @returns {Branch[]} From the top down, with those that are folded away. */
+  matches() {
+    return depthFirst(this.outline.root).filter(({ index }) => this.#matches.has(index));
   }
 
   /** @param {number} index */
@@ -82,12 +91,38 @@ export class TreeTable {
     });
   }
 
-  /** @param {number} index A row that is not folded away. */
-  scrollTo(index) {
-    const position = this.order().indexOf(index);
-    this.#limit = Math.max(this.#limit, position + 1);
+  /**
+   * Scrolls the table, and not the page, to the marked row.
+   * @returns {Element | undefined} That row, unless it is folded away.
+   */
+  scrollToMarked() {
+    const position = this.#shown.findIndex(({ index }) => index === this.#picked);
+    if (position >= this.#limit) {
+      this.#limit = position + BATCH;
+      this.#draw();
+    }
+    scrollInside(this.#box, this.#body.rows[position]);
+    return this.#body.rows[position];
+  }
+
+  /**
+   * Picks a row, unfolds those around it and scrolls there.
+   * @param {Branch} branch
+   */
+  visit(branch) {
+    for (const around of withAncestors(branch.parent ? [branch.parent] : [])) {
+      if (!this.folding.isOpen(around)) this.folding.toggle(around);
+    }
+    this.#picked = branch.index;
     this.#draw();
-    this.#body.rows[position]?.scrollIntoView({ block: "nearest" });
+    this.leads.pick?.(branch.index);
+    this.scrollIntoView();
+  }
+
+  /** Scrolls the page to the marked row, and to what follows the table if there is room for both. */
+  scrollIntoView() {
+    this.#box.nextElementSibling?.scrollIntoView({ block: "nearest" });
+    this.scrollToMarked()?.scrollIntoView({ block: "nearest" });
   }
 
   #listen() {
@@ -96,7 +131,7 @@ export class TreeTable {
     const go = (/** @type {number} */ position) => focusIn(body, body.rows[position]);
     const isOpen = () => this.folding.isOpen(this.#shown[at()]);
     const toggle = () => this.#toggle(at());
-    const showCall = () => this.leads.showCall?.(this.#shown[at()].index);
+    const showCall = () => this.leads.linkOf?.(this.#shown[at()].index)?.();
     const toParent = () => go(this.#shown.findIndex((up) => up === this.#shown[at()].parent));
     onKeys(body, {
       ArrowDown: () => go(at() + 1),
@@ -118,6 +153,14 @@ export class TreeTable {
       if (target.matches(".link")) showCall();
       else if (toggles && getSelection()?.isCollapsed) toggle();
     });
+    // A press must not move the rows, or its click would miss.
+    for (const event of ["click", "keydown"]) {
+      body.addEventListener(event, () => {
+        if (at() < 0) return;
+        this.mark(this.#shown[at()].index);
+        this.leads.afterInput?.(body.rows[at()]);
+      });
+    }
     this.#more.addEventListener("click", () => {
       const firstNew = this.#limit;
       this.#limit += BATCH;
@@ -145,6 +188,7 @@ export class TreeTable {
     this.#more.textContent = `Show more (${count(left)} left)`;
     this.#more.hidden = left === 0;
     this.#nothing.hidden = rows.length > 0;
+    fitTable(this.#box, false);
   }
 
   /**
@@ -153,7 +197,7 @@ export class TreeTable {
    */
   #row(branch) {
     const row = this.table.rows[branch.index];
-    const style = `--indent: ${Math.min(row.depth, MAX_INDENT)}`;
+    const style = `--indent: ${Math.min(row.depth, MAX_INDENT)}; --letters: ${rowText(row).length}`;
     const element = html("tr", {
       tabindex: -1,
       class: row.tone,
@@ -165,8 +209,8 @@ export class TreeTable {
     this.table.columns.forEach(({ heading, isText }, column) => {
       const cell = html("td", { "data-heading": heading }, row.cells[column]);
       cell.classList.toggle("text", isText);
-      if (row.cells[column] && this.leads.callHeadings?.includes(heading))
-        cell.classList.add("link");
+      const isOfCall = this.leads.callHeadings?.includes(heading);
+      if (isOfCall && this.leads.linkOf?.(branch.index)) cell.classList.add("link");
       if (heading === "share") cell.style.setProperty("--share", `${row.values[column] ?? 0}`);
       element.append(cell);
     });

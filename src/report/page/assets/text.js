@@ -35,6 +35,21 @@ export function duration(seconds) {
 /** @type {(nanoseconds: number) => string} */
 export const elapsed = (nanoseconds) => duration(nanoseconds / 1e9);
 
+/**
+ * A point in time, with as many digits as it takes to tell it from one that is `precision` later.
+ * @param {number} nanoseconds
+ * @param {number} precision
+ * @returns {string}
+ */
+export function moment(nanoseconds, precision) {
+  const [scale, unit] = timeUnit(nanoseconds / 1e9);
+  const [value, step] = [nanoseconds, Math.max(1, precision)].map((it) => (it / 1e9) * scale);
+  const precise = Number(value.toFixed(Math.max(0, Math.ceil(-Math.log10(step) - 1e-9))));
+  const decimals = (/** @type {string} */ text) => text.split(".")[1]?.length ?? 0;
+  const needsMore = decimals(`${precise}`) > decimals(figure(value));
+  return needsMore ? `${precise} ${unit}` : elapsed(nanoseconds);
+}
+
 /** @type {(number: number, noun: string) => string} */
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -1,10 +1,14 @@
 // The timeline's controls: zooming, panning and picking a call.
 
-/** @import { Timeline } from "./report.js" */
-/** @import { Spot } from "./tracks.js" */
+/** @import { PlacedIncident } from "./links.js" */
+/** @import { Report, Timeline } from "./report.js" */
+/** @import { Extent, Spot } from "./tracks.js" */
 import { recallNumbers, remember } from "./address.js";
 import { actionButton, html, onKeys, paragraphs, statusLine } from "./dom.js";
 import { onGestures } from "./gestures.js";
+import { placeIncidents } from "./links.js";
+import { describeBar } from "./naming.js";
+import { neighbourAcross, neighbourAlong } from "./neighbours.js";
 import { Painter, TRACK_HEIGHT } from "./paint.js";
 import { Scene } from "./scene.js";
 
@@ -15,14 +19,24 @@ export class TimelineView {
   #canvas = html("canvas");
   #box = html("div", { class: "box", tabindex: 0, role: "application", "aria-label": "Timeline" });
   #status = statusLine();
+  #verdict = html("p", { class: "verdict" });
   #frameRequest = 0;
 
   /**
    * @param {HTMLElement} section
    * @param {Timeline} timeline
+   * @param {Report} report
    */
-  constructor(section, timeline) {
+  constructor(section, timeline, report) {
     this.scene = new Scene(timeline);
+    /** @type {(PlacedIncident | undefined)[]} */
+    this.incidents = placeIncidents(this.scene, report);
+    const notes = [...timeline.notes];
+    if (timeline.isOfIncidents) {
+      const stretches = this.incidents.flatMap((it) => (it ? [it.stretch] : []));
+      this.scene.known = stretches.sort(([a], [b]) => a - b);
+      notes.push("Hatched time is away from the incidents, so its calls are not known.");
+    }
     // The canvas is only as tall as the box, and stays in view as the box scrolls.
     const height = `${(this.scene.tracks.length + 1) * TRACK_HEIGHT}px`;
     this.#canvas.style.height = `min(${height}, 70vh - 2px)`;
@@ -36,7 +50,7 @@ export class TimelineView {
       this.#box,
       html("div", { class: "bar" }, this.#status, html("span", {}, ...buttons)),
     );
-    section.append(...paragraphs(timeline.notes));
+    section.append(this.#verdict, ...paragraphs(notes));
     this.#listenToKeys();
     this.#listenToPointer();
     this.#box.addEventListener("scroll", () => this.repaint());
@@ -70,25 +84,32 @@ export class TimelineView {
   /**
    * Picks a call, zooms to it and scrolls the page there.
    * @param {Spot | undefined} spot
-   * @param {boolean} isJump Whether it takes the keyboard too, and Back should undo it.
+   * @param {object} how
+   * @param {boolean} [how.isJump] Whether it takes the keyboard too, and Back should undo it.
+   * @param {Extent} [how.stretch] The time to show, if that is more than the call.
    */
-  visit(spot, isJump = true) {
+  visit(spot, { isJump = true, stretch } = {}) {
     if (!spot) return;
-    const length = this.scene.lengthOf(spot);
-    this.scene.show(this.scene.startOf(spot) - length / 10, length * 1.2);
+    const [from, to] = stretch ?? this.scene.extentOf(spot);
+    this.scene.show(from - (to - from) / 10, (to - from) * 1.2);
     this.#update(isJump);
     this.#pick(spot);
-    this.#box.scrollIntoView({ block: "nearest" });
+    this.scrollIntoView();
     if (isJump) this.#box.focus({ preventScroll: true });
+  }
+
+  /** Scrolls the page to the timeline, and to the words under it. */
+  scrollIntoView() {
+    for (const part of [this.#verdict, this.#box]) part.scrollIntoView({ block: "nearest" });
   }
 
   #listenToKeys() {
     const { scene } = this;
     onKeys(this.#box, {
-      ArrowLeft: () => this.#pick(scene.beside(-1, 0)),
-      ArrowRight: () => this.#pick(scene.beside(1, 0)),
-      ArrowUp: () => this.#pick(scene.beside(0, -1)),
-      ArrowDown: () => this.#pick(scene.beside(0, 1)),
+      ArrowLeft: () => this.#pick(neighbourAlong(scene, -1)),
+      ArrowRight: () => this.#pick(neighbourAlong(scene, 1)),
+      ArrowUp: () => this.#pick(neighbourAcross(scene, -1), scene.anchor),
+      ArrowDown: () => this.#pick(neighbourAcross(scene, 1), scene.anchor),
       Enter: () => this.visit(scene.picked),
       Escape: () => this.zoomOut(),
       "+": () => this.#zoom(0.5),
@@ -126,13 +147,17 @@ export class TimelineView {
    */
   #zoom(factor, around) {
     this.scene.zoom(factor, around);
+    this.#describe(this.scene.picked);
     this.#update();
   }
 
-  /** @param {Spot | undefined} spot */
-  #pick(spot) {
+  /**
+   * @param {Spot | undefined} spot
+   * @param {Spot | undefined} anchor
+   */
+  #pick(spot, anchor = spot) {
     if (!spot) return;
-    this.scene.pick(spot);
+    this.scene.pick(spot, anchor);
     this.#scrollToPicked();
     this.#describe(spot);
     this.#update();
@@ -148,7 +173,12 @@ export class TimelineView {
 
   /** @param {Spot | undefined} spot */
   #describe(spot) {
-    this.#status.textContent = spot ? this.scene.describe(spot) : this.scene.summary;
+    const { anchor, summary } = this.scene;
+    this.#status.textContent = spot ? describeBar(this.scene, spot) : summary;
+    const begun = this.incidents.find(
+      (it) => it && it.spot.track === anchor?.track && it.spot.call === anchor.call,
+    );
+    this.#verdict.textContent = begun?.sentence ?? "";
   }
 
   /** Follows a change of the stretch of time. */

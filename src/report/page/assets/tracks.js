@@ -1,6 +1,6 @@
 // A trace as rows of calls that can be searched by time. Times are in nanoseconds.
 
-/** @import { Lane, Timeline } from "./report.js" */
+/** @import { Label, Lane, Timeline } from "./report.js" */
 import { reading } from "./text.js";
 
 /**
@@ -20,8 +20,13 @@ import { reading } from "./text.js";
 
 /** @typedef {{ track: number, call: number }} Spot */
 
+/** @typedef {[from: number, to: number]} Extent */
+
+/** @type {(label: Label, duration: number) => boolean} */
+export const isLate = ({ budget, mark }, duration) => duration > (budget ?? Infinity) && !mark;
+
 /** @type {Lane} */
-const NO_CALLS = { steps: [], durations: [], labels: [], details: [], open: [], flows: [] };
+const NO_CALLS = { steps: [], durations: [], labels: [], details: [], flows: [] };
 
 /**
  * @param {Timeline} timeline
@@ -32,10 +37,10 @@ export function tracksOf({ labels, threads, gauges, excerpt }) {
   const trackOf = (name, lane, thread = -1) => {
     let start = 0;
     const starts = new Float64Array(lane.steps).map((step) => (start += step));
-    const isOfVisits = labels[lane.labels[0]]?.kind === "visit";
+    const isOfVisits = labels[lane.labels[0]]?.isVisit ?? false;
     const track = { ...lane, name, thread, isOfVisits, starts };
-    const budget = (/** @type {number} */ call) => labels[lane.labels[call]].budget ?? Infinity;
-    return { ...track, late: subset(track, (call) => lane.durations[call] > budget(call)) };
+    const late = subset(track, (call) => isLate(labels[lane.labels[call]], lane.durations[call]));
+    return { ...track, late };
   };
   const tracks = threads.flatMap(({ name, lanes }, thread) =>
     [NO_CALLS, ...lanes].map((lane) => trackOf(name, lane, thread)),
@@ -93,6 +98,23 @@ export function callAt({ starts }, time) {
     else high = middle;
   }
   return low;
+}
+
+/**
+ * @param {Track} track
+ * @param {Extent} time
+ * @param {(call: number) => boolean} test
+ * @returns {number | undefined} Of the calls that pass, the one that covers the most of that time.
+ */
+export function callDuring(track, [from, to], test) {
+  /** @type {number | undefined} */
+  let best;
+  for (let call = callAt(track, from), most = -1; track.starts[call] <= to; call++) {
+    const shared = Math.min(to, endOf(track, call)) - Math.max(from, track.starts[call]);
+    const onlyTouches = shared === 0 && track.durations[call] > 0 && from < to;
+    if (shared > most && !onlyTouches && test(call)) [best, most] = [call, shared];
+  }
+  return best;
 }
 
 /**

@@ -7,7 +7,7 @@ use super::PageTimeline;
 use super::lane::Bar;
 use super::rows::RowFinder;
 use super::sites::Site;
-use crate::calls::{Ending, TextId, ThreadId, Visit, VisitKind};
+use crate::calls::{TextId, ThreadId, Visit, VisitKind};
 
 impl PageTimeline<'_> {
     /// The lanes of each thread. A run's flows are on a thread of their own.
@@ -23,32 +23,31 @@ impl PageTimeline<'_> {
             let bar = Bar {
                 start: call.start,
                 duration: call.duration,
-                label: self.sites.add(Site::of_call(call, row)),
+                label: self.sites.add(Site::of_call(call, row, timeline)),
                 detail: self.details.add(call.detail),
-                is_open: call.ending == Ending::Open,
                 flow: number,
             };
             add(call.thread, bar);
             for stage in timeline.stages(flow) {
-                add(stage.thread, self.visit(stage, number));
+                add(stage.thread, self.visit(stage, number, call.detail));
             }
         }
         for visit in &timeline.visits {
             let is_stage = matches!(visit.kind, VisitKind::Stage(1..));
             if !is_stage && self.is_shown(rows.only(visit.label)) {
-                add(visit.thread, self.visit(visit, 0));
+                add(visit.thread, self.visit(visit, 0, TextId::default()));
             }
         }
         (bars.into_iter().map(|(thread, bars)| (thread, pack(bars)))).collect()
     }
 
-    fn visit(&mut self, visit: &Visit, flow: u32) -> Bar {
+    /// A stage has the number and the detail of its flow.
+    fn visit(&mut self, visit: &Visit, flow: u32, detail: TextId) -> Bar {
         Bar {
             start: visit.start,
             duration: visit.end - visit.start,
             label: self.sites.add(Site::of_visit(visit)),
-            detail: self.details.add(TextId::default()),
-            is_open: false,
+            detail: self.details.add(detail),
             flow,
         }
     }

@@ -13,7 +13,6 @@ pub(super) struct Bar {
     /// Positions in the page's lists.
     pub label: u32,
     pub detail: u32,
-    pub is_open: bool,
     /// The flow that it is, or is a stage of, counted from 1. It is 0 for none.
     pub flow: u32,
 }
@@ -34,7 +33,6 @@ impl<'a> Lane<'a> {
 impl Serialize for Lane<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(bars) = self;
-        let open = || (bars().zip(0_u32..)).filter_map(|(bar, at)| bar.is_open.then_some(at));
         let has_flows = bars().any(|bar| bar.flow > 0);
         let flows = || bars().take_while(|_| has_flows).map(|bar| bar.flow);
         let mut map = serializer.serialize_map(None)?;
@@ -42,7 +40,6 @@ impl Serialize for Lane<'_> {
         map.serialize_entry("durations", &Lazy(|| bars().map(|bar| bar.duration)))?;
         map.serialize_entry("labels", &Lazy(|| bars().map(|bar| bar.label)))?;
         map.serialize_entry("details", &Lazy(|| bars().map(|bar| bar.detail)))?;
-        map.serialize_entry("open", &Lazy(open))?;
         map.serialize_entry("flows", &Lazy(flows))?;
         map.end()
     }

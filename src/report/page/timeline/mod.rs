@@ -21,7 +21,7 @@ use super::printable;
 use super::table::Positions;
 use crate::Options;
 use crate::analyze::Findings;
-use crate::calls::{Ending, FLOWS_THREAD, TextId, ThreadId};
+use crate::calls::{FLOWS_THREAD, TextId, ThreadId};
 use crate::choice::Choice;
 use crate::view::runs;
 
@@ -96,7 +96,7 @@ impl<'a> PageTimeline<'a> {
         let mut hidden = 0;
         for (call, &row) in timeline.calls.iter().zip(&page.rows) {
             if page.is_shown(row) {
-                page.sites.add(Site::of_call(call, row));
+                page.sites.add(Site::of_call(call, row, timeline));
                 page.details.add(call.detail);
             } else {
                 hidden += 1;
@@ -126,28 +126,38 @@ impl<'a> PageTimeline<'a> {
 
     /// Of the calls at these positions.
     fn bars(&self, range: Range<usize>) -> impl Iterator<Item = Bar> {
-        let calls = self.findings.timeline.calls[range.clone()].iter();
+        let timeline = &self.findings.timeline;
+        let calls = timeline.calls[range.clone()].iter();
         let shown = (calls.zip(&self.rows[range])).filter(|&(_, &row)| self.is_shown(row));
         shown.map(|(call, &row)| Bar {
             start: call.start,
             duration: call.duration,
-            label: self.sites.number(Site::of_call(call, row)),
+            label: self.sites.number(Site::of_call(call, row, timeline)),
             detail: self.details.number(call.detail),
-            is_open: call.ending == Ending::Open,
             flow: 0,
         })
     }
 
-    /// Run by run, with the flows first. A thread's handovers stand above its calls.
+    /// Run by run: the flows, the threads in the order that flows pass them, and the rest. A thread's
+    /// handovers stand above its calls.
     fn threads(&self) -> impl Iterator<Item = PageThread<'_>> {
         let Findings {
             timeline, names, ..
         } = self.findings;
+        let mut stages = BTreeMap::new();
+        for flow in &timeline.flows {
+            for (at, stage) in timeline.stages(flow).iter().enumerate() {
+                // A flow whose first stages are not known makes the later ones seem early.
+                let latest = stages.entry(stage.thread).or_default();
+                *latest = at.max(*latest);
+            }
+        }
         let mut threads = BTreeMap::<_, Vec<_>>::new();
         let mut add = |thread: ThreadId, lane| {
             let is_real = *names[names[thread].name] != *FLOWS_THREAD;
+            let stage = stages.get(&thread).copied().unwrap_or(usize::MAX);
             threads
-                .entry((names[thread].run, is_real, thread))
+                .entry((names[thread].run, is_real, stage, thread))
                 .or_default()
                 .extend(lane);
         };
@@ -172,15 +182,23 @@ impl<'a> PageTimeline<'a> {
 
 impl Serialize for PageTimeline<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let labels = || (self.sites.values()).map(|it| it.describe(self.findings, self.positions));
-        let details =
-            || (self.details.values()).map(|it| text::printable(&self.findings.names[it]));
+        let Self {
+            findings,
+            positions,
+            ..
+        } = *self;
+        let has_budgets = self.sites.values().any(Site::has_budget);
+        let labels =
+            || (self.sites.values()).map(|it| it.describe(findings, positions, has_budgets));
+        let is_of_incidents = findings.has_stretches && findings.runs.len() == 1;
+        let details = || (self.details.values()).map(|it| text::printable(&findings.names[it]));
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("labels", &Lazy(labels))?;
         map.serialize_entry("details", &Lazy(details))?;
         map.serialize_entry("threads", &Lazy(|| self.threads()))?;
-        map.serialize_entry("gauges", &Lazy(|| gauges::all(self.findings)))?;
+        map.serialize_entry("gauges", &Lazy(|| gauges::all(findings)))?;
         map.serialize_entry("excerpt", &self.excerpt)?;
+        map.serialize_entry("isOfIncidents", &is_of_incidents)?;
         map.serialize_entry("notes", &self.notes)?;
         map.end()
     }

@@ -8,8 +8,8 @@ use sigprof_core::Row;
 use sigprof_core::internal::format::chrome::Activity;
 
 use super::rows::RowNumber;
-use crate::analyze::{Findings, TimedCall};
-use crate::calls::{LabelId, Visit, VisitKind};
+use crate::analyze::{Findings, TimedCall, Timeline};
+use crate::calls::{Budget, Ending, LabelId, Visit, VisitKind};
 use crate::page::table::Positions;
 use crate::page::{hue, printable};
 
@@ -17,24 +17,22 @@ use crate::page::{hue, printable};
 pub(super) struct Site {
     label: LabelId,
     row: Option<RowNumber>,
-    kind: BarKind,
+    is_wait: bool,
+    is_visit: bool,
     suffix: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum BarKind {
-    Call,
-    Wait,
-    Visit,
+    mark: &'static str,
+    budget: Option<Budget>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct PageLabel {
     name: String,
     text: String,
     hue: u32,
-    kind: BarKind,
+    is_wait: bool,
+    is_visit: bool,
+    mark: &'static str,
     row: Option<u32>,
     /// In nanoseconds.
     budget: Option<u128>,
@@ -47,43 +45,63 @@ pub(super) struct Numbering<T> {
 }
 
 impl Site {
-    pub fn of_call(call: &TimedCall, row: Option<RowNumber>) -> Self {
-        let kind = if call.is_wait {
-            BarKind::Wait
-        } else {
-            BarKind::Call
-        };
+    pub fn of_call(call: &TimedCall, row: Option<RowNumber>, timeline: &Timeline) -> Self {
         Self {
             label: call.label,
             row,
-            kind,
+            is_wait: call.is_wait,
+            is_visit: false,
             suffix: "",
+            mark: match call.ending {
+                Ending::Open => "[open]",
+                Ending::Abandoned => "[abandoned]",
+                Ending::Returned | Ending::Instant => "",
+            },
+            budget: timeline.particulars(call).budget,
         }
     }
 
     pub fn of_visit(visit: &Visit) -> Self {
-        let (kind, activity) = match visit.kind {
-            VisitKind::PoolWait => (BarKind::Wait, Activity::PoolWait),
-            VisitKind::Task | VisitKind::Stage(_) => (BarKind::Visit, Activity::Visit),
+        let activity = match visit.kind {
+            VisitKind::PoolWait => Activity::PoolWait,
+            VisitKind::Task | VisitKind::Stage(_) => Activity::Visit,
         };
         Self {
             label: visit.label,
             row: None,
-            kind,
+            is_wait: visit.kind == VisitKind::PoolWait,
+            is_visit: true,
             suffix: activity.suffix(),
+            mark: "",
+            budget: None,
         }
     }
 
-    pub fn describe(self, findings: &Findings, positions: &Positions) -> PageLabel {
+    pub fn has_budget(self) -> bool {
+        self.budget.is_some()
+    }
+
+    /// In a trace whose calls have no budgets, each is held to that of its row.
+    pub fn describe(
+        self,
+        findings: &Findings,
+        positions: &Positions,
+        calls_have_budgets: bool,
+    ) -> PageLabel {
         let label = findings.names.label(self.label);
         let row = self.row.map(|row| findings.profile.row_at(row.index()));
         PageLabel {
             name: printable(&label.name),
             text: printable(&format!("{label}{}", self.suffix)),
             hue: hue(&label.name),
-            kind: self.kind,
+            is_wait: self.is_wait,
+            is_visit: self.is_visit,
+            mark: self.mark,
             row: row.and_then(|row| positions.of(row.index())),
-            budget: row.and_then(Row::budget).map(|budget| budget.as_nanos()),
+            budget: match calls_have_budgets {
+                true => self.budget.map(|budget| budget.ticks().into()),
+                false => row.and_then(Row::budget).map(|budget| budget.as_nanos()),
+            },
         }
     }
 }

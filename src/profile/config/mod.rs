@@ -62,6 +62,8 @@ pub struct Config {
     pub(crate) granularity: Duration,
     pub(crate) categories: u8,
     pub(crate) counters: CounterSet,
+    /// 0 for none.
+    pub(crate) sample_rate: u32,
     pub(crate) limits: RowLimits,
     pub(crate) trace_memory: usize,
     pub(crate) clock: Option<Clock>,
@@ -85,6 +87,7 @@ impl Config {
             granularity: Duration::ZERO,
             categories: Category::mask(Category::NAMED.map(|(_, category)| category)),
             counters: CounterSet::EMPTY,
+            sample_rate: 0,
             limits: RowLimits {
                 depth: 1024,
                 rows: 1 << 20,
@@ -178,6 +181,24 @@ impl Config {
         }
     }
 
+    /// Samples each thread this often in a second of its work, as `SIGPROF_SAMPLE` does, so that
+    /// reports can name the functions in a row's self time. 0 is off, and `on` stands for 1,000.
+    ///
+    /// It needs Linux, and is never more often than the kernel ticks. A capture takes no samples.
+    ///
+    /// ```
+    /// # use sigprof_core as sigprof;
+    /// let session = sigprof::Config::new().sample(100).start()?;
+    /// session.finish()?;
+    /// # Ok::<(), sigprof::Error>(())
+    /// ```
+    pub fn sample(self, per_second: u32) -> Self {
+        Self {
+            sample_rate: per_second,
+            ..self
+        }
+    }
+
     /// Caps nesting, as `SIGPROF_MAX_DEPTH` does; 1,024 by default. Deeper calls are counted, and
     /// their time stays in the enclosing row.
     ///
@@ -244,6 +265,13 @@ impl Config {
     #[must_use]
     pub fn is_on(&self) -> bool {
         !COMPILED_OUT && self.mode != Mode::Off
+    }
+
+    /// Samples a second, or 0.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn sample_rate(&self) -> u32 {
+        self.sample_rate
     }
 
     /// The output's name as it was given, placeholders and all.

@@ -1,10 +1,20 @@
 // Checks the page against axe-core's rules, which include the contrast of text.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import axe from "axe-core";
 import { frame, radar } from "./inputs.js";
-import { fixture, open, pixels } from "./support.js";
+import { file, fixture, open, pixels, texts } from "./support.js";
+
+// A sum has a table of threads only if all of its runs do.
+const sampled = file(
+  "sampled.txt",
+  readFileSync(fixture("format1-samples.txt"), "utf8").replace(
+    "# end",
+    "# thread_time: rx : 1 : 1000000000 : 900000000 : 0 : 0\n# end",
+  ),
+);
 
 const violations = async (page) => {
   await page.evaluate(axe.source);
@@ -19,9 +29,9 @@ for (const [colorScheme, width] of [
   ["dark", 400],
 ]) {
   test(`every section passes axe-core during a search: ${colorScheme}, ${width} px`, async (t) => {
-    const args = ["--baseline", frame, radar, "--machine", fixture("machine1.json")];
+    const args = ["--baseline", frame, radar, sampled, "--machine", fixture("machine1.json")];
     const page = await open(t, args, { colorScheme, viewport: { width, height: 900 } });
-    assert.equal(await page.locator("section[hidden]").count(), 0);
+    assert.deepEqual(await texts(page, "section[hidden] h2"), []);
     assert.deepEqual(await violations(page), []);
     await page.fill("#search", "dwell");
     assert.deepEqual(await violations(page), []);

@@ -7,16 +7,15 @@ import { open, painted, run } from "./support.js";
 test("the README's picture", async (t) => {
   const recording = { SIGPROF_MODE: "trace", SIGPROF_OUTPUT: "trace.txt" };
   run("examples/pulse_doppler", ["--intervals", "20", "--stall", "sleep"], recording);
-  const viewport = { width: 1200, height: 700 };
-  const page = await open(t, ["trace.txt", "--depth", "2"], { viewport });
-  await page.locator("#row figure").last().locator(".late").first().click();
-  for (let step = 0; step < 2; step++) await page.click("text=Zoom out");
+  const viewport = { width: 1280, height: 800 };
+  const page = await open(t, ["trace.txt", "--depth", "3", "--min-percent", "3"], { viewport });
+  await page.locator("#overruns .link").first().click();
   await page.evaluate(() => scrollTo(0, 0));
   await painted(page);
-  const { y, height } = await page.locator("#timeline .bar").boundingBox();
+  const { y, height } = await page.locator("#timeline .verdict").boundingBox();
   await page.screenshot({
     path: path.join(import.meta.dirname, "../../docs/report.png"),
     fullPage: true,
-    clip: { x: 0, y: 0, width: viewport.width, height: y + height + 12 },
+    clip: { x: 0, y: 0, width: viewport.width, height: y + height + 3 },
   });
 });

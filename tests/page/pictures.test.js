@@ -15,18 +15,24 @@ const levelWidth = async (page, level) =>
     0,
   );
 
-test("the page has every cell and note of the terminal's tree", async (t) => {
-  const page = await open(t, [threaded]);
-  const words = (text) =>
-    text
-      .replace(/[│├└─]/g, "")
-      .match(/\S+/g)
-      .join(" ");
-  const [table, notes] = run("fmt-profile", [threaded]).trim().split("\n\n");
-  const rows = await page.$$eval("#tree tr", (all) =>
+const words = (text) =>
+  text
+    .replace(/[│├└─]/g, "")
+    .match(/\S+/g)
+    .join(" ");
+
+/** The words of each row of a table, in the order that the terminal has them. */
+async function wordsOfRows(page, section) {
+  const rows = await page.$$eval(`${section} tr`, (all) =>
     all.map(({ cells: [name, ...rest] }) => [...rest, name].map((it) => it.textContent).join(" ")),
   );
-  assert.deepEqual(rows.map(words), table.split("\n").map(words));
+  return rows.map(words);
+}
+
+test("the page has every cell and note of the terminal's tree", async (t) => {
+  const page = await open(t, [threaded]);
+  const [table, notes] = run("fmt-profile", [threaded]).trim().split("\n\n");
+  assert.deepEqual(await wordsOfRows(page, "#tree"), table.split("\n").map(words));
   for (const note of notes.split("\n")) assert.ok((await texts(page, "#tree p")).includes(note));
 });
 
@@ -144,4 +150,22 @@ test("at 400 px a name stands beside its time, nothing is cut, and text keeps it
     (await boxes(page, "#roofline text")).every((it) => Math.max(it.width, it.height) > 11),
   );
   assert.ok((await boxes(page, "#roofline .name")).every(({ height }) => height > 11));
+});
+
+test("sampled functions have frames inside their scope, and the terminal's table", async (t) => {
+  const input = fixture("format1-samples.txt");
+  const page = await open(t, [input]);
+  const [[unexplained], [agc]] = [
+    await boxes(page, "#flame [title^='(unexplained)']"),
+    await boxes(page, "#flame .sampled[title^='rx::agc']"),
+  ];
+  assert.ok(
+    agc.top > unexplained.top && Math.abs(agc.width / unexplained.width - 440 / 700) < 0.01,
+  );
+  assert.ok(await page.isVisible("text=Frames in italics are functions"));
+
+  const lines = run("fmt-profile", [input, "--view", "functions"]).split("\n\n")[0].split("\n");
+  assert.deepEqual(await wordsOfRows(page, "#functions"), lines.map(words));
+  await page.fill("#search", "vdso");
+  assert.equal(await page.textContent("#matches [role=status]"), "1 row");
 });

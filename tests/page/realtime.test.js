@@ -144,8 +144,9 @@ test("only a call that is on the timeline has a link", async (t) => {
 });
 
 test("an incident of a row below --depth has no link", async (t) => {
-  const late = (name, ts, dur) => [name, ts, dur, { args: { budget: 10 } }];
-  const input = trace("nested.json", [late("dwell", 0, 90), late("compress", 20, 50)]);
+  const late = (name, ts, dur) => ({ ph: "X", name, ts, dur, args: { budget: 10 } });
+  const traceEvents = [late("dwell", 0, 90), late("compress", 20, 50)];
+  const input = file("nested.json", JSON.stringify({ sigprof: 1, traceEvents }));
   const starts = async (...args) => texts(await open(t, [input, ...args]), "#overruns .link");
   assert.deepEqual(await starts(), ["0", "20.0 µs"]);
   assert.deepEqual(await starts("--depth", "1"), ["0"]);

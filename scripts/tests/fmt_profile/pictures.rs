@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::support::{ACCUMULATE, Folder, TRACE, run, spans};
 
+const SAMPLES: &str = include_str!("fixtures/format1-samples.txt");
+
 fn report(page: &str) -> Value {
     let (_, data) = page.split_once(r#"type="application/json">"#).unwrap();
     serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
@@ -138,4 +140,17 @@ fn a_call_on_another_thread_belongs_to_the_row_that_handed_it_over() {
         &report["tree"]["rows"][row]["cells"][0]
     });
     assert_eq!(Vec::from_iter(totals), ["3.00 ms", "7.00 ms"]);
+}
+
+#[test]
+fn a_sampled_function_has_a_frame_of_its_own_kind() {
+    let outcome = run(SAMPLES, &["--format", "svg"]);
+    let picture = roxmltree::Document::parse(outcome.text()).unwrap();
+    let sampled = (picture.descendants()).find(|it| it.attribute("class") == Some("frame sampled"));
+    let title = sampled.unwrap().first_child().unwrap().text();
+    assert_eq!(
+        title,
+        Some("rx::agc agc.rs:52 [110 samples]: 440 ms, 44.0%")
+    );
+    assert!(outcome.text().contains("estimated from samples"));
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use serde::Serialize;
-use sigprof_core::internal::table::{Line, Table, text};
+use sigprof_core::internal::table::{Line, Table, Tone, text};
 use sigprof_core::model::Metric;
 use sigprof_core::{Profile, Row};
 
@@ -49,18 +49,22 @@ impl Flame {
             Line::MadeUp(line) => FlameFrame {
                 depth: line.caption.depth,
                 seconds: line.busy_seconds,
-                hue: 0,
+                hue: hue(&line.caption.name),
             },
         }));
         let top_level = frames.iter().filter(|frame| frame.depth == 0);
         let seconds = top_level.fold(0.0, |sum, frame| sum + frame.seconds);
+        let waits = waits(tree.items.iter().map(|&at| profile.row_at(at)));
+        let is_function =
+            |line| matches!(line, Line::MadeUp(it) if it.caption.tone == Tone::Sampled);
+        let functions = (tree.lines().any(is_function)).then(|| {
+            "Frames in italics are functions, whose widths are estimated from samples.".into()
+        });
         Self {
             seconds,
             is_busy_time: !profile.has_one_time(),
             frames,
-            notes: waits(tree.items.iter().map(|&at| profile.row_at(at)))
-                .into_iter()
-                .collect(),
+            notes: [waits, functions].into_iter().flatten().collect(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The tables of a real-time run, which the page has beside the tree if there is anything in them.
+//! The tables that the page has beside the tree if there is anything in them.
 
 use serde::Serialize;
 use sigprof_core::Profile;
@@ -8,11 +8,12 @@ use super::table::Positions;
 use crate::Options;
 use crate::analyze::Findings;
 use crate::error::Result;
-use crate::view::{causes, gauges, overruns, runs, threads};
+use crate::view::{causes, functions, gauges, overruns, runs, threads};
 
 pub(super) struct SideTables<'a> {
     pub overruns: Option<Table<'a>>,
     pub causes: Option<Table<'a>>,
+    pub functions: Option<Table<'a>>,
     pub threads: Option<Table<'a>>,
     pub gauges: Option<Table<'a>>,
 }
@@ -40,6 +41,7 @@ impl<'a> SideTables<'a> {
         Ok(Self {
             causes: with_at_least(1, causes),
             overruns: with_at_least(1, overruns::table(findings, options)?),
+            functions: with_at_least(1, functions::table(findings, options)?),
             threads: with_at_least(2, threads::table(findings, options)?),
             gauges: with_at_least(1, gauges::table(findings, options)?),
         })

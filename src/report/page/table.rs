@@ -92,6 +92,7 @@ impl Positions {
 pub(super) fn classes(caption: &Caption) -> String {
     let tone = match caption.tone {
         Tone::Unexplained => "unexplained",
+        Tone::Sampled => "sampled",
         Tone::Remainder | Tone::Waiting => "remainder",
         Tone::Slower => "slower",
         Tone::Faster => "faster",

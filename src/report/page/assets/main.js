@@ -66,6 +66,7 @@ const searchedTables = [
     },
   }),
   ...tableIn("causes", report.causes),
+  ...tableIn("functions", report.functions),
 ];
 const otherTables = [...tableIn("threads", report.threads), ...tableIn("gauges", report.gauges)];
 

@@ -13,6 +13,7 @@ export interface Report {
   /** One for each row of the overruns. */
   incidents: Incident[];
   causes: Table | null;
+  functions: Table | null;
   threads: Table | null;
   gauges: Table | null;
   timeline: Timeline | null;

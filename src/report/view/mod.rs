@@ -11,7 +11,7 @@ mod flat;
 pub mod functions;
 mod gaps;
 pub mod gauges;
-mod histogram;
+pub mod histogram;
 pub mod overruns;
 mod ranking;
 pub mod runs;

@@ -173,7 +173,11 @@ fn parts(path: &Path, places: &Places, names: &dyn Directory) -> Vec<Part> {
 fn stretches(incidents: &[&Incident], names: &dyn Directory) -> Stretches {
     let mut stored = Stretches::default();
     // A span that was open in one stretch may be longer in the next.
-    let identity = |it: &Span| (it.thread, it.row, it.start, it.kind);
+    let identity = |it: &Span| {
+        // A flow is on the thread that began it while it is open, and then on the one that ended it.
+        let thread = (!it.kind.is_flow()).then_some(it.thread);
+        (thread, it.row, it.start, it.kind)
+    };
     let mut places = HashMap::new();
     for (first, stretch) in incidents
         .iter()

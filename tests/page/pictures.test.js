@@ -111,11 +111,12 @@ for (const width of [1200, 400]) {
       viewport: { width, height: 900 },
     });
     assert.equal(await page.locator("#roofline .limit").count(), 8);
+    // Firefox counts the halo of a text as part of it.
+    await page.addStyleTag({ content: "#roofline text { stroke: none }" });
     const all = await boxes(page, "#roofline :is(circle, text)");
-    // The box of a text includes its halo.
     const overlap = (a, b) =>
-      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 6 &&
-      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 6;
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 4 &&
+      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4;
     assert.deepEqual(
       all.filter((a) => all.some((b) => a !== b && overlap(a, b))),
       [],

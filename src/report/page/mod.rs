@@ -135,7 +135,7 @@ fn facts(findings: &Findings, options: &Options) -> Vec<(&'static str, String)> 
         ),
         ("CPU", &header.cpu),
         ("Host", &header.host),
-        ("Build", &header.build),
+        ("Recorder", &header.build),
         (
             "Limits of",
             options.machine.as_ref().map_or("", |it| &it.cpu),

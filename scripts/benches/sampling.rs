@@ -37,8 +37,8 @@ const PROFILERS: [(&str, &[&str]); 5] = [
 ];
 
 const SOX: &str = "sox -R -n -n synth 150 whitenoise vol 0.1 sinc 100-900 rate -v 192000 reverb";
-const NUMPY: &str = "import numpy as n\nx = n.arange(1e5)\n\
-    for _ in range(300): n.sort(n.exp(n.sin(x))), n.fft.fft(x), n.log(x + 1)";
+const NUMPY: &str = "import numpy as n\nx = n.arange(2048.0)\n\
+    for _ in range(15000): n.sort(n.exp(n.sin(x))), n.fft.fft(x), n.log(x + 1)";
 
 /// Prints the process's peak memory as two threads go on working.
 const MEMORY: &str = "import json, resource, threading, time, zlib\n\
@@ -77,26 +77,26 @@ fn compare(program: &[&str], rounds: usize, folder: &Path) -> Result<()> {
         trial.inspect_err(|error| println!("  {error:#}")).is_ok()
     });
     let (mut times, mut distances) = (vec![Vec::new(); profilers.len()], Vec::new());
+    let mut sums = [Shares::new(), Shares::new()];
     for round in 0..rounds {
         for turn in 0..profilers.len() {
             let (at, began) = ((round + turn) % profilers.len(), Instant::now());
             output(&[profilers[at].1, program], folder)?;
             times[at].push(began.elapsed().as_secs_f64());
         }
-        distances.push(greatest_distance([
-            our_shares(folder)?,
-            perfs_shares(folder)?,
-        ]));
+        let shares = [our_shares(folder)?, perfs_shares(folder)?];
+        distances.push(greatest_distance(&shares));
+        for (sum, shares) in iter::zip(&mut sums, shares) {
+            (shares.into_iter()).for_each(|(key, it)| *sum.entry(key).or_default() += it);
+        }
     }
     println!("  alone        {} s", spread(times[0].clone()));
     for ((name, _), profiled) in iter::zip(profilers, &times).skip(1) {
         let added = iter::zip(profiled, &times[0]).map(|(it, alone)| 100.0 * (it / alone - 1.0));
         println!("  {name:12} {} % more", spread(added.collect()));
     }
-    println!(
-        "  the share furthest from perf's is off by {} points",
-        spread(distances)
-    );
+    let (each, all) = (spread(distances), greatest_distance(&sums));
+    println!("  points between a share and perf's, at most: {each} in a run, {all:.2} in all");
     Ok(())
 }
 
@@ -144,7 +144,7 @@ fn perfs_shares(folder: &Path) -> Result<Shares> {
 }
 
 /// In percentage points.
-fn greatest_distance(both: [Shares; 2]) -> f64 {
+fn greatest_distance(both: &[Shares; 2]) -> f64 {
     let sums = both.each_ref().map(|it| it.values().sum::<f64>());
     let share = |side: usize, key| 100.0 * both[side].get(key).unwrap_or(&0.0) / sums[side];
     let distances = both

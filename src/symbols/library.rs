@@ -17,8 +17,6 @@ pub struct Library {
     /// the code between two symbols for a part of the first.
     symbols: Vec<(Range<u64>, String)>,
     debug: Option<Loader>,
-    /// A caller knows `pthread_cond_signal`, and not the `futex_wake` that was inlined into it.
-    is_of_system: bool,
 }
 
 impl Library {
@@ -32,19 +30,15 @@ impl Library {
         let mut library = Self {
             segments: segments.collect(),
             symbols: Vec::new(),
-            debug: None,
-            is_of_system: false,
+            debug: Loader::new(path).ok(),
         };
-        let apart = debug_file(build);
-        for path in apart.as_deref().into_iter().chain([path]) {
+        for path in debug_file(build).as_deref().into_iter().chain([path]) {
             library.add_symbols(path);
         }
         // Of several names for one function, such as `exp` and `__exp`, the plainest comes first.
         let order = |(addresses, name): &(Range<u64>, String)| (addresses.start, name.len());
         library.symbols.sort_by_key(order);
         (library.symbols).dedup_by_key(|(addresses, _)| addresses.start);
-        library.is_of_system = apart.is_some();
-        library.debug = Loader::new(apart.as_deref().unwrap_or(path)).ok();
         Some(library)
     }
 
@@ -91,9 +85,6 @@ impl Library {
                 line: place.and_then(|it| it.line),
             });
         }
-        if self.is_of_system {
-            frames = Vec::from_iter(frames.pop());
-        }
         Some(frames)
     }
 }
@@ -107,7 +98,8 @@ pub fn is_static(path: &Path) -> bool {
     object::File::parse(&bytes).is_ok_and(|file| file.section_by_name(".interp").is_none())
 }
 
-/// Where a distribution's package of debug symbols puts them.
+/// Where a distribution's package of debug symbols puts them. Only the symbols are read: the lines
+/// take long to unpack, and are of source that the user does not have.
 fn debug_file(build: &str) -> Option<PathBuf> {
     let (folder, name) = build.split_at_checked(2)?;
     let path = PathBuf::from(format!("/usr/lib/debug/.build-id/{folder}/{name}.debug"));

@@ -14,26 +14,16 @@ use tempfile::TempDir;
 
 const SIGPROF: [&str; 3] = [env!("CARGO_BIN_EXE_sigprof"), "run", "--"];
 
-/// All sample 250 times a second. Only perf is told to leave out the kernel, whose functions we lack.
+/// Each has its usual rate. perf leaves out the kernel, whose functions we lack.
 const PROFILERS: [(&str, &[&str]); 5] = [
     ("alone", &[]),
     ("alone again", &[]),
     ("sigprof run", &SIGPROF),
     (
         "perf record",
-        &[
-            "perf",
-            "record",
-            "-qF250",
-            "-ecpu-clock:u",
-            "-operf.data",
-            "--",
-        ],
+        &["perf", "record", "-q", "-ecpu-clock:u", "-operf.data", "--"],
     ),
-    (
-        "samply",
-        &["samply", "record", "--save-only", "--rate", "250", "--"],
-    ),
+    ("samply", &["samply", "record", "--save-only", "--"]),
 ];
 
 const SOX: &str = "sox -R -n -n synth 150 whitenoise vol 0.1 sinc 100-900 rate -v 192000 reverb";

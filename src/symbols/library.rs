@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use addr2line::{Loader, demangle_auto};
-use object::{Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
+use memmap2::Mmap;
+use object::{Object, ObjectSegment, ObjectSymbol, SymbolKind};
 use sigprof_core::internal::{Site, builds};
 
 use crate::frames::{self, Frame};
@@ -21,8 +22,8 @@ pub struct Library {
 
 impl Library {
     pub fn open(path: &Path, build: &str) -> Option<Self> {
-        let bytes = ReadCache::new(File::open(path).ok()?);
-        let file = object::File::parse(&bytes).ok()?;
+        let bytes = map(path)?;
+        let file = object::File::parse(&*bytes).ok()?;
         let segments = file.segments().map(|segment| {
             let (start, length) = segment.file_range();
             (start..start.saturating_add(length), segment.address())
@@ -43,8 +44,8 @@ impl Library {
     }
 
     fn add_symbols(&mut self, path: &Path) -> Option<()> {
-        let bytes = ReadCache::new(File::open(path).ok()?);
-        let file = object::File::parse(&bytes).ok()?;
+        let bytes = map(path)?;
+        let file = object::File::parse(&*bytes).ok()?;
         let all = file.symbols().chain(file.dynamic_symbols());
         let functions = all.filter(|it| it.kind() == SymbolKind::Text && it.size() > 0);
         self.symbols.extend(functions.filter_map(|it| {
@@ -89,13 +90,19 @@ impl Library {
     }
 }
 
+#[allow(unsafe_code)]
+fn map(path: &Path) -> Option<Mmap> {
+    // SAFETY: a linker replaces such a file, and does not write into it. The loader relies on that too.
+    unsafe { Mmap::map(&File::open(path).ok()?) }.ok()
+}
+
 /// Whether the file is a program that runs with no dynamic loader. It is no API.
 #[must_use]
 pub fn is_static(path: &Path) -> bool {
-    let Ok(bytes) = File::open(path).map(ReadCache::new) else {
+    let Some(bytes) = map(path) else {
         return false;
     };
-    object::File::parse(&bytes).is_ok_and(|file| file.section_by_name(".interp").is_none())
+    object::File::parse(&*bytes).is_ok_and(|file| file.section_by_name(".interp").is_none())
 }
 
 /// Where a distribution's package of debug symbols puts them. Only the symbols are read: the lines

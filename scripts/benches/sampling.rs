@@ -14,19 +14,19 @@ use tempfile::TempDir;
 
 const SIGPROF: [&str; 3] = [env!("CARGO_BIN_EXE_sigprof"), "run", "--"];
 
-/// Each has its usual rate. perf leaves out the kernel, whose functions we lack.
+/// It leaves out the kernel, whose functions we lack.
+const PERF: [&str; 6] = ["perf", "record", "-q", "-ecpu-clock:u", "-operf.data", "--"];
+
+/// Each has its usual rate.
 const PROFILERS: [(&str, &[&str]); 5] = [
     ("alone", &[]),
     ("alone again", &[]),
     ("sigprof run", &SIGPROF),
-    (
-        "perf record",
-        &["perf", "record", "-q", "-ecpu-clock:u", "-operf.data", "--"],
-    ),
+    ("perf record", &PERF),
     ("samply", &["samply", "record", "--save-only", "--"]),
 ];
 
-const SOX: &str = "sox -R -n -n synth 150 whitenoise vol 0.1 sinc 100-900 rate -v 192000 reverb";
+const SOX: &str = "sox -R -n -n synth 100 whitenoise vol 0.1 sinc 100-900 rate -v 192000 reverb";
 const NUMPY: &str = "import numpy as n\nx = n.arange(2048.0)\n\
     for _ in range(15000): n.sort(n.exp(n.sin(x))), n.fft.fft(x), n.log(x + 1)";
 
@@ -74,8 +74,10 @@ fn compare(program: &[&str], rounds: usize, folder: &Path) -> Result<()> {
             output(&[profilers[at].1, program], folder)?;
             times[at].push(began.elapsed().as_secs_f64());
         }
+        // Both sample one process, since the shares themselves differ from run to run.
+        output(&[&PERF, &SIGPROF, program], folder)?;
         let shares = [our_shares(folder)?, perfs_shares(folder)?];
-        distances.push(greatest_distance(&shares));
+        distances.push(greatest_distance(&shares).0);
         for (sum, shares) in iter::zip(&mut sums, shares) {
             (shares.into_iter()).for_each(|(key, it)| *sum.entry(key).or_default() += it);
         }
@@ -85,8 +87,9 @@ fn compare(program: &[&str], rounds: usize, folder: &Path) -> Result<()> {
         let added = iter::zip(profiled, &times[0]).map(|(it, alone)| 100.0 * (it / alone - 1.0));
         println!("  {name:12} {} % more", spread(added.collect()));
     }
-    let (each, all) = (spread(distances), greatest_distance(&sums));
+    let (each, (all, which)) = (spread(distances), greatest_distance(&sums));
     println!("  points between a share and perf's, at most: {each} in a run, {all:.2} in all");
+    println!("  which is for {which}");
     Ok(())
 }
 
@@ -113,12 +116,16 @@ fn our_shares(folder: &Path) -> Result<Shares> {
 fn perfs_shares(folder: &Path) -> Result<Shares> {
     let mut shares = Shares::new();
     for line in output(
-        &[&["perf", "script", "-iperf.data", "-Fip,sym,dso"]],
+        &[&["perf", "script", "-iperf.data", "-Fcomm,ip,sym,dso"]],
         folder,
     )?
     .lines()
     {
-        let (_, rest) = line.trim().split_once(' ').context("no address")?;
+        let (thread, rest) = line.trim().split_once(' ').context("no thread")?;
+        if thread == "sigprof" {
+            continue;
+        }
+        let (_, rest) = rest.trim().split_once(' ').context("no address")?;
         let (function, path) = rest.rsplit_once(" (").context("no library")?;
         let library = path
             .trim_end_matches(')')
@@ -133,15 +140,15 @@ fn perfs_shares(folder: &Path) -> Result<Shares> {
     Ok(shares)
 }
 
-/// In percentage points.
-fn greatest_distance(both: &[Shares; 2]) -> f64 {
+/// In percentage points, with the function that it is of.
+fn greatest_distance(both: &[Shares; 2]) -> (f64, String) {
     let sums = both.each_ref().map(|it| it.values().sum::<f64>());
     let share = |side: usize, key| 100.0 * both[side].get(key).unwrap_or(&0.0) / sums[side];
-    let distances = both
-        .iter()
-        .flat_map(Shares::keys)
-        .map(|key| (share(0, key) - share(1, key)).abs());
-    distances.fold(0.0, f64::max)
+    let keys = both.iter().flat_map(Shares::keys);
+    let distances = keys.map(|key| ((share(0, key) - share(1, key)).abs(), format!("{key:?}")));
+    distances
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
 }
 
 /// The median, the least and the most.

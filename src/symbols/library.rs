@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use addr2line::{Loader, demangle_auto};
-use object::{Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
+use memmap2::Mmap;
+use object::{Object, ObjectSegment, ObjectSymbol, SymbolKind};
 use sigprof_core::internal::{Site, builds};
 
 use crate::frames::{self, Frame};
@@ -17,14 +18,12 @@ pub struct Library {
     /// the code between two symbols for a part of the first.
     symbols: Vec<(Range<u64>, String)>,
     debug: Option<Loader>,
-    /// A caller knows `pthread_cond_signal`, and not the `futex_wake` that was inlined into it.
-    is_of_system: bool,
 }
 
 impl Library {
     pub fn open(path: &Path, build: &str) -> Option<Self> {
-        let bytes = ReadCache::new(File::open(path).ok()?);
-        let file = object::File::parse(&bytes).ok()?;
+        let bytes = map(path)?;
+        let file = object::File::parse(&*bytes).ok()?;
         let segments = file.segments().map(|segment| {
             let (start, length) = segment.file_range();
             (start..start.saturating_add(length), segment.address())
@@ -32,25 +31,21 @@ impl Library {
         let mut library = Self {
             segments: segments.collect(),
             symbols: Vec::new(),
-            debug: None,
-            is_of_system: false,
+            debug: Loader::new(path).ok(),
         };
-        let apart = debug_file(build);
-        for path in apart.as_deref().into_iter().chain([path]) {
+        for path in debug_file(build).as_deref().into_iter().chain([path]) {
             library.add_symbols(path);
         }
         // Of several names for one function, such as `exp` and `__exp`, the plainest comes first.
         let order = |(addresses, name): &(Range<u64>, String)| (addresses.start, name.len());
         library.symbols.sort_by_key(order);
         (library.symbols).dedup_by_key(|(addresses, _)| addresses.start);
-        library.is_of_system = apart.is_some();
-        library.debug = Loader::new(apart.as_deref().unwrap_or(path)).ok();
         Some(library)
     }
 
     fn add_symbols(&mut self, path: &Path) -> Option<()> {
-        let bytes = ReadCache::new(File::open(path).ok()?);
-        let file = object::File::parse(&bytes).ok()?;
+        let bytes = map(path)?;
+        let file = object::File::parse(&*bytes).ok()?;
         let all = file.symbols().chain(file.dynamic_symbols());
         let functions = all.filter(|it| it.kind() == SymbolKind::Text && it.size() > 0);
         self.symbols.extend(functions.filter_map(|it| {
@@ -91,23 +86,27 @@ impl Library {
                 line: place.and_then(|it| it.line),
             });
         }
-        if self.is_of_system {
-            frames = Vec::from_iter(frames.pop());
-        }
         Some(frames)
     }
+}
+
+#[allow(unsafe_code)]
+fn map(path: &Path) -> Option<Mmap> {
+    // SAFETY: a linker replaces such a file, and does not write into it. The loader relies on that too.
+    unsafe { Mmap::map(&File::open(path).ok()?) }.ok()
 }
 
 /// Whether the file is a program that runs with no dynamic loader. It is no API.
 #[must_use]
 pub fn is_static(path: &Path) -> bool {
-    let Ok(bytes) = File::open(path).map(ReadCache::new) else {
+    let Some(bytes) = map(path) else {
         return false;
     };
-    object::File::parse(&bytes).is_ok_and(|file| file.section_by_name(".interp").is_none())
+    object::File::parse(&*bytes).is_ok_and(|file| file.section_by_name(".interp").is_none())
 }
 
-/// Where a distribution's package of debug symbols puts them.
+/// Where a distribution's package of debug symbols puts them. Only the symbols are read: the lines
+/// take long to unpack, and are of source that the user does not have.
 fn debug_file(build: &str) -> Option<PathBuf> {
     let (folder, name) = build.split_at_checked(2)?;
     let path = PathBuf::from(format!("/usr/lib/debug/.build-id/{folder}/{name}.debug"));

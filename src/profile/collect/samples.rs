@@ -27,10 +27,15 @@ pub struct BookedSamples {
     sampler: Sampler,
     /// By their addresses.
     rows: HashMap<usize, (RecorderId, MergedId)>,
-    of_rows: BTreeMap<MergedId, Samples>,
-    sites: usize,
+    table: SiteTable,
     /// Oldest first.
     latest: VecDeque<Sighting>,
+}
+
+#[derive(Default)]
+struct SiteTable {
+    of_rows: BTreeMap<MergedId, Samples>,
+    sites: usize,
 }
 
 impl BookedSamples {
@@ -38,8 +43,7 @@ impl BookedSamples {
         Self {
             sampler,
             rows: HashMap::new(),
-            of_rows: BTreeMap::new(),
-            sites: 0,
+            table: SiteTable::default(),
             latest: VecDeque::new(),
         }
     }
@@ -50,7 +54,7 @@ impl BookedSamples {
 
     pub fn reset(&mut self) {
         self.sampler.reset();
-        (self.of_rows, self.sites) = (BTreeMap::new(), 0);
+        self.table = SiteTable::default();
     }
 
     pub fn during(&self, times: Range<u64>) -> Vec<Sighting> {
@@ -58,7 +62,9 @@ impl BookedSamples {
         let later = self.latest.range(from..);
         later.take_while(|it| it.at < times.end).cloned().collect()
     }
+}
 
+impl SiteTable {
     fn book(&mut self, row: MergedId, site: Arc<Site>, time: Duration) {
         let samples = self.of_rows.entry(row).or_default();
         let before = samples.sites().len();
@@ -96,10 +102,10 @@ impl Collector {
         for sample in taken.into_iter().inspect(giving_way) {
             let (site, time) = (Arc::new(sample.site), sample.time);
             let Some(&(thread, row)) = booked.rows.get(&sample.row) else {
-                booked.book(merged::ROOT, site, time);
+                booked.table.book(merged::ROOT, site, time);
                 continue;
             };
-            booked.book(row, site.clone(), time);
+            booked.table.book(row, site.clone(), time);
             if self.recording.lookout.is_on() {
                 if booked.latest.len() == MOST_SIGHTINGS {
                     booked.latest.pop_front();
@@ -123,7 +129,7 @@ impl Collector {
     /// Gives the nodes their samples, and returns those outside any scope.
     pub(super) fn add_samples(&self, nodes: &mut [Node], positions: &[u32]) -> Samples {
         let mut outside = Samples::default();
-        for (&row, samples) in self.samples.iter().flat_map(|it| &it.of_rows) {
+        for (&row, samples) in self.samples.iter().flat_map(|it| &it.table.of_rows) {
             match row {
                 merged::ROOT => outside.clone_from(samples),
                 _ => (nodes[positions[row as usize] as usize].totals).add_samples(samples),
@@ -156,5 +162,32 @@ fn move_into_untimed_calls(profile: &mut Profile) {
         };
         let in_kernels = around.take_where(|site| site.library_name().starts_with("libvolk."));
         profile.nodes[at].totals.add_samples(&in_kernels);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rare_sites_make_room_and_no_sample_is_lost() {
+        let site = |offset| Site {
+            offset: Some(offset),
+            ..Site::within("rx".into())
+        };
+        let (mut table, all) = (SiteTable::default(), 3 * MOST_SITES as u64);
+        for number in 0..all {
+            // A busy site that comes only when the table has been full.
+            let is_busy = number > all / 2 && number % 8 == 0;
+            let offset = if is_busy { u64::MAX } else { number };
+            table.book(1, site(offset).into(), Duration::from_millis(4));
+            assert!(table.of_rows[&1].sites().len() <= MOST_SITES);
+        }
+        let samples = &table.of_rows[&1];
+        let busy = samples.sites().find(|(it, _)| ***it == site(u64::MAX));
+        assert_eq!(
+            (samples.sum().count, busy.unwrap().1.count),
+            (all, all / 16 - 1)
+        );
     }
 }

@@ -69,3 +69,29 @@ pub fn drain() -> impl Iterator<Item = RawSample> {
         })
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_full_queue_keeps_what_it_has_and_then_takes_more() {
+        let put = |address| {
+            push(&RawSample {
+                address,
+                row: 0,
+                at: Duration::ZERO,
+                periods: 1,
+                is_ours: false,
+            });
+        };
+        let taken = || BTreeSet::from_iter(drain().map(|it| it.address));
+        assert!(prepare());
+        (0..LENGTH as u64 + 10).for_each(put);
+        assert!(taken().into_iter().eq(0..LENGTH as u64));
+        put(7);
+        assert_eq!((taken(), taken()), ([7].into(), [].into()));
+    }
+}

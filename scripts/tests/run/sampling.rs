@@ -72,13 +72,17 @@ macro_rules! worker {
 worker!(equalise, 1.0);
 worker!(retune, 1.5);
 
-fn in_own_session(folder: &Folder, role: &str, rate: &str) -> Command {
-    let mut command = folder.command(&[&this_binary()]);
-    command.envs([
+fn settings<'a>(role: &'a str, rate: &'a str) -> [(&'a str, &'a str); 3] {
+    [
         (ROLE, role),
         ("SIGPROF_SAMPLE", rate),
         ("SIGPROF_OUTPUT", "raw.txt"),
-    ]);
+    ]
+}
+
+fn in_own_session(folder: &Folder, role: &str, rate: &str) -> Command {
+    let mut command = folder.command(&[&this_binary()]);
+    command.envs(settings(role, rate));
     command
 }
 
@@ -116,17 +120,9 @@ pub fn a_sample_is_booked_to_the_open_scope_in_every_kind_of_file() {
         }
     };
     let folder = Folder::new();
-    fs::copy(this_binary(), folder.path("rx")).unwrap();
-    let settings = in_own_session(&folder, "scopes", "on");
-    let settings = settings
-        .get_envs()
-        .map(|(name, value)| (name, value.unwrap()));
-    // The shell does not mind that another test's child may still have the copy open.
-    succeed(
-        folder
-            .command(&["sh", "-c", "until ./rx; do :; done"])
-            .envs(settings),
-    );
+    // A file that this process had written could be open in another test's child, and so not run.
+    succeed(&mut folder.command(&["cp", &this_binary(), "rx"]));
+    succeed(folder.command(&["./rx"]).envs(settings("scopes", "on")));
     fs::remove_file(folder.path("rx")).unwrap();
     check(&folder, "raw.txt");
 

@@ -250,7 +250,9 @@ pub fn sox_goes_by_its_librarys_name() {
 }
 
 pub fn python_keeps_ctrl_c_and_a_program_with_only_samples_leaves_them() {
-    let python = "try:\n  while True: abs(1)\nexcept KeyboardInterrupt: print('caught')";
+    // Python 3.11 can miss a `try` that is directly around a loop.
+    let python =
+        "def work():\n  while True: pass\ntry: work()\nexcept KeyboardInterrupt: print('caught')";
     for (words, printed) in [
         (["/usr/bin/python3", "-c", python], "caught\n"),
         (["sha256sum", "-b", "/dev/zero"], ""),

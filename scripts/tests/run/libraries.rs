@@ -200,6 +200,7 @@ pub fn no_way_of_ending_loses_a_call() {
     for (ending, expected) in [
         ("fork", 15),
         ("terminate", 15),
+        ("reraise", 10),
         ("exec", 25),
         ("vfork", 15),
         ("unshare", 15),

@@ -141,6 +141,14 @@ pub extern "C" fn finish_all_or_none() {
     let _ = end(LAST_PATIENCE);
 }
 
+/// For a program that is about to signal itself, perhaps from a handler that has just put the default back.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub extern "C" fn catch_signals_at_once() {
+    if is_running() && SIGNAL.load(SeqCst) == 0 {
+        signals::catch();
+    }
+}
+
 /// For our handler. Returns false if that must return first, and the keeper will pass `signal` on.
 pub fn finish_before(signal: c_int) -> bool {
     if !is_running() {

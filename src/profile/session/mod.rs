@@ -14,7 +14,7 @@ use std::fmt;
 use std::sync::Arc;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub(crate) use self::keeper::finish_all_or_none;
+pub(crate) use self::keeper::{catch_signals_at_once, finish_all_or_none};
 use self::run::{LiveRun, Reach};
 use crate::mutex::lock;
 use crate::record::thread::Pinned;

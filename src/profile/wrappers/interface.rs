@@ -42,6 +42,8 @@ pub struct Recorder {
     pub finish_standing: extern "C" fn(),
     /// Finishes every session, since the process is ending without its exit handlers.
     pub finish_at_exit: extern "C" fn(),
+    /// Catches the signals that would end the process, since it is about to send itself one.
+    pub catch_signals: extern "C" fn(),
 }
 
 /// One call of a library.

@@ -23,6 +23,7 @@ static RECORDER: Recorder = Recorder {
     start_standing,
     finish_standing,
     finish_at_exit: system::finish_all_or_none,
+    catch_signals: system::catch_signals_at_once,
 };
 
 /// `None` unless this process is under `sigprof run`.
@@ -166,7 +167,7 @@ fn watch_forks() {
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod system {
-    pub(super) use crate::session::finish_all_or_none;
+    pub(super) use crate::session::{catch_signals_at_once, finish_all_or_none};
     use crate::wrappers::interface::{WRAPPERS_SYMBOL, Wrappers};
 
     pub fn wrappers() -> Option<&'static Wrappers> {
@@ -192,4 +193,6 @@ mod system {
     pub fn in_child_of_fork(_: extern "C" fn()) {}
 
     pub extern "C" fn finish_all_or_none() {}
+
+    pub extern "C" fn catch_signals_at_once() {}
 }

@@ -1,13 +1,18 @@
 //! The ways in which a process ends or changes that a session does not notice by itself.
 
 use std::time::Duration;
-use std::{io, thread};
+use std::{io, process, thread};
 
 use crate::hook::{Call, Wrapper};
 use crate::serving;
 
 /// Ends the process without its exit handlers, as Python's workers do.
 struct Exit;
+
+/// Sends a signal. Python and shells handle Ctrl-C, put the default back, and send it to themselves.
+struct Signal {
+    names_a_process: bool,
+}
 
 /// Replaces the program or the process, if it succeeds.
 struct Replace;
@@ -21,6 +26,9 @@ pub fn find(name: &str) -> Option<Box<dyn Wrapper>> {
         "daemon" | "execv" | "execve" | "execveat" | "execvp" | "execvpe" | "fexecve" => {
             Some(Box::new(Replace))
         }
+        "kill" | "raise" => Some(Box::new(Signal {
+            names_a_process: name == "kill",
+        })),
         "setns" | "unshare" => Some(Box::new(ChangeNamespace)),
         _ => None,
     }
@@ -29,6 +37,20 @@ pub fn find(name: &str) -> Option<Box<dyn Wrapper>> {
 impl Wrapper for Exit {
     fn wrap(&self, call: &mut Call) {
         serving::recorder_of_this_process().inspect(|recorder| (recorder.finish_at_exit)());
+        call.forward();
+    }
+}
+
+impl Wrapper for Signal {
+    fn wrap(&self, call: &mut Call) {
+        let [first, second] = [0, 1].map(|at| call.words[at] as i32);
+        let (is_to_itself, signal) = match self.names_a_process {
+            true => ([0, process::id() as i32].contains(&first), second),
+            false => (true, first),
+        };
+        if is_to_itself && [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].contains(&signal) {
+            serving::recorder_of_this_process().inspect(|recorder| (recorder.catch_signals)());
+        }
         call.forward();
     }
 }

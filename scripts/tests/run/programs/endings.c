@@ -18,6 +18,11 @@ static void execute(int times) {
 
 static void leave(int signal) { _exit(signal); }
 
+static void pass_on(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 int main(int count, char **arguments) {
     static fftwf_complex samples[16];
     const char *ending = count > 1 ? arguments[1] : "";
@@ -58,6 +63,9 @@ int main(int count, char **arguments) {
             void *volatile block = malloc(100000);
             free(block);
         }
+    } else if (strcmp(ending, "reraise") == 0) {
+        signal(SIGINT, pass_on);
+        raise(SIGINT);
     } else if (strcmp(ending, "wait") == 0) {
         pause();
     }

@@ -39,6 +39,7 @@ fn main() {
     if let Ok(role) = std::env::var(subject::ROLE) {
         return subject::play(&role);
     }
+    support::let_ctrl_c_through();
     let with_rust_alone = trials![
         files::the_processes_of_a_script_make_one_file,
         files::a_running_program_can_be_watched,

@@ -113,6 +113,13 @@ pub fn send(process: i32, signal: i32) {
     assert_eq!(unsafe { libc::kill(process, signal) }, 0);
 }
 
+/// A shell has its background jobs ignore Ctrl-C, and the programs under test would inherit that.
+#[allow(unsafe_code)]
+pub fn let_ctrl_c_through() {
+    // SAFETY: the default is no handler.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+}
+
 pub fn this_binary() -> String {
     env::current_exe().unwrap().display().to_string()
 }

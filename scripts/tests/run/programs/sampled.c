@@ -58,7 +58,7 @@ static int signals_in_use(void) {
     for (int signal = SIGQUIT; signal <= SIGRTMAX; signal++) {
         struct sigaction action = {0};
         sigaction(signal, NULL, &action);
-        count += signal != SIGTERM && action.sa_handler != SIG_DFL;
+        count += signal != SIGTERM && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
         count += sigismember(&pending, signal) == 1;
     }
     return count;

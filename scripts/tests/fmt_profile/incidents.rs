@@ -308,3 +308,15 @@ fn times_at_the_end_of_their_range_upset_no_examination() {
         assert!(matches!(outcome.status, Some(0 | 2)), "{outcome:?}");
     }
 }
+
+#[test]
+fn a_stored_file_with_incidents_and_their_calls_opens_whole() {
+    let stored = include_str!("fixtures/format1-incidents.txt");
+    assert_eq!(run(stored, &["--format", "raw"]).text(), stored);
+    assert_eq!(
+        json(stored, &["--view", "causes"]).table("late_calls culprit reason"),
+        ["1 interval/detect/report blocked"; 2]
+    );
+    let incidents = run(stored, &["--view", "overruns"]);
+    assert!(incidents.text().contains("while logger was in rotate log"));
+}

@@ -68,7 +68,7 @@ pub fn a_flowgraph_that_ctrl_c_stops_has_no_open_call() {
     );
     wait_for_row(&folder, "fftwf_execute");
     send(-(running.0.id() as i32), libc::SIGINT);
-    assert!(running.0.wait().unwrap().success());
+    assert!(running.status().success());
     let profile = folder.profile();
     assert!(!profile.header.running);
     assert!(profile.rows().all(|row| row.open_calls() == 0), "{profile}");

@@ -38,7 +38,7 @@ pub fn a_running_program_can_be_watched() {
     let earlier = folder.profile();
     wait_until(|| folder.profile().header.run_ticks > earlier.header.run_ticks);
     assert!(earlier.header.running && folder.profile().since(&earlier).is_some());
-    assert!(running.0.wait().unwrap().success());
+    assert!(running.status().success());
     assert!(!folder.profile().header.running);
 }
 

@@ -216,7 +216,7 @@ pub fn no_way_of_ending_loses_a_call() {
     let mut running = Running(waiting.stderr(Stdio::null()).spawn().unwrap());
     wait_for_row(&folder, "fftwf_execute");
     running.signal(libc::SIGTERM);
-    assert_eq!(running.0.wait().unwrap().signal(), Some(libc::SIGTERM));
+    assert_eq!(running.status().signal(), Some(libc::SIGTERM));
     assert!(!folder.profile().header.running);
 }
 

@@ -24,7 +24,7 @@ use libtest_mimic::{Arguments, Trial};
 
 macro_rules! trials {
     ($($test:path),+ $(,)?) => {
-        [$(Trial::test(stringify!($test), || {
+        [$(Trial::test(concat!("under_run::", stringify!($test)), || {
             $test();
             Ok(())
         })),+]

@@ -271,7 +271,7 @@ pub fn python_keeps_ctrl_c_and_a_program_with_only_samples_leaves_them() {
             io::read_to_string(running.0.stdout.take().unwrap()).unwrap(),
             printed
         );
-        running.0.wait().unwrap();
+        running.status();
         assert!(!folder.profile().header.running);
     }
 }

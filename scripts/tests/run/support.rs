@@ -1,7 +1,7 @@
 //! Runs programs with and without `sigprof run`, in a folder of their own.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output};
+use std::process::{Child, Command, ExitStatus, Output};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -96,6 +96,12 @@ impl Folder {
 }
 
 impl Running {
+    /// Fails, and does not hang, if it goes on.
+    pub fn status(&mut self) -> ExitStatus {
+        wait_until(|| self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap()
+    }
+
     pub fn signal(&self, signal: i32) {
         send(self.0.id() as i32, signal);
     }
@@ -147,7 +153,7 @@ pub fn succeed(command: &mut Command) -> Output {
     output
 }
 
-pub fn wait_until(is_done: impl Fn() -> bool) {
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     let began = Instant::now();
     while !is_done() {
         assert!(began.elapsed() < PATIENCE);

@@ -75,7 +75,7 @@ pub fn it_gets_each_signal_once() {
     running.signal(libc::SIGRTMIN() + 1);
     running.signal(libc::SIGRTMIN() + 2);
     assert_eq!(Vec::from_iter(lines), ["0", "1", "2"]);
-    assert!(running.0.wait().unwrap().success());
+    assert!(running.status().success());
 }
 
 pub fn it_dies_if_we_are_killed() {
@@ -121,7 +121,7 @@ pub fn it_has_the_terminal_and_ctrl_c_leaves_a_whole_profile() {
             .iter()
             .any(|line| line.contains("frame"))
     );
-    assert_eq!(running.0.wait().unwrap().signal(), Some(libc::SIGINT));
+    assert_eq!(running.status().signal(), Some(libc::SIGINT));
     assert!(!folder.profile().header.running);
     assert_eq!(folder.files(), ["raw.txt"]);
 }

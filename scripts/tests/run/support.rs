@@ -96,8 +96,9 @@ impl Folder {
 }
 
 impl Running {
-    /// Fails, and does not hang, if it goes on.
+    /// Closes its input. Fails, and does not hang, if it goes on.
     pub fn status(&mut self) -> ExitStatus {
+        drop(self.0.stdin.take());
         wait_until(|| self.0.try_wait().unwrap().is_some());
         self.0.wait().unwrap()
     }

@@ -21,7 +21,7 @@ use self::file::TraceFile;
 use self::flows::FlowsInFlight;
 use self::format::TraceFormat;
 use self::reader::JournalReader;
-use super::background::{give_way, giving_way};
+use super::background::giving_way;
 use super::{Destination, TraceKind, warn};
 use crate::Profile;
 use crate::clock::Clock;
@@ -101,12 +101,10 @@ impl TraceWriter {
             self.write_pending();
         }
         if self.is_behind() {
-            return Duration::ZERO;
+            Duration::ZERO
+        } else {
+            POLL
         }
-        while has_news && self.source.tracing.add_to_reserve() {
-            give_way();
-        }
-        POLL
     }
 
     fn is_behind(&self) -> bool {

@@ -14,9 +14,6 @@ use crate::record::row::ThreadRow;
 /// A record can begin at any word below this.
 pub(super) const WORDS_PER_CHUNK: usize = 8192;
 
-/// So many chunks are kept ready, which hold a burst of about 100,000 calls.
-const RESERVE: usize = 64;
-
 /// Records that one thread appends while another reads those published so far.
 pub struct Chunk {
     published: AtomicUsize,
@@ -123,17 +120,6 @@ impl Tracing {
         chunk.sealed.store(false, Ordering::Relaxed);
         lock(&self.spare_chunks).push(chunk);
         self.waiting_chunks.fetch_sub(1, Ordering::Relaxed);
-    }
-
-    /// Makes one more spare chunk, so that its page faults are the caller's and no measured thread's.
-    /// Returns false if there are enough.
-    pub fn add_to_reserve(&self) -> bool {
-        let is_short = lock(&self.spare_chunks).len() < RESERVE.min(self.most_chunks);
-        if is_short {
-            let chunk = Chunk::new();
-            lock(&self.spare_chunks).push(chunk);
-        }
-        is_short
     }
 
     /// Frees the spare chunks, since idle threads keep a finished recording alive.

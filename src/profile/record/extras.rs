@@ -44,11 +44,21 @@ pub struct RowExtras {
 }
 
 /// A value for each metric that has been measured.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct MetricCounters {
     /// A bit for each.
     measured: SingleWriter,
     values: [SingleWriter; Metric::ALL.len()],
+}
+
+/// The derived one stops at 32 metrics.
+impl Default for MetricCounters {
+    fn default() -> Self {
+        Self {
+            measured: SingleWriter::default(),
+            values: std::array::from_fn(|_| SingleWriter::default()),
+        }
+    }
 }
 
 impl RowExtras {

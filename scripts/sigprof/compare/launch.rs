@@ -47,12 +47,7 @@ impl Launch<'_> {
         match parts.profile()?.filter(|it| it.rows().len() > 0) {
             None => {}
             Some(profile) if !self.is_traced => profile.save(self.output())?,
-            Some(_) => {
-                let mut joined = File::create(self.output())?;
-                for trace in parts.traces() {
-                    io::copy(&mut File::open(trace)?, &mut joined)?;
-                }
-            }
+            Some(_) => parts.join_traces(&self.output())?,
         }
         Ok(status)
     }

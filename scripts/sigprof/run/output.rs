@@ -1,20 +1,21 @@
 //! Keeps the output up to date with the parts, and reports on it.
 
-use std::env;
-use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::process::Command;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
+use std::{env, fs};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use sigprof_core::Profile;
 use sigprof_core::internal::wrappers::OutputFile;
 use sigprof_preload::{NOTE_EXTENSION, is_library_call};
-use sigprof_report::{Format, Inputs, Request};
+use sigprof_report::Request;
 
 use super::parts::{Kind, Parts};
+use super::static_program::StaticProgram;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -32,6 +33,8 @@ pub struct Output {
     file: OutputFile,
     kind: Kind,
     pub parts: Parts,
+    /// It leaves no parts, so it is sampled from here.
+    static_program: Option<io::Result<StaticProgram>>,
 }
 
 impl Output {
@@ -45,9 +48,20 @@ impl Output {
         };
         // Beside the output, a trace can take its place, and other hosts of a job can reach them.
         let beside = file.path().and_then(Path::parent);
-        let mut parts = Parts::new(beside.unwrap_or(&env::temp_dir()), kind)?;
-        parts.is_sampled = true;
-        Ok(Self { file, kind, parts })
+        let parts = Parts::new(beside.unwrap_or(&env::temp_dir()), kind)?;
+        Ok(Self {
+            file,
+            kind,
+            parts,
+            static_program: None,
+        })
+    }
+
+    /// Has `command` recorded when it starts.
+    pub fn prepare(&mut self, command: &mut Command) -> Result<()> {
+        self.parts.prepare(command)?;
+        self.static_program = StaticProgram::of(command);
+        Ok(())
     }
 
     /// Rewrites the totals as the parts change, for `--watch` and in case we are killed, until
@@ -60,7 +74,7 @@ impl Output {
             let began = Instant::now();
             pause = POLL;
             // The kernel's buffers must be emptied.
-            (self.parts.static_program.iter_mut().flatten()).for_each(|it| _ = it.samples());
+            (self.static_program.iter_mut().flatten()).for_each(|it| _ = it.samples());
             let stamps = self.stamps();
             if is_followed
                 && stamps != seen
@@ -119,7 +133,7 @@ impl Output {
     }
 
     fn add_samples_of_static_program(&mut self, profile: &mut Profile) {
-        let notes = match &mut self.parts.static_program {
+        let notes = match &mut self.static_program {
             None => return,
             Some(Ok(program)) => {
                 profile.samples_outside.add(program.samples());
@@ -136,26 +150,13 @@ impl Output {
         match *Vec::from_iter(self.parts.traces()) {
             [] => self.file.write(profile)?,
             [only] => self.file.take(only)?,
-            ref traces => self
-                .file
-                .take(&self.join(traces).context("cannot join the traces")?)?,
-        }
-        Ok(())
-    }
-
-    /// Returns the file that has them all. Traces in text can simply follow one another.
-    fn join(&self, traces: &[&Path]) -> Result<PathBuf> {
-        let joined = traces[0].with_extension("joined");
-        if self.kind == Kind::ChromeTrace {
-            let inputs = Inputs::new(traces.iter().copied());
-            Request::new(Format::CHROME).read(&inputs)?.save(&joined)?;
-        } else {
-            let mut out = File::create(&joined)?;
-            for trace in traces {
-                io::copy(&mut File::open(trace)?, &mut out)?;
+            [first, ..] => {
+                let joined = first.with_extension("joined");
+                (self.parts.join_traces(&joined)).context("cannot join the traces")?;
+                self.file.take(&joined)?;
             }
         }
-        Ok(joined)
+        Ok(())
     }
 }
 

@@ -2,19 +2,19 @@
 #![cfg_attr(not(has_wrappers), allow(dead_code))]
 
 use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{fs, mem};
+use std::{io, mem};
 
 use anyhow::{Context, Result};
 use sigprof_core::Profile;
 use sigprof_core::internal::Samples;
 use sigprof_core::internal::wrappers::PARTS_VARIABLE;
+use sigprof_report::{Format, Inputs, Request};
 use tempfile::TempDir;
 
-#[cfg(has_wrappers)]
-use super::static_program::StaticProgram;
 use super::trace_totals;
 
 /// A process with no calls and less work than this adds only its samples to the run.
@@ -36,10 +36,6 @@ pub struct Parts {
     finished: Sum,
     /// The traces in which something was recorded.
     traces: BTreeSet<PathBuf>,
-    /// Whether a static program, which leaves no parts, is to be sampled from here.
-    pub is_sampled: bool,
-    #[cfg(has_wrappers)]
-    pub static_program: Option<std::io::Result<StaticProgram>>,
 }
 
 #[derive(Clone, Default)]
@@ -64,15 +60,12 @@ impl Parts {
             kind,
             finished: Sum::default(),
             traces: BTreeSet::new(),
-            is_sampled: false,
-            #[cfg(has_wrappers)]
-            static_program: None,
         })
     }
 
     /// Makes `command`, and each process that it starts, leave its parts here. Where there are no
     /// wrappers, only a program that starts a session does.
-    pub fn prepare(&mut self, command: &mut Command) -> Result<()> {
+    pub fn prepare(&self, command: &mut Command) -> Result<()> {
         let (mode, name) = match self.kind {
             Kind::Totals => ("accum", "%h-%p.txt"),
             Kind::Trace => ("trace", "%h-%p.txt"),
@@ -88,13 +81,7 @@ impl Parts {
             .env("SIGPROF_OUTPUT", &pattern)
             .env(PARTS_VARIABLE, &pattern);
         #[cfg(has_wrappers)]
-        {
-            super::wrappers::load_into(command)?;
-            self.static_program = self
-                .is_sampled
-                .then(|| StaticProgram::of(command))
-                .flatten();
-        }
+        super::wrappers::load_into(command)?;
         Ok(())
     }
 
@@ -128,6 +115,20 @@ impl Parts {
     /// The traces in which something was recorded, as [`Self::profile`] found them.
     pub fn traces(&self) -> impl Iterator<Item = &Path> {
         self.traces.iter().map(PathBuf::as_path)
+    }
+
+    /// Writes those traces into one file. Traces in text can simply follow one another.
+    pub fn join_traces(&self, joined: &Path) -> Result<()> {
+        if self.kind == Kind::ChromeTrace {
+            let inputs = Inputs::new(self.traces());
+            Request::new(Format::CHROME).read(&inputs)?.save(joined)?;
+        } else {
+            let mut out = File::create(joined)?;
+            for trace in self.traces() {
+                io::copy(&mut File::open(trace)?, &mut out)?;
+            }
+        }
+        Ok(())
     }
 
     /// Those with one of these extensions.

@@ -27,7 +27,7 @@ pub fn main(arguments: &Arguments) -> Result<ExitCode> {
         .context("no program is named")?;
     let mut output = Output::claim(&arguments.output, arguments.trace)?;
     let mut command = Command::new(name);
-    output.parts.prepare(command.args(rest))?;
+    output.prepare(command.args(rest))?;
     if env::var_os("SIGPROF_SAMPLE").is_none() {
         command.env("SIGPROF_SAMPLE", "on");
     }
